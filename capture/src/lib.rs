@@ -1,0 +1,1 @@
+//! Talks to running Model Context Protocol servers.

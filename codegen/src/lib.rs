@@ -1,0 +1,1 @@
+//! Generates typed code from a Model Context Protocol schema.

@@ -1,0 +1,1 @@
+//! Says whom a change to the Model Context Protocol schema breaks.

@@ -1,0 +1,1 @@
+//! Checks Model Context Protocol messages and conversations.

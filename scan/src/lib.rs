@@ -1,0 +1,1 @@
+//! Finds JSON-RPC messages in fixtures, documents and logs.

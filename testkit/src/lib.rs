@@ -1,0 +1,1 @@
+//! Seeded values and an independent validator, for tests.
