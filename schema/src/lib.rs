@@ -1,1 +1,48 @@
 //! The revisions of the Model Context Protocol, and one model for any of its schemas.
+//!
+//! ```
+//! let schema = mcplumb_schema::Schema::load("2025-11-25+sep-2293")?;
+//! let method = schema.method("completion/complete").unwrap();
+//! assert_eq!(schema.definition(method.result.unwrap()).name, "CompleteResult");
+//! # Ok::<(), mcplumb_schema::Error>(())
+//! ```
+
+mod amend;
+mod embedded;
+mod error;
+mod intersect;
+mod load;
+mod methods;
+mod model;
+mod print;
+mod revision;
+mod source;
+
+pub use error::Error;
+pub use methods::{Method, MethodKind, Side};
+pub use model::{Array, DefId, Definition, Node, Number, Object, Property, Schema, Shape};
+pub use revision::{Proposal, Revision};
+pub use source::{Origin, Source};
+
+/// The known name that `typed` is most likely a slip for.
+pub fn closest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    const LONGEST_NAME: usize = 128;
+    if typed.len() > LONGEST_NAME {
+        return None;
+    }
+    let typed = typed.to_lowercase();
+    let distances = known
+        .into_iter()
+        .map(|name| (strsim::osa_distance(&typed, &name.to_lowercase()), name))
+        .filter(|(distance, name)| *distance <= (name.len() / 4).clamp(1, 4));
+    distances.min_by_key(|(distance, _)| *distance).map(|(_, name)| name)
+}
+
+/// Appends one key to a JSON Pointer.
+pub fn pointer_to(parent: &str, key: &str) -> String {
+    if key.contains(['~', '/']) {
+        [parent, "/", &key.replace('~', "~0").replace('/', "~1")].concat()
+    } else {
+        [parent, "/", key].concat()
+    }
+}

@@ -48,7 +48,9 @@ pub enum Shape {
     Boolean,
     Number(Number),
     /// `format` is an annotation: it does not narrow the set.
-    String { format: Option<String> },
+    String {
+        format: Option<String>,
+    },
     /// `const` (one value) or `enum`. The values are scalars.
     Literals(Vec<Value>),
     Array(Array),

@@ -1,0 +1,29 @@
+/// Why a schema could not be loaded. Each message names the schema and the cause.
+#[derive(Debug, Clone, thiserror::Error)]
+pub enum Error {
+    #[error("unknown {kind} `{name}`: {hint}")]
+    UnknownName { kind: &'static str, name: String, hint: String },
+    #[error("cannot read {schema}: {cause}")]
+    Unreadable { schema: String, cause: String },
+    #[error("{schema} is not valid JSON: {cause}")]
+    Syntax { schema: String, cause: String },
+    #[error("{schema}#{pointer}: {cause}")]
+    Unsupported { schema: String, pointer: String, cause: String },
+}
+
+/// A fault in a document whose name is not at hand.
+#[derive(Debug)]
+pub(crate) struct Fault {
+    pointer: String,
+    cause: String,
+}
+
+impl Fault {
+    pub(crate) fn new(pointer: &str, cause: impl Into<String>) -> Self {
+        Self { pointer: pointer.to_owned(), cause: cause.into() }
+    }
+
+    pub(crate) fn in_schema(self, schema: &str) -> Error {
+        Error::Unsupported { schema: schema.to_owned(), pointer: self.pointer, cause: self.cause }
+    }
+}

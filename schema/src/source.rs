@@ -1,0 +1,166 @@
+//! The one way that every command spells a schema.
+
+use std::fmt;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::str::FromStr;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use serde_json::Value;
+
+use crate::{Error, Proposal, Revision, Schema, amend, embedded, load};
+
+/// The official schemas are under 0.2 MB.
+const MAX_BYTES: u64 = 16 << 20;
+
+/// A revision, a file or `GITREF:path`, each optionally followed by `+PROPOSAL`.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Source {
+    pub origin: Origin,
+    pub proposals: Vec<Proposal>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Origin {
+    Embedded(Revision),
+    File(PathBuf),
+    /// A file in the repository of the working directory.
+    Git {
+        reference: String,
+        path: String,
+    },
+}
+
+impl Source {
+    /// Loads the schema with the errata applied.
+    pub fn load(&self) -> Result<Schema, Error> {
+        let mut document = self.origin.document()?;
+        if !matches!(self.origin, Origin::Embedded(_)) {
+            amend::apply_errata(&mut document);
+        }
+        self.finish(document)
+    }
+
+    /// Loads a file without the errata. The embedded revisions have nothing to correct.
+    pub fn load_as_written(&self) -> Result<Schema, Error> {
+        self.finish(self.origin.document()?)
+    }
+
+    fn finish(&self, mut document: Value) -> Result<Schema, Error> {
+        let label = self.to_string();
+        for proposal in &self.proposals {
+            amend::apply_proposal(&mut document, *proposal).map_err(|f| f.in_schema(&label))?;
+        }
+        let mut schema = Schema::from_document(&label, &document)?;
+        if let Origin::Embedded(revision) = self.origin {
+            schema.revision = revision;
+        }
+        Ok(schema)
+    }
+}
+
+impl Origin {
+    /// The text that nodes' pointers refer to. The embedded revisions have none to show.
+    pub fn text(&self) -> Result<Option<String>, Error> {
+        let text = match self {
+            Self::Embedded(_) => return Ok(None),
+            Self::File(path) => File::open(path).and_then(decode),
+            Self::Git { .. } => git_blob(&self.to_string()).and_then(|blob| decode(&blob[..])),
+        };
+        let unreadable = |error: io::Error| Error::Unreadable {
+            schema: self.to_string(),
+            cause: error.to_string(),
+        };
+        text.map(Some).map_err(unreadable)
+    }
+
+    fn document(&self) -> Result<Value, Error> {
+        let parsed = match self {
+            Self::Embedded(revision) => embedded::document(*revision),
+            _ => serde_json::from_str(&self.text()?.unwrap_or_default()),
+        };
+        parsed.map_err(|error| Error::Syntax { schema: self.to_string(), cause: error.to_string() })
+    }
+}
+
+fn decode(bytes: impl Read) -> io::Result<String> {
+    let decoder = DecodeReaderBytesBuilder::new().strip_bom(true).build(bytes);
+    let text = io::read_to_string(decoder.take(MAX_BYTES + 1))?;
+    if text.len() as u64 > MAX_BYTES {
+        return Err(io::Error::other(format!("a schema may be {} MiB at most", MAX_BYTES >> 20)));
+    }
+    Ok(text)
+}
+
+fn git_blob(name: &str) -> io::Result<Vec<u8>> {
+    let output = Command::new("git").args(["cat-file", "blob", "--end-of-options", name]).output();
+    let output = output.map_err(|error| io::Error::other(format!("cannot run git: {error}")))?;
+    if !output.status.success() {
+        let said = String::from_utf8_lossy(&output.stderr);
+        return Err(io::Error::other(format!("git says: {}", said.trim())));
+    }
+    Ok(output.stdout)
+}
+
+impl Schema {
+    /// Loads a schema as a user spells it, with the errata applied.
+    pub fn load(spelling: &str) -> Result<Self, Error> {
+        spelling.parse::<Source>()?.load()
+    }
+
+    /// Builds the model of a JSON Schema document, exactly as it is written.
+    pub fn from_document(label: &str, document: &Value) -> Result<Self, Error> {
+        load::schema(label, document).map_err(|fault| fault.in_schema(label))
+    }
+}
+
+impl From<Revision> for Source {
+    fn from(revision: Revision) -> Self {
+        Self { origin: Origin::Embedded(revision), proposals: Vec::new() }
+    }
+}
+
+impl FromStr for Source {
+    type Err = Error;
+
+    fn from_str(mut spelling: &str) -> Result<Self, Error> {
+        let looks_like_path = |text: &str| text.contains(['/', '\\', '.', ':']);
+        let mut proposals = Vec::new();
+        while let Some((rest, proposal)) = spelling.rsplit_once('+')
+            && !looks_like_path(proposal)
+            && !Path::new(spelling).is_file()
+        {
+            proposals.insert(0, proposal.parse()?);
+            spelling = rest;
+        }
+        let path = Path::new(spelling);
+        let origin = match spelling.split_once(':') {
+            _ if Revision::named(spelling).is_none() && path.exists() => Origin::File(path.into()),
+            Some((reference, inside)) if !path.is_absolute() => {
+                Origin::Git { reference: reference.to_owned(), path: inside.to_owned() }
+            }
+            _ if looks_like_path(spelling) => Origin::File(path.into()),
+            _ => Origin::Embedded(spelling.parse()?),
+        };
+        Ok(Self { origin, proposals })
+    }
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Embedded(revision) => revision.fmt(f),
+            Self::File(path) => path.display().fmt(f),
+            Self::Git { reference, path } => write!(f, "{reference}:{path}"),
+        }
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.origin.fmt(f)?;
+        self.proposals.iter().try_for_each(|proposal| write!(f, "+{proposal}"))
+    }
+}
