@@ -1,1 +1,29 @@
-fn main() {}
+//! The maintainers' commands, run as `cargo xtask`.
+
+#![allow(dead_code, reason = "until the parts that use the frame arrive")]
+
+mod bench;
+mod conformance;
+mod context;
+mod toolchains;
+
+use anyhow::Result;
+use clap::Parser;
+
+use context::Selection;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask", about)]
+enum Task {
+    /// Check the product against the reference material and other toolchains
+    Conformance(Selection),
+    /// Time the product and its peers side by side
+    Bench(Selection),
+}
+
+fn main() -> Result<()> {
+    match Task::parse() {
+        Task::Conformance(selection) => conformance::run(&selection),
+        Task::Bench(selection) => bench::run(&selection),
+    }
+}

@@ -1,0 +1,84 @@
+//! What a part of `conformance` or `bench` is given to work with.
+
+use std::env::{self, consts::EXE_SUFFIX};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::OnceLock;
+
+use anyhow::{Context as _, Result, bail};
+
+use crate::toolchains;
+
+/// The repository's root.
+pub fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is inside the repository")
+}
+
+/// Cargo's target folder.
+pub fn target() -> PathBuf {
+    root().join(env::var_os("CARGO_TARGET_DIR").unwrap_or_else(|| "target".into()))
+}
+
+#[derive(clap::Args)]
+pub struct Selection {
+    /// The folder of reference material [default: ../shared, from the repository's root]
+    #[arg(long, value_name = "DIR")]
+    shared: Option<PathBuf>,
+    /// The parts to run [default: all]
+    #[arg(value_name = "PART")]
+    parts: Vec<String>,
+}
+
+impl Selection {
+    /// The rows of `table` that were asked for.
+    pub fn choose<F: Copy>(&self, table: &[(&'static str, F)]) -> Result<Vec<(&'static str, F)>> {
+        let names: Vec<_> = table.iter().map(|(name, _)| *name).collect();
+        if let Some(unknown) = self.parts.iter().find(|part| !names.contains(&part.as_str())) {
+            bail!("unknown part `{unknown}`: choose from {}", names.join(", "));
+        }
+        let wanted = |name| self.parts.is_empty() || self.parts.iter().any(|part| part == name);
+        Ok(table.iter().copied().filter(|(name, _)| wanted(*name)).collect())
+    }
+
+    /// A context whose scratch folder is `target/TASK/PART`.
+    pub fn context(&self, task: &str, part: &str) -> Result<Context> {
+        let shared = self.shared.clone().unwrap_or_else(|| root().join("../shared"));
+        let shared = shared.canonicalize().with_context(|| {
+            format!("no reference material at {}: pass --shared DIR", shared.display())
+        })?;
+        let scratch = target().join(task).join(part);
+        if scratch.exists() {
+            fs::remove_dir_all(&scratch)?;
+        }
+        fs::create_dir_all(&scratch)?;
+        Ok(Context { root: root(), shared, scratch })
+    }
+}
+
+/// Every path is absolute.
+pub struct Context {
+    pub root: &'static Path,
+    pub shared: PathBuf,
+    /// This part's own folder: empty at the start, and left in place for inspection.
+    pub scratch: PathBuf,
+}
+
+impl Context {
+    /// The release build of `mcplumb`, made when first asked for.
+    pub fn mcplumb(&self) -> Result<&'static Path> {
+        static BINARY: OnceLock<PathBuf> = OnceLock::new();
+        if BINARY.get().is_none() {
+            let build = ["build", "--release", "--package", "mcplumb"];
+            toolchains::run(Command::new(env!("CARGO")).args(build).current_dir(self.root))?;
+        }
+        Ok(BINARY.get_or_init(|| target().join(format!("release/mcplumb{EXE_SUFFIX}"))))
+    }
+
+    /// A command that runs one of the reference material's scripts from the repository's root.
+    pub fn tool(&self, name: &str) -> Command {
+        let mut command = Command::new("python3");
+        command.arg(self.shared.join("tools").join(name)).current_dir(self.root);
+        command
+    }
+}

@@ -1,0 +1,66 @@
+//! Runs other programs, and installs the pinned Python and npm packages under `target/`.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+
+use anyhow::{Result, anyhow, ensure};
+
+use crate::context::{root, target};
+
+/// Runs `command` to its end, whatever its exit code.
+pub fn output(command: &mut Command) -> Result<Output> {
+    command.output().map_err(|error| {
+        let program = command.get_program().display();
+        match error.kind() {
+            ErrorKind::NotFound => anyhow!("`{program}` is missing: install it, or add it to PATH"),
+            _ => anyhow!("cannot run `{program}`: {error}"),
+        }
+    })
+}
+
+/// Runs `command` and returns its standard output. A failure carries all that it printed.
+pub fn run(command: &mut Command) -> Result<String> {
+    let Output { status, stdout, stderr } = output(command)?;
+    let (stdout, stderr) = (String::from_utf8_lossy(&stdout), String::from_utf8_lossy(&stderr));
+    ensure!(status.success(), "{command:?} failed ({status})\n{stdout}{stderr}");
+    Ok(stdout.into_owned())
+}
+
+/// A program from the virtual environment of `xtask/requirements.txt`, such as `python` or `ruff`.
+pub fn python(program: &str) -> Result<PathBuf> {
+    let venv = installed("venv", "requirements.txt", |venv| {
+        run(Command::new("python3").args(["-m", "venv"]).arg(venv))?;
+        let install = ["install", "--quiet", "--requirement", "requirements.txt"];
+        run(Command::new(venv.join("bin/pip")).args(install).current_dir(venv))
+    })?;
+    Ok(venv.join("bin").join(program))
+}
+
+/// The `node_modules` folder of `xtask/package.json`. Its programs are in `.bin`.
+pub fn node_modules() -> Result<PathBuf> {
+    let folder = installed("npm", "package.json", |folder| {
+        run(Command::new("npm").args(["install", "--no-audit", "--no-fund"]).current_dir(folder))
+    })?;
+    Ok(folder.join("node_modules"))
+}
+
+/// Calls `install` on a folder that holds a copy of the manifest, unless it did so for this text.
+fn installed(
+    name: &str,
+    manifest: &str,
+    install: impl FnOnce(&Path) -> Result<String>,
+) -> Result<PathBuf> {
+    let folder = target().join("toolchains").join(name);
+    let wanted = fs::read(root().join("xtask").join(manifest))?;
+    let stamp = folder.join("installed");
+    if fs::read(&stamp).ok().as_ref() != Some(&wanted) {
+        eprintln!("installing xtask/{manifest}");
+        fs::create_dir_all(&folder)?;
+        fs::write(folder.join(manifest), &wanted)?;
+        install(&folder)?;
+        fs::write(stamp, wanted)?;
+    }
+    Ok(folder)
+}
