@@ -1,1 +1,72 @@
-//! The command line.
+//! The `mcplumb` command line: arguments, configuration, files and reports.
+//!
+//! It is a library so that the maintainers' tasks can run commands in-process, through [`run`].
+
+mod commands;
+pub mod github;
+pub mod terminal;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::{ColorChoice, Parser};
+
+const AFTER_HELP: &str = "\
+A SCHEMA is a revision (2025-11-25, draft), a file, or GITREF:path. Add +sep-2293 to any of them
+to apply that proposal.
+
+Exit codes: 0 nothing wrong, 1 errors or breaking changes found, 2 mcplumb could not do its job.";
+
+/// Lint, diff and generate code for the Model Context Protocol schema
+#[derive(Parser)]
+#[command(name = "mcplumb", version, after_help = AFTER_HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: commands::Command,
+
+    /// When to use colour; `auto` does so on a terminal, unless NO_COLOR is set
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto", display_order = 100)]
+    color: ColorChoice,
+}
+
+/// How a command ended, from best to worst.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Outcome {
+    /// Nothing is wrong.
+    Clean = 0,
+    /// The input has errors, breaking changes or stale output.
+    Faulty = 1,
+    /// The command could not do its job, and has said why.
+    Failed = 2,
+}
+
+impl Outcome {
+    pub fn faulty_if(faulty: bool) -> Self {
+        if faulty { Self::Faulty } else { Self::Clean }
+    }
+}
+
+impl From<Outcome> for ExitCode {
+    fn from(outcome: Outcome) -> Self {
+        Self::from(outcome as u8)
+    }
+}
+
+/// Runs one command line, given without the program's name, and prints as the program does.
+pub fn run(args: impl IntoIterator<Item = impl Into<OsString>>) -> Outcome {
+    let args = std::iter::once("mcplumb".into()).chain(args.into_iter().map(Into::into));
+    let cli = match Cli::try_parse_from::<_, OsString>(args) {
+        Ok(cli) => cli,
+        Err(usage) => {
+            let printed = usage.print().is_ok();
+            return if printed && !usage.use_stderr() { Outcome::Clean } else { Outcome::Failed };
+        }
+    };
+    terminal::choose_colour(cli.color);
+    cli.command.run().unwrap_or_else(|error| {
+        if !terminal::is_stdout_closed() {
+            terminal::error(format_args!("{error:#}"));
+        }
+        Outcome::Failed
+    })
+}
