@@ -1,0 +1,64 @@
+//! What a run gives back. Every text in it is masked, but may still hold control characters.
+
+use std::collections::BTreeMap;
+use std::ops::{AddAssign, Range};
+
+use crate::{Fix, Rule, Severity};
+
+#[derive(Debug, Clone)]
+pub struct Finding {
+    pub rule: &'static Rule,
+    pub severity: Severity,
+    /// Of the offending token in the file, from 1.
+    pub line: u64,
+    /// In characters, from 1.
+    pub column: u32,
+    /// Just past the token, or past its first line.
+    pub end_column: u32,
+    /// Within the message.
+    pub pointer: String,
+    pub message: String,
+    /// What to do about it.
+    pub help: String,
+    /// Absent where the file holds the message in base64, which cannot be masked in part.
+    pub snippet: Option<Snippet>,
+    /// Tells findings apart without their position, and without anything that was masked.
+    /// Baselines store it.
+    pub fingerprint: u64,
+    pub fix: Option<Fix>,
+}
+
+/// The token's line or, if that is long, a window of it with `…` for what is cut.
+#[derive(Debug, Clone)]
+pub struct Snippet {
+    pub text: String,
+    /// The token's bytes in `text`.
+    pub token: Range<usize>,
+}
+
+/// How much of the input was checked.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Tally {
+    /// MCP messages, bare results and bare tools.
+    pub messages: u64,
+    /// What was left unchecked, in whole or in part, by reason.
+    pub skipped: BTreeMap<String, u64>,
+}
+
+impl Tally {
+    pub(crate) fn skip(&mut self, reason: &str, count: u64) {
+        match self.skipped.get_mut(reason) {
+            Some(total) => *total += count,
+            None => drop(self.skipped.insert(reason.to_owned(), count)),
+        }
+    }
+}
+
+impl AddAssign for Tally {
+    fn add_assign(&mut self, other: Self) {
+        self.messages += other.messages;
+        for (reason, count) in &other.skipped {
+            self.skip(reason, *count);
+        }
+    }
+}

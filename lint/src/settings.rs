@@ -1,0 +1,35 @@
+use std::path::PathBuf;
+
+use mcplumb_schema::{Proposal, Revision, Source};
+
+/// What a [`Linter`](crate::Linter) judges by.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Settings {
+    /// Overrides what the conversation shows.
+    pub revision: Option<Revision>,
+    pub proposals: Vec<Proposal>,
+    pub spec: Option<Spec>,
+    /// Regular expressions for text that looks sensitive and is not.
+    pub allowed_leaks: Vec<String>,
+    /// Regular expressions for further credentials.
+    pub extra_leaks: Vec<String>,
+}
+
+/// Schemas to use in place of the embedded ones.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Spec {
+    /// One schema, which judges every message.
+    Schema(Source),
+    /// A checkout of the specification, with a `schema/REVISION/schema.json` for each revision.
+    Checkout(PathBuf),
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum SettingsError {
+    #[error(transparent)]
+    Schema(#[from] mcplumb_schema::Error),
+    #[error("{} holds no schema/REVISION/schema.json", .0.display())]
+    NoCheckout(PathBuf),
+    #[error("a pattern for leaks is invalid: {0}")]
+    Pattern(#[from] regex::Error),
+}
