@@ -1,0 +1,185 @@
+//! How a union picks its member.
+//!
+//! Look at the value's JSON kind, then at the tag if there is one, and run that list of attempts:
+//! the first variant that accepts the value wins. Only variants that cannot accept the value are
+//! left out of a list, so the union accepts exactly what `anyOf` does.
+
+use std::cmp::Reverse;
+
+use serde_json::Value;
+
+use super::{Kind, Model, Struct, Type, Variant};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum JsonKind {
+    String,
+    Number,
+    Boolean,
+    Array,
+    Object,
+    Null,
+}
+
+#[derive(Debug)]
+pub struct Choice {
+    pub kind: JsonKind,
+    /// Only objects have one.
+    pub tag: Option<Tag>,
+    /// For a value with no tag, or with one that no case lists. Empty if the tag is needed.
+    pub attempts: Vec<Attempt>,
+}
+
+/// A property whose string tells variants apart.
+#[derive(Debug)]
+pub struct Tag {
+    pub key: String,
+    pub cases: Vec<(String, Vec<Attempt>)>,
+}
+
+/// Lists are ordered most specific first, and a variant may appear in one more than once.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Attempt {
+    /// An index into the union's variants.
+    pub variant: usize,
+    /// Skip this attempt unless the object has all of these keys.
+    pub keys: Vec<String>,
+}
+
+pub(super) fn choices(model: &Model, variants: &[Variant]) -> Vec<Choice> {
+    use JsonKind::*;
+    let choice = |kind| {
+        let members = variants.iter().enumerate();
+        let members = members.filter(|(_, variant)| model.json_kind(&variant.ty) == Some(kind));
+        let mut members: Vec<_> =
+            members.map(|(index, it)| Member { model, index, ty: model.resolve(&it.ty) }).collect();
+        members.sort_by_key(|member| Reverse(member.specificity()));
+        let key = tag_key(&members);
+        let untagged = members.iter().filter(|it| key.is_none_or(|key| !it.needs_tag(key)));
+        (!members.is_empty()).then(|| Choice {
+            kind,
+            tag: key.map(|key| tag(&members, key)),
+            attempts: attempts(&untagged.collect::<Vec<_>>()),
+        })
+    };
+    [String, Number, Boolean, Array, Object, Null].into_iter().filter_map(choice).collect()
+}
+
+impl Model {
+    /// The one kind of JSON value that `ty` accepts, if there is just one.
+    pub fn json_kind(&self, ty: &Type) -> Option<JsonKind> {
+        Some(match self.resolve(ty) {
+            Type::Null => JsonKind::Null,
+            Type::Boolean | Type::Constant(Value::Bool(_)) => JsonKind::Boolean,
+            Type::Number(_) | Type::Constant(Value::Number(_)) => JsonKind::Number,
+            Type::String | Type::Constant(_) => JsonKind::String,
+            Type::Array { .. } => JsonKind::Array,
+            Type::Map(_) => JsonKind::Object,
+            Type::Named(id) => match self.item(*id).kind {
+                Kind::Struct(_) => JsonKind::Object,
+                Kind::Enum(_) => JsonKind::String,
+                _ => return None,
+            },
+            Type::Any | Type::Never | Type::Nullable(_) => return None,
+        })
+    }
+}
+
+struct Member<'a> {
+    model: &'a Model,
+    index: usize,
+    ty: &'a Type,
+}
+
+impl<'a> Member<'a> {
+    fn object(&self) -> Option<&'a Struct> {
+        self.model.as_struct(self.ty)
+    }
+
+    fn keys(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.object().into_iter().flat_map(|it| &it.fields).map(|field| field.key.as_str())
+    }
+
+    fn required(&self) -> Vec<String> {
+        let fields = self.object().into_iter().flat_map(|object| &object.fields);
+        let mut keys: Vec<_> = fields.filter(|it| it.required).map(|it| it.key.clone()).collect();
+        keys.sort();
+        keys
+    }
+
+    fn specificity(&self) -> (usize, u8) {
+        let narrowness = match self.ty {
+            Type::Constant(_) => 3,
+            Type::Named(_) => 2,
+            Type::Number(number) => u8::from(number.integer),
+            Type::Array { items: inner, .. } | Type::Map(inner) => u8::from(**inner != Type::Any),
+            _ => 0,
+        };
+        (self.required().len(), narrowness)
+    }
+
+    /// The strings that `key` may hold, if the member lists them.
+    fn tags(&self, key: &str) -> Option<Vec<&'a str>> {
+        match self.model.resolve(&self.object()?.field(key)?.ty) {
+            Type::Constant(Value::String(tag)) => Some(vec![tag]),
+            Type::Named(id) => match &self.model.item(*id).kind {
+                Kind::Enum(cases) => Some(cases.iter().map(|case| case.value.as_str()).collect()),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    fn needs_tag(&self, key: &str) -> bool {
+        self.tags(key).is_some() && self.required().iter().any(|required| required == key)
+    }
+}
+
+/// The key whose constants split the members into the most groups.
+fn tag_key<'a>(members: &[Member<'a>]) -> Option<&'a str> {
+    let mut keys: Vec<_> = members.iter().flat_map(Member::keys).collect();
+    keys.sort();
+    keys.dedup();
+    let groups = |key: &str| {
+        let mut groups: Vec<_> = members.iter().map(|member| member.tags(key)).collect();
+        groups.sort();
+        groups.dedup();
+        let has_constant = groups.iter().flatten().any(|tags| tags.len() == 1);
+        if has_constant || !groups.contains(&None) { groups.len() } else { 0 }
+    };
+    keys.into_iter().filter(|key| groups(key) > 1).min_by_key(|key| Reverse(groups(key)))
+}
+
+fn tag(members: &[Member], key: &str) -> Tag {
+    let mut in_schema_order: Vec<_> = members.iter().collect();
+    in_schema_order.sort_by_key(|member| member.index);
+    let mut cases: Vec<(String, _)> = Vec::new();
+    for value in in_schema_order.into_iter().filter_map(|member| member.tags(key)).flatten() {
+        if cases.iter().all(|(known, _)| known != value) {
+            let tagged =
+                members.iter().filter(|it| it.tags(key).is_some_and(|it| it.contains(&value)));
+            let untagged = members.iter().filter(|member| member.tags(key).is_none());
+            cases.push((value.to_owned(), attempts(&tagged.chain(untagged).collect::<Vec<_>>())));
+        }
+    }
+    Tag { key: key.to_owned(), cases }
+}
+
+/// Of members that require the same keys, a later one goes first when the value has a key that
+/// only it declares.
+fn attempts(members: &[&Member]) -> Vec<Attempt> {
+    let mut attempts = Vec::new();
+    for peers in members.chunk_by(|a, b| a.required() == b.required()) {
+        let required = peers[0].required();
+        for (position, member) in peers.iter().enumerate().skip(1) {
+            let is_own =
+                |key: &&str| peers[..position].iter().all(|it| it.keys().all(|it| it != *key));
+            attempts.extend(member.keys().filter(is_own).map(|key| Attempt {
+                variant: member.index,
+                keys: required.iter().cloned().chain([key.to_owned()]).collect(),
+            }));
+        }
+        attempts
+            .extend(peers.iter().map(|it| Attempt { variant: it.index, keys: required.clone() }));
+    }
+    attempts
+}

@@ -1,0 +1,194 @@
+//! The language-neutral form of a schema: everything that needs a name has one, and every union
+//! knows how to pick its member.
+
+mod build;
+mod choice;
+mod doc;
+mod graph;
+pub mod names;
+
+use mcplumb_schema::{MethodKind, Number, Revision, Side};
+use serde_json::Value;
+
+pub use build::lower;
+pub use choice::{Attempt, Choice, JsonKind, Tag};
+pub use doc::{Doc, Link};
+
+#[derive(Debug)]
+pub struct Model {
+    pub revision: Revision,
+    /// Sorted by name.
+    pub methods: Vec<Method>,
+    label: String,
+    /// Indexed by [`ItemId`]; `--only` removes nothing here.
+    all: Vec<Item>,
+    /// The items to print, sorted by name.
+    selected: Vec<ItemId>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ItemId(usize);
+
+/// A named type: a definition, or an object, enumeration or union that the schema states inline.
+#[derive(Debug)]
+pub struct Item {
+    pub id: ItemId,
+    /// Unique, ASCII, starts with a capital, and is none of the language's reserved names.
+    pub name: String,
+    /// The definition's name as the schema spells it. An inline type has none.
+    pub schema_name: Option<String>,
+    pub doc: Doc,
+    pub kind: Kind,
+}
+
+#[derive(Debug)]
+pub enum Kind {
+    Struct(Struct),
+    /// Two or more strings. Literals of other kinds make a union of constants.
+    Enum(Vec<Case>),
+    Union(Union),
+    Alias(Type),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Type {
+    /// Any JSON value, null included.
+    Any,
+    Never,
+    Null,
+    Boolean,
+    Number(Number),
+    String,
+    /// One string, number or boolean.
+    Constant(Value),
+    Array {
+        items: Box<Type>,
+        max_items: Option<usize>,
+    },
+    /// An object that declares no property.
+    Map(Box<Type>),
+    /// This or null. Whether a field may be absent is [`Field::required`].
+    Nullable(Box<Type>),
+    Named(ItemId),
+}
+
+#[derive(Debug)]
+pub struct Struct {
+    pub fields: Vec<Field>,
+    /// What undeclared keys hold: `Any` in an open object, `Never` in a closed one.
+    pub extra: Type,
+    /// A name for the undeclared keys that no field has.
+    pub extra_name: String,
+}
+
+#[derive(Debug)]
+pub struct Field {
+    /// The key on the wire.
+    pub key: String,
+    /// In snake_case, and unique in any other case too. It may be a keyword.
+    pub name: String,
+    pub required: bool,
+    pub ty: Type,
+    pub doc: Doc,
+}
+
+#[derive(Debug)]
+pub struct Case {
+    /// In PascalCase.
+    pub name: String,
+    pub value: String,
+}
+
+/// Nested unions are opened, so no variant is a union or nullable.
+#[derive(Debug)]
+pub struct Union {
+    /// In the schema's order.
+    pub variants: Vec<Variant>,
+    /// One for each kind of JSON value that some variant accepts.
+    pub choices: Vec<Choice>,
+}
+
+#[derive(Debug)]
+pub struct Variant {
+    /// In PascalCase. A member that refers to a definition has that definition's name.
+    pub name: String,
+    pub ty: Type,
+    pub doc: Doc,
+}
+
+#[derive(Debug)]
+pub struct Method {
+    pub name: String,
+    pub kind: MethodKind,
+    pub senders: Vec<Side>,
+    /// The type of the request or notification.
+    pub message: ItemId,
+    /// The type of the message's `params`, if it declares any.
+    pub params: Option<Type>,
+    pub params_required: bool,
+    /// A notification has none.
+    pub result: Option<ItemId>,
+    /// What may answer in place of `result`.
+    pub interim_results: Vec<ItemId>,
+}
+
+impl Model {
+    /// The items to print, sorted by name.
+    pub fn items(&self) -> impl Iterator<Item = &Item> + Clone {
+        self.selected.iter().map(|id| self.item(*id))
+    }
+
+    pub fn item(&self, id: ItemId) -> &Item {
+        &self.all[id.0]
+    }
+
+    /// Follows aliases, to a type that is unnamed or names a struct, enumeration or union.
+    pub fn resolve<'a>(&'a self, mut ty: &'a Type) -> &'a Type {
+        while let Type::Named(id) = ty
+            && let Kind::Alias(target) = &self.item(*id).kind
+        {
+            ty = target;
+        }
+        ty
+    }
+
+    /// The struct that `ty` names, directly or through aliases.
+    pub fn as_struct<'a>(&'a self, ty: &'a Type) -> Option<&'a Struct> {
+        let Type::Named(id) = self.resolve(ty) else { return None };
+        match &self.item(*id).kind {
+            Kind::Struct(object) => Some(object),
+            _ => None,
+        }
+    }
+}
+
+impl Item {
+    /// The types that this item is made of.
+    pub fn parts(&self) -> Vec<&Type> {
+        match &self.kind {
+            Kind::Struct(it) => it.fields.iter().map(|it| &it.ty).chain([&it.extra]).collect(),
+            Kind::Enum(_) => Vec::new(),
+            Kind::Union(union) => union.variants.iter().map(|variant| &variant.ty).collect(),
+            Kind::Alias(target) => vec![target],
+        }
+    }
+}
+
+impl Type {
+    /// The item that this type names, through any arrays, maps and nullables.
+    pub fn mentions(&self) -> Option<ItemId> {
+        match self {
+            Self::Named(id) => Some(*id),
+            Self::Array { items: inner, .. } | Self::Map(inner) | Self::Nullable(inner) => {
+                inner.mentions()
+            }
+            _ => None,
+        }
+    }
+}
+
+impl Struct {
+    pub fn field(&self, key: &str) -> Option<&Field> {
+        self.fields.iter().find(|field| field.key == key)
+    }
+}
