@@ -1,0 +1,38 @@
+//! The jsonschema crate's verdict, which owes nothing to our model.
+
+use mcplumb_schema::pointer_to;
+use serde_json::{Map, Value, json};
+
+/// Validates against the definitions of one JSON Schema document. Formats are not asserted.
+pub struct Oracle(jsonschema::Validator);
+
+impl Oracle {
+    /// Takes draft-07 or 2020-12, and panics on a document that is no valid schema.
+    pub fn new(document: &Value) -> Self {
+        let key = if document["$defs"].is_object() { "$defs" } else { "definitions" };
+        let names = document[key].as_object().expect("a table of definitions").keys();
+        let reference = |name: &str| json!({"$ref": pointer_to(&format!("#/{key}"), name)});
+        // With a property for each definition at the root, one compilation serves them all.
+        let mut root = document.clone();
+        root["properties"] =
+            names.map(|name| (name.clone(), reference(name))).collect::<Map<_, _>>().into();
+        root["additionalProperties"] = false.into();
+        let options = jsonschema::options().should_validate_formats(false);
+        Self(options.build(&root).expect("a valid JSON Schema"))
+    }
+
+    /// A definition that the document lacks accepts nothing.
+    pub fn accepts(&self, definition: &str, value: &Value) -> bool {
+        self.0.is_valid(&keyed(definition, value))
+    }
+
+    /// Like [`Self::accepts`], with the place and cause of the first fault.
+    pub fn check(&self, definition: &str, value: &Value) -> Result<(), String> {
+        let instance = keyed(definition, value);
+        self.0.validate(&instance).map_err(|error| format!("{}: {error}", error.instance_path()))
+    }
+}
+
+fn keyed(definition: &str, value: &Value) -> Value {
+    Map::from_iter([(definition.to_owned(), value.clone())]).into()
+}
