@@ -36,24 +36,33 @@ pub enum Origin {
 impl Source {
     /// Loads the schema with the errata applied.
     pub fn load(&self) -> Result<Schema, Error> {
-        let mut document = self.origin.document()?;
-        if !matches!(self.origin, Origin::Embedded(_)) {
-            amend::apply_errata(&mut document);
-        }
-        self.finish(document)
+        self.model(&self.document()?)
     }
 
     /// Loads a file without the errata. The embedded revisions have nothing to correct.
     pub fn load_as_written(&self) -> Result<Schema, Error> {
-        self.finish(self.origin.document()?)
+        self.model(&self.with_proposals(self.origin.document()?)?)
     }
 
-    fn finish(&self, mut document: Value) -> Result<Schema, Error> {
-        let label = self.to_string();
-        for proposal in &self.proposals {
-            amend::apply_proposal(&mut document, *proposal).map_err(|f| f.in_schema(&label))?;
+    /// The JSON Schema that [`Self::load`] turns into a model.
+    pub fn document(&self) -> Result<Value, Error> {
+        let mut document = self.origin.document()?;
+        if !matches!(self.origin, Origin::Embedded(_)) {
+            amend::apply_errata(&mut document);
         }
-        let mut schema = Schema::from_document(&label, &document)?;
+        self.with_proposals(document)
+    }
+
+    fn with_proposals(&self, mut document: Value) -> Result<Value, Error> {
+        for proposal in &self.proposals {
+            amend::apply_proposal(&mut document, *proposal)
+                .map_err(|fault| fault.in_schema(&self.to_string()))?;
+        }
+        Ok(document)
+    }
+
+    fn model(&self, document: &Value) -> Result<Schema, Error> {
+        let mut schema = Schema::from_document(&self.to_string(), document)?;
         if let Origin::Embedded(revision) = self.origin {
             schema.revision = revision;
         }

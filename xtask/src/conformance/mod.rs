@@ -1,5 +1,7 @@
 //! The checks that need the reference material or another toolchain.
 
+mod schemas;
+
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
@@ -10,6 +12,7 @@ type Part = fn(&Context) -> Result<()>;
 
 #[rustfmt::skip]
 const PARTS: &[(&str, Part)] = &[
+    ("schemas", schemas::run),
 ];
 
 /// Runs every chosen part, even after one has failed.
