@@ -5,7 +5,10 @@
 mod bench;
 mod conformance;
 mod context;
+mod measure;
 mod toolchains;
+
+use std::ffi::OsString;
 
 use anyhow::Result;
 use clap::Parser;
@@ -19,11 +22,15 @@ enum Task {
     Conformance(Selection),
     /// Time the product and its peers side by side
     Bench(Selection),
+    /// Run a command and print what it cost
+    #[command(hide = true)]
+    Measure { command: Vec<OsString> },
 }
 
 fn main() -> Result<()> {
     match Task::parse() {
         Task::Conformance(selection) => conformance::run(&selection),
         Task::Bench(selection) => bench::run(&selection),
+        Task::Measure { command } => measure::report(&command),
     }
 }

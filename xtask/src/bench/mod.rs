@@ -1,18 +1,24 @@
-//! Times the product and its peers side by side.
+//! Times the product and its peers side by side, and prints a Markdown table.
+
+mod table;
 
 use anyhow::Result;
 
 use crate::context::{Context, Selection};
+use table::Table;
 
-type Part = fn(&Context) -> Result<()>;
+type Part = fn(&Context, &mut Table) -> Result<()>;
 
 #[rustfmt::skip]
 const PARTS: &[(&str, Part)] = &[
 ];
 
 pub fn run(selection: &Selection) -> Result<()> {
-    for (name, part) in selection.choose(PARTS)? {
-        part(&selection.context("bench", name)?)?;
+    let parts = selection.choose(PARTS)?;
+    let mut table = Table::start();
+    for (name, part) in parts {
+        part(&selection.context("bench", name)?, &mut table)?;
     }
+    table.finish();
     Ok(())
 }
