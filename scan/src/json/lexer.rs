@@ -1,0 +1,175 @@
+//! Where each kind of token ends.
+
+use memchr::{memchr, memmem};
+use wide::u8x16;
+
+use super::Fault;
+
+/// A position and what is wrong there.
+pub(super) type Failure = (usize, Fault);
+
+/// Bounds on looking ahead, so that a text full of openings that never close is still read in linear time.
+const MAX_COMMENT: usize = 16 << 10;
+const MAX_PLACEHOLDER: usize = 200;
+
+const ELLIPSES: [&str; 2] = ["...", "…"];
+
+/// The byte at `at`, or NUL past the end, which no rule accepts.
+#[inline(always)]
+pub(super) fn byte(bytes: &[u8], at: usize) -> u8 {
+    bytes.get(at).copied().unwrap_or(0)
+}
+
+/// The end of the string that opens at `start`, and whether it has escapes.
+#[inline(always)]
+pub(super) fn string_end(bytes: &[u8], start: usize) -> Result<(usize, bool), Failure> {
+    let mut at = start + 1;
+    let mut escaped = false;
+    loop {
+        at = next_special(bytes, at);
+        match byte(bytes, at) {
+            b'"' => return Ok((at + 1, escaped)),
+            b'\\' if byte(bytes, at + 1) == b'"' => at += 2,
+            b'\\' => at = escape_end(bytes, at)?,
+            b'\n' | b'\r' => return Err((at, Fault::LineBreakInString)),
+            _ => return Err((at, Fault::ControlInString)),
+        }
+        escaped = true;
+    }
+}
+
+/// The next quote, backslash or control character, or the end.
+#[inline(always)]
+fn next_special(bytes: &[u8], mut at: usize) -> usize {
+    while let Some(block) = bytes.get(at..at + 16).and_then(<[u8]>::first_chunk) {
+        let block = u8x16::from_array(*block);
+        let control = block.min(u8x16::splat(0x1f)).simd_eq(block);
+        let found =
+            (block.simd_eq(u8x16::splat(b'"')) | block.simd_eq(u8x16::splat(b'\\')) | control)
+                .to_bitmask();
+        if found != 0 {
+            return at + found.trailing_zeros() as usize;
+        }
+        at += 16;
+    }
+    while !matches!(byte(bytes, at), b'"' | b'\\' | ..0x20) {
+        at += 1;
+    }
+    at
+}
+
+fn escape_end(bytes: &[u8], at: usize) -> Result<usize, Failure> {
+    let bad = match byte(bytes, at + 1) {
+        b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't' => return Ok(at + 2),
+        b'u' => match (at + 2..at + 6).find(|&digit| !byte(bytes, digit).is_ascii_hexdigit()) {
+            Some(bad) => bad,
+            None => return Ok(at + 6),
+        },
+        _ => at + 1,
+    };
+    Err(match bytes.get(bad) {
+        None => (bad, Fault::End),
+        Some(b'\n' | b'\r') => (bad, Fault::LineBreakInString),
+        Some(_) => (at, Fault::Escape),
+    })
+}
+
+#[inline(always)]
+pub(super) fn number_end(bytes: &[u8], start: usize) -> Result<usize, Failure> {
+    let digits = |from: usize| {
+        let mut at = from;
+        while byte(bytes, at).is_ascii_digit() {
+            at += 1;
+        }
+        if at > from {
+            Ok(at)
+        } else {
+            Err((if at < bytes.len() { start } else { at }, Fault::Number))
+        }
+    };
+    let first = start + usize::from(byte(bytes, start) == b'-');
+    let mut at = digits(first)?;
+    if byte(bytes, first) == b'0' && at > first + 1 {
+        return Err((start, Fault::Number));
+    }
+    if byte(bytes, at) == b'.' && byte(bytes, at + 1) != b'.' {
+        at = digits(at + 1)?;
+    }
+    if byte(bytes, at) | 0x20 == b'e' {
+        at = digits(at + 1 + usize::from(matches!(byte(bytes, at + 1), b'+' | b'-')))?;
+    }
+    Ok(at)
+}
+
+#[inline(always)]
+pub(super) fn skip_space(bytes: &[u8], mut at: usize) -> usize {
+    while matches!(byte(bytes, at), b' ' | b'\n' | b'\r' | b'\t') {
+        at += 1;
+    }
+    at
+}
+
+/// What a stretch of white space and comments held.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Trivia {
+    Space,
+    Comment,
+    /// A comment that stands for something left out.
+    Elision,
+}
+
+pub(super) fn skip_trivia(bytes: &[u8], mut at: usize) -> (usize, Trivia) {
+    let mut found = Trivia::Space;
+    loop {
+        at = skip_space(bytes, at);
+        let rest = &bytes[at..bytes.len().min(at + MAX_COMMENT)];
+        let length = match rest {
+            [b'/', b'/', ..] | [b'#', b' ', ..] => memchr(b'\n', rest),
+            [b'/', b'*', body @ ..] => memmem::find(body, b"*/").map(|end| end + 4),
+            _ => return (at, found),
+        };
+        let Some(length) = length.or((rest.len() < MAX_COMMENT).then_some(rest.len())) else {
+            return (at, found);
+        };
+        let comment = String::from_utf8_lossy(&rest[..length]).to_lowercase();
+        let signs = ["omitted", "other fields", "more fields", "rest of"];
+        let elides = ELLIPSES.iter().chain(&signs).any(|sign| comment.contains(sign));
+        found = found.max(if elides { Trivia::Elision } else { Trivia::Comment });
+        at += length;
+    }
+}
+
+pub(super) fn ellipsis_end(bytes: &[u8], at: usize) -> Option<usize> {
+    ELLIPSES
+        .iter()
+        .find(|dots| bytes[at..].starts_with(dots.as_bytes()))
+        .map(|dots| at + dots.len())
+}
+
+pub(super) fn placeholder_end(bytes: &[u8], at: usize) -> Option<usize> {
+    let rest = &bytes[at..bytes.len().min(at + MAX_PLACEHOLDER)];
+    let line = &rest[..memchr(b'\n', rest).unwrap_or(rest.len())];
+    let through = |close: &[u8]| memmem::find(line, close).map(|end| at + end + close.len());
+    match line {
+        [b'{', b'{', b'{', ..] => through(b"}}}"),
+        [b'{', b'{', ..] | [b'$', b'{', b'{', ..] => through(b"}}"),
+        [b'$', b'{', ..] => through(b"}"),
+        [b'$', b'A'..=b'Z' | b'a'..=b'z', ..] => Some(word_end(bytes, at + 1)),
+        [b'<', ..] | [b'A', b'n', b'y', b'<', ..] => through(b">"),
+        _ => ellipsis_end(bytes, at),
+    }
+}
+
+fn word_end(bytes: &[u8], at: usize) -> usize {
+    let in_word = |byte: &&u8| byte.is_ascii_alphanumeric() || b"_-+.".contains(byte);
+    at + bytes[at..].iter().take(MAX_PLACEHOLDER).take_while(in_word).count()
+}
+
+/// The end of whatever stands at `at`, to underline it in an error.
+pub(super) fn token_end(bytes: &[u8], at: usize) -> usize {
+    match bytes.get(at) {
+        None | Some(b'\n' | b'\r') => at,
+        Some(b'"') => string_end(bytes, at).map_or(at + 1, |(end, _)| end),
+        Some(_) => word_end(bytes, at).max(at + 1),
+    }
+}
