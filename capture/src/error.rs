@@ -1,0 +1,58 @@
+//! Why a conversation could not go on.
+
+use std::io;
+use std::time::Duration;
+
+use humantime::format_duration;
+
+use crate::Refusal;
+
+/// Text from a server is quoted with `{:?}`, so that it cannot drive the user's terminal.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("cannot start {program:?}: {cause}")]
+    Start { program: String, cause: io::Error },
+    #[error("the URL must start with http:// or https:// and name a host")]
+    Url,
+    #[error("a header must be written as `Name: value`, on one line")]
+    Header,
+    #[error("the connection to the server failed: {0}")]
+    Connection(#[from] ureq::Error),
+    #[error("the server answered with HTTP status {status}{}", advice(*status))]
+    Status { status: u16, refusal: Option<Refusal>, retry_after: Option<Duration> },
+    #[error("the server's HTTP response held no answer to the request")]
+    NoAnswer,
+    #[error("the server {0} without answering")]
+    Died(String),
+    #[error("the server did not answer `{method}` within {}", format_duration(*timeout))]
+    Timeout { method: String, timeout: Duration },
+    #[error("the server floods its output: {0}")]
+    Flood(String),
+    #[error("the server's answer cannot be decoded: {0}")]
+    Undecodable(serde_json::Error),
+    #[error("the server refused `{method}` with {refusal}")]
+    Refused { method: String, refusal: Refusal },
+    #[error("the server speaks no revision that this client knows; it offers {0:?}")]
+    NoCommonRevision(Vec<String>),
+    #[error("the server keeps limiting the rate of requests")]
+    RateLimited,
+    #[error("the limit of {0} requests was reached (--max-requests)")]
+    OutOfRequests(usize),
+    #[error("the limit of {} was reached (--max-time)", format_duration(*.0))]
+    OutOfTime(Duration),
+}
+
+impl Error {
+    pub(crate) fn message_too_long() -> Self {
+        Self::Flood(format!("one message is longer than {} MiB", crate::MAX_MESSAGE_BYTES >> 20))
+    }
+}
+
+fn advice(status: u16) -> &'static str {
+    match status {
+        300..=399 => "; redirects are not followed, so give the final URL (mind a trailing slash)",
+        401 | 403 => "; pass valid credentials with --header 'Authorization: Bearer TOKEN'",
+        404 | 405 => "; is this its Streamable HTTP endpoint? Most end in /mcp",
+        _ => "",
+    }
+}
