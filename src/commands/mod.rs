@@ -1,12 +1,14 @@
 //! One module per command, each with its `Args` and a `run`.
 
 mod completions;
+mod record;
 mod schema;
 
 use crate::Outcome;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    Record(record::Args),
     Schema(schema::Args),
     Completions(completions::Args),
 }
@@ -14,6 +16,7 @@ pub enum Command {
 impl Command {
     pub fn run(self) -> anyhow::Result<Outcome> {
         match self {
+            Self::Record(args) => record::run(args),
             Self::Schema(args) => schema::run(args),
             Self::Completions(args) => completions::run(args),
         }
