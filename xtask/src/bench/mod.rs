@@ -1,5 +1,6 @@
 //! Times the product and its peers side by side, and prints a Markdown table.
 
+mod record;
 mod table;
 
 use anyhow::Result;
@@ -11,6 +12,7 @@ type Part = fn(&Context, &mut Table) -> Result<()>;
 
 #[rustfmt::skip]
 const PARTS: &[(&str, Part)] = &[
+    ("record", record::run),
 ];
 
 pub fn run(selection: &Selection) -> Result<()> {
