@@ -2,6 +2,7 @@
 //!
 //! It is a library so that the maintainers' tasks can run commands in-process, through [`run`].
 
+mod changes;
 mod commands;
 pub mod github;
 pub mod terminal;

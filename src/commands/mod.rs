@@ -1,6 +1,7 @@
 //! One module per command, each with its `Args` and a `run`.
 
 mod completions;
+mod diff;
 mod record;
 mod schema;
 
@@ -9,6 +10,7 @@ use crate::Outcome;
 #[derive(clap::Subcommand)]
 pub enum Command {
     Record(record::Args),
+    Diff(diff::Args),
     Schema(schema::Args),
     Completions(completions::Args),
 }
@@ -17,6 +19,7 @@ impl Command {
     pub fn run(self) -> anyhow::Result<Outcome> {
         match self {
             Self::Record(args) => record::run(args),
+            Self::Diff(args) => diff::run(args),
             Self::Schema(args) => schema::run(args),
             Self::Completions(args) => completions::run(args),
         }

@@ -1,0 +1,175 @@
+//! What a comparison found.
+
+use std::fmt;
+
+use mcplumb_schema::Side;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::Kind;
+use crate::types::{Age, OLD};
+
+/// Stands for the method where a change is to the envelope, which all methods share.
+pub const ANY_METHOD: &str = "*";
+
+/// How two schemas differ on the wire.
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Diff {
+    pub old: String,
+    pub new: String,
+    /// Ordered by verdict, then by kind.
+    pub changes: Vec<Change>,
+    /// How many descriptions differ.
+    pub descriptions_changed: usize,
+    /// Definitions that changed, but that no message of both schemas uses.
+    pub unused_definitions_changed: Vec<String>,
+}
+
+/// One cause, with all that it reaches.
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Change {
+    /// What the configuration accepts this change by.
+    pub id: String,
+    pub kind: Kind,
+    pub verdict: Verdict,
+    /// The JSON Pointer of the first place, in the new schema.
+    pub pointer: String,
+    pub message: String,
+    /// A schema with its inheritance written out repeats one cause in many places.
+    pub places: Vec<Place>,
+    /// The methods whose messages hold one of the places; `*` is the envelope of any.
+    pub methods: Vec<String>,
+    pub breaks: Vec<Break>,
+    /// The receivers that are proven neither safe nor broken.
+    pub undecided: Vec<Doubt>,
+    /// Why the configuration accepts this change.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub accepted_because: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    Breaking,
+    Undecided,
+    /// Breaking or undecided, and intended.
+    Accepted,
+    Compatible,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Place {
+    /// Such as `CompleteResult.completion.values[]`.
+    pub name: String,
+    /// A JSON Pointer into the new schema. For what is gone, it points to what held it.
+    pub pointer: String,
+}
+
+/// The proof that a receiver rejects something that the other side may send.
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Break {
+    pub receiver: Receiver,
+    pub method: String,
+    /// The definition that the witness is a value of, in the sender's schema.
+    #[serde(rename = "type")]
+    pub type_name: String,
+    /// The definition that the receiver reads the witness as, if that has another name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub receiver_type: Option<String>,
+    pub witness: Value,
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct Doubt {
+    pub receiver: Receiver,
+    pub method: String,
+    pub reason: String,
+}
+
+/// A peer that follows one schema, while the other side follows the other.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "kebab-case")]
+pub enum Receiver {
+    OldClient,
+    OldServer,
+    NewClient,
+    NewServer,
+}
+
+/// A break that is intended.
+#[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Acceptance {
+    /// The change's id, as `mcplumb diff` prints it.
+    pub change: String,
+    /// Why the break is intended. Reports show it.
+    pub reason: String,
+    /// The receivers that may break. Without this list, all may.
+    pub receivers: Option<Vec<Receiver>>,
+}
+
+impl Diff {
+    pub fn with_verdict(&self, verdict: Verdict) -> impl Iterator<Item = &Change> {
+        self.changes.iter().filter(move |change| change.verdict == verdict)
+    }
+
+    /// Whether every change is proven compatible, or accepted.
+    pub fn passes(&self) -> bool {
+        self.changes.iter().all(|change| change.verdict >= Verdict::Accepted)
+    }
+
+    pub fn accept(&mut self, accepted: &[Acceptance]) {
+        for change in self.changes.iter_mut().filter(|it| it.verdict < Verdict::Accepted) {
+            if let Some(acceptance) = accepted.iter().find(|each| each.covers(change)) {
+                change.verdict = Verdict::Accepted;
+                change.accepted_because = Some(acceptance.reason.clone());
+            }
+        }
+        self.changes.sort_by_key(|change| (change.verdict, change.kind));
+    }
+}
+
+impl Acceptance {
+    fn covers(&self, change: &Change) -> bool {
+        let broken = change.breaks.iter().map(|each| each.receiver);
+        let mut at_risk = broken.chain(change.undecided.iter().map(|each| each.receiver));
+        self.change == change.id
+            && self.receivers.as_ref().is_none_or(|may| at_risk.all(|it| may.contains(&it)))
+    }
+}
+
+impl Receiver {
+    pub const ALL: [Self; 4] = [Self::OldClient, Self::OldServer, Self::NewClient, Self::NewServer];
+
+    pub(crate) fn new(age: Age, side: Side) -> Self {
+        match (age, side) {
+            (OLD, Side::Client) => Self::OldClient,
+            (OLD, Side::Server) => Self::OldServer,
+            (_, Side::Client) => Self::NewClient,
+            (_, Side::Server) => Self::NewServer,
+        }
+    }
+
+    pub fn is_old(self) -> bool {
+        matches!(self, Self::OldClient | Self::OldServer)
+    }
+}
+
+/// As in prose: `old clients`.
+impl fmt::Display for Receiver {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::OldClient => "old clients",
+            Self::OldServer => "old servers",
+            Self::NewClient => "new clients",
+            Self::NewServer => "new servers",
+        })
+    }
+}

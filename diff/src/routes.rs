@@ -1,0 +1,214 @@
+//! What travels between the two sides: each method's message, and the results that answer it.
+
+use std::collections::BTreeMap;
+
+use mcplumb_schema::{Method, MethodKind, Side};
+
+use crate::pairs::{Edit, PairId, Pairs};
+use crate::types::{Age, NEW, OLD, Ty};
+use crate::{ANY_METHOD, Kind, Place, envelope};
+
+/// One kind of message, in one direction, in both schemas.
+pub(crate) struct Route<'s> {
+    pub method: &'s str,
+    pub sender: Side,
+    pub pair: PairId,
+    /// All that a receiver of each age takes in this message's place.
+    pub accepted: [Ty; 2],
+    /// Definitions other than the message's own that a witness may be a value of.
+    pub also_typed: Vec<Typing>,
+}
+
+pub(crate) enum Typing {
+    As(&'static str),
+    /// The definition of a whole response, which holds the value as its `result`.
+    InResponse(String),
+}
+
+/// A union of the messages that one side sends in one way.
+#[derive(Clone, Copy)]
+struct Channel {
+    union: &'static str,
+    sender: Side,
+    kind: MethodKind,
+}
+
+const CHANNELS: [Channel; 5] = [
+    Channel { union: "ClientRequest", sender: Side::Client, kind: MethodKind::Request },
+    Channel { union: "ServerRequest", sender: Side::Server, kind: MethodKind::Request },
+    Channel { union: "ClientNotification", sender: Side::Client, kind: MethodKind::Notification },
+    Channel { union: "ServerNotification", sender: Side::Server, kind: MethodKind::Notification },
+    Channel { union: "InputRequest", sender: Side::Server, kind: MethodKind::InputRequest },
+];
+/// A receiver knows these from the request or from `resultType`, so they stand in for no other.
+const INTERIM_RESULTS: [&str; 2] = ["InputRequiredResult", TASK_RESULT];
+const TASK_RESULT: &str = "CreateTaskResult";
+
+pub(crate) fn all<'s>(pairs: &mut Pairs<'s>) -> Vec<Route<'s>> {
+    let mut routes = Vec::new();
+    for channel in CHANNELS {
+        messages(pairs, channel, &mut routes);
+    }
+    let [old, new] = pairs.types().schemas;
+    let mut shared = Vec::new();
+    for methods in old.methods().iter().filter_map(|it| Some([it, new.method(&it.name)?])) {
+        for &asker in methods[OLD].senders.iter().filter(|it| methods[NEW].senders.contains(it)) {
+            results(pairs, methods, asker.other(), &mut routes);
+            if methods[OLD].kind == methods[NEW].kind {
+                shared.push((asker, methods[OLD].kind));
+            } else {
+                moved(pairs, methods, asker, &mut routes);
+            }
+        }
+    }
+    envelope::routes(pairs, &shared, &mut routes);
+    routes
+}
+
+impl<'s> Route<'s> {
+    pub fn new(pairs: &Pairs, method: &'s str, sender: Side, pair: PairId) -> Self {
+        Self { method, sender, pair, accepted: pairs.all[pair].types, also_typed: Vec::new() }
+    }
+}
+
+fn messages<'s>(pairs: &mut Pairs<'s>, channel: Channel, routes: &mut Vec<Route<'s>>) {
+    let types = &mut pairs.search.types;
+    let unions = [OLD, NEW].map(|age| types.find(age, channel.union));
+    let mut by_method: BTreeMap<&str, [Vec<Ty>; 2]> = BTreeMap::new();
+    for (age, union) in unions.into_iter().enumerate() {
+        for member in types.members(union.unwrap_or(Ty::NEVER)) {
+            by_method.entry(types.method(member).unwrap_or(ANY_METHOD)).or_default()[age]
+                .push(member);
+        }
+    }
+    // A member that names no one method may take in the messages of any.
+    let overlapping = by_method.contains_key(ANY_METHOD);
+    for (method, members) in by_method {
+        let types = &mut pairs.search.types;
+        let stated = members.map(|members| types.union(members));
+        let sent = envelope::complete(types, channel.kind, stated);
+        let pair = match stated.iter().position(|ty| *ty == Ty::NEVER) {
+            None => pairs.root(sent),
+            Some(lacking) => {
+                let here = if lacking == OLD { Some(stated[NEW]) } else { unions[NEW] };
+                let pointer = pairs.types().pointer(here.unwrap_or(Ty::NEVER));
+                let edit = lone_method(pairs, channel.sender, 1 - lacking, method, pointer);
+                pairs.lone(sent, edit.shown_by(1 - lacking, []))
+            }
+        };
+        let mut route = Route::new(pairs, method, channel.sender, pair);
+        if overlapping {
+            route.accepted = unions.map(|union| union.unwrap_or(Ty::NEVER));
+        }
+        route.also_typed.push(Typing::As(channel.union));
+        route.also_typed.extend(envelope::generic(channel.kind).map(Typing::As));
+        routes.push(route);
+    }
+}
+
+/// A method that only the schema of `age` has in one channel.
+fn lone_method<'s>(pairs: &Pairs, sender: Side, age: Age, name: &str, at: &str) -> Edit<'s> {
+    let edit = Edit::method(age, name, at);
+    let [Some(old), Some(new)] = pairs.types().schemas.map(|schema| schema.method(name)) else {
+        return edit;
+    };
+    if old.kind != new.kind {
+        let [was, now] = [old, new].map(|method| match method.kind {
+            MethodKind::Request => "a request",
+            MethodKind::Notification => "a notification",
+            MethodKind::InputRequest => "an entry of `inputRequests`",
+        });
+        let pointer = pairs.types().schemas[NEW].definition(new.definition).node.pointer.clone();
+        let place = Place { pointer, ..edit.place };
+        return Edit::new(Kind::MethodMoved, place, name, format!("now {now}, was {was}"));
+    }
+    let (kind, when) = [(Kind::SenderRemoved, "no longer"), (Kind::SenderAdded, "now also")][age];
+    Edit::new(kind, edit.place, name, format!("{when} sent by {}s", sender.name()))
+        .detail(sender.name())
+}
+
+/// The contents of a method that travels in another way now.
+fn moved<'s>(
+    pairs: &mut Pairs<'s>,
+    methods: [&'s Method; 2],
+    sender: Side,
+    routes: &mut Vec<Route<'s>>,
+) {
+    if methods.iter().all(|method| method.result.is_some()) {
+        let types = &mut pairs.search.types;
+        let stated = [OLD, NEW].map(|age| types.definition(age, methods[age].definition));
+        let sent = envelope::complete(types, MethodKind::Request, stated);
+        let pair = pairs.root(sent);
+        routes.push(Route::new(pairs, &methods[NEW].name, sender, pair));
+    }
+}
+
+fn results<'s>(
+    pairs: &mut Pairs<'s>,
+    methods: [&'s Method; 2],
+    sender: Side,
+    routes: &mut Vec<Route<'s>>,
+) {
+    if methods.iter().any(|method| method.kind == MethodKind::Notification) {
+        return;
+    }
+    let types = &mut pairs.search.types;
+    let response = |age: Age| {
+        let request = &types.schemas[age].definition(methods[age].definition).name;
+        format!("{}ResultResponse", request.strip_suffix("Request").unwrap_or(request))
+    };
+    let responses = [OLD, NEW].map(response);
+    // What a response's definition states counts whole, be it named or inline.
+    let stated = [OLD, NEW].map(|age| {
+        let response = types.find(age, &responses[age]).and_then(|ty| types.object(ty));
+        response.and_then(|it| it.field("result")).map_or(Vec::new(), |it| types.members(it.ty))
+    });
+    let answers = [OLD, NEW].map(|age| {
+        let derived = methods[age].result.iter().filter(|_| stated[age].is_empty());
+        let derived =
+            derived.chain(&methods[age].interim_results).map(|id| types.definition(age, *id));
+        let derived = derived.filter(|ty| !stated[age].contains(&types.resolve(*ty)));
+        derived.chain(stated[age].iter().copied()).collect::<Vec<_>>()
+    });
+    let is_interim = |ty: &Ty| types[*ty].name.is_some_and(|name| INTERIM_RESULTS.contains(&name));
+    let finals = answers.clone().map(|all| all.into_iter().filter(|it| !is_interim(it)).collect());
+    let finals = finals.map(|members| types.union(members));
+    // A schema that has no `Result` still answers with an object.
+    let finals = [OLD, NEW].map(|age| match finals[age] {
+        Ty::NEVER => types.empty_object(types.definition(age, methods[age].definition)),
+        stated => stated,
+    });
+    let mut found = vec![(pairs.root(finals), finals)];
+    for name in INTERIM_RESULTS {
+        let named =
+            |all: &Vec<Ty>| all.iter().copied().find(|ty| pairs.types()[*ty].name == Some(name));
+        let (age, result) = match answers.each_ref().map(named) {
+            [None, None] => continue,
+            [Some(old), Some(new)] => {
+                found.push((pairs.root([old, new]), [old, new]));
+                continue;
+            }
+            [Some(old), None] => (OLD, old),
+            [None, Some(new)] => (NEW, new),
+        };
+        let (kind, summary) = [
+            (Kind::ResultRemoved, "no longer given as an answer"),
+            (Kind::ResultAdded, "may now be given as an answer"),
+        ][age];
+        let pointer = pairs.types().pointer([finals[NEW], result][age]).to_owned();
+        let edit = Edit::new(kind, Place { name: name.to_owned(), pointer }, name, summary);
+        let mut sent = [Ty::NEVER; 2];
+        // A task answers only a request that asks for one, which the other schema's never does.
+        if name != TASK_RESULT || stated[age].contains(&result) {
+            sent[age] = result;
+        }
+        found.push((pairs.lone(sent, edit.shown_by(age, [])), finals));
+    }
+    routes.extend(found.into_iter().map(|(pair, accepted)| Route {
+        method: &methods[NEW].name,
+        sender,
+        pair,
+        accepted,
+        also_typed: responses.clone().map(Typing::InResponse).into(),
+    }));
+}

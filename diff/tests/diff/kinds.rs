@@ -1,0 +1,105 @@
+//! An old and a new schema for every kind of change.
+
+use Kind::*;
+
+use super::*;
+
+/// The two schemas and who breaks. A kind that undoes another has that one's pair, reversed.
+fn example(kind: Kind) -> (Value, Value, &'static str) {
+    let results = |old, new, broken| (answering(old), answering(new), broken);
+    let adding = |definitions, broken| (protocol(json!({})), protocol(definitions), broken);
+    let undo = |kind, broken| {
+        let (old, new, _) = example(kind);
+        (new, old, broken)
+    };
+    let one = || json!({"a": of("string")});
+    match kind {
+        MethodAdded => adding(
+            json!({"ClientRequest": any_of(["GetRequest", "PutRequest"]), "PutRequest": message("put")}),
+            "old-server",
+        ),
+        MethodRemoved => undo(MethodAdded, "new-server"),
+        MethodMoved => (
+            protocol(json!({"ServerRequest": to("AskRequest"), "AskRequest": message("ask")})),
+            protocol(json!({"InputRequest": to("AskRequest"), "AskRequest": message("ask")})),
+            "old-client new-client",
+        ),
+        SenderAdded => adding(json!({"ServerRequest": to("GetRequest")}), "old-client"),
+        SenderRemoved => undo(SenderAdded, "new-client"),
+        ResultAdded => {
+            let answers = |result| {
+                protocol(json!({
+                    "GetResult": object(one()),
+                    "GetResultResponse": object(json!({"result": result})),
+                    "InputRequiredResult": object(json!({"state": of("string")})),
+                }))
+            };
+            (
+                answers(to("GetResult")),
+                answers(any_of(["GetResult", "InputRequiredResult"])),
+                "old-client",
+            )
+        }
+        ResultRemoved => undo(ResultAdded, "new-client"),
+        ErrorAdded => adding(json!({"BusyError": object(json!({"code": {"const": -1}}))}), ""),
+        ErrorRemoved => undo(ErrorAdded, ""),
+        BatchingAdded => (
+            protocol(json!({"JSONRPCMessage": to("GetRequest")})),
+            protocol(
+                json!({"JSONRPCMessage": {"anyOf": [to("GetRequest"), list(to("GetRequest"))]}}),
+            ),
+            "old-client old-server",
+        ),
+        BatchingRemoved => undo(BatchingAdded, "new-client new-server"),
+        RequiredPropertyAdded => results(object(json!({})), object(one()), "new-client"),
+        RequiredPropertyRemoved => undo(RequiredPropertyAdded, "old-client"),
+        PropertyMadeRequired => {
+            results(object(json!({"a?": of("string")})), object(one()), "new-client")
+        }
+        PropertyMadeOptional => undo(PropertyMadeRequired, "old-client"),
+        PropertyAdded => {
+            results(closed(json!({})), closed(json!({"a?": of("null")})), "old-client")
+        }
+        PropertyRemoved => undo(PropertyAdded, "new-client"),
+        ObjectClosed => results(object(one()), closed(one()), ""),
+        ObjectOpened => undo(ObjectClosed, ""),
+        VariantAdded => {
+            results(of("string"), json!({"anyOf": [of("string"), object(one())]}), "old-client")
+        }
+        VariantRemoved => undo(VariantAdded, "new-client"),
+        TypeWidened => results(of("integer"), of("number"), "old-client"),
+        TypeNarrowed => undo(TypeWidened, "new-client"),
+        TypeChanged => results(of("string"), list(of("string")), "old-client new-client"),
+        ValueAdded => results(json!({"const": "a"}), json!({"enum": ["a", "b"]}), "old-client"),
+        ValueRemoved => undo(ValueAdded, "new-client"),
+        ValueChanged => results(json!({"const": 1}), json!({"const": 2}), "old-client new-client"),
+        MinimumChanged => {
+            results(of("number"), with(of("number"), "minimum", json!(0)), "new-client")
+        }
+        MaximumChanged => {
+            results(with(of("number"), "maximum", json!(0.5)), of("number"), "old-client")
+        }
+        MaxItemsChanged => {
+            results(of("array"), with(of("array"), "maxItems", json!(2)), "new-client")
+        }
+        FormatChanged => results(of("string"), with(of("string"), "format", json!("uri")), ""),
+        DefaultChanged => results(of("string"), with(of("string"), "default", json!("a")), ""),
+        MessageChanged => unreachable!("no pair is known to need this"),
+    }
+}
+
+#[test]
+fn each_kind_is_named_and_judged() {
+    for &kind in Kind::ALL.iter().filter(|kind| **kind != MessageChanged) {
+        let (old, new, broken) = example(kind);
+        check(&old, &new, &[kind], broken);
+    }
+}
+
+#[test]
+fn each_kind_is_in_the_manual() {
+    let manual = include_str!("../../../docs/diff.md");
+    for kind in Kind::ALL {
+        assert!(manual.contains(&format!("`{kind}`")), "docs/diff.md lacks {kind}");
+    }
+}

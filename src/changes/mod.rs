@@ -1,0 +1,176 @@
+//! The reports of `mcplumb diff`, and the wording that they share.
+
+pub mod github;
+pub mod markdown;
+pub mod text;
+
+use std::collections::BTreeSet;
+
+use mcplumb_diff::{ANY_METHOD, Break, Change, Diff, Receiver, Verdict};
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::terminal::counted;
+
+/// A witness's longer arrays are cut short everywhere but in JSON.
+const MAX_ITEMS_SHOWN: usize = 4;
+const MAX_METHODS_SHOWN: usize = 3;
+
+/// What `mcplumb diff --format json` prints.
+#[derive(Serialize, JsonSchema)]
+pub struct Report<'a> {
+    #[serde(flatten)]
+    pub wire: &'a Diff,
+    pub summary: Summary,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Summary {
+    /// Who breaks, accepted changes aside.
+    receivers: BTreeSet<Receiver>,
+    breaking: usize,
+    undecided: usize,
+    accepted: usize,
+    compatible: usize,
+}
+
+impl<'a> Report<'a> {
+    pub fn new(wire: &'a Diff) -> Self {
+        let count = |verdict| wire.with_verdict(verdict).count();
+        let breaks = wire.with_verdict(Verdict::Breaking).flat_map(|change| &change.breaks);
+        let summary = Summary {
+            receivers: breaks.map(|proof| proof.receiver).collect(),
+            breaking: count(Verdict::Breaking),
+            undecided: count(Verdict::Undecided),
+            accepted: count(Verdict::Accepted),
+            compatible: count(Verdict::Compatible),
+        };
+        Self { wire, summary }
+    }
+
+    /// The answer to "who stops working?"
+    fn headline(&self) -> String {
+        let Summary { receivers, undecided, accepted, compatible, .. } = &self.summary;
+        match (receivers.is_empty(), undecided, accepted, compatible) {
+            (false, ..) => format!("Breaks {}", listed(receivers)),
+            (_, 1.., ..) => "Undecided: a break could be neither proven nor ruled out".to_owned(),
+            (_, _, 1.., _) => "Breaks only what the configuration accepts".to_owned(),
+            (.., 1..) => "Breaks nobody".to_owned(),
+            _ => "No change on the wire".to_owned(),
+        }
+    }
+
+    /// Such as `1 breaking change, 2 compatible changes, 5 descriptions reworded`.
+    fn tally(&self) -> String {
+        let Summary { breaking, undecided, accepted, compatible, .. } = self.summary;
+        let counts = [
+            (breaking, "breaking change"),
+            (undecided, "undecided change"),
+            (accepted, "accepted change"),
+            (compatible, "compatible change"),
+            (self.wire.descriptions_changed, "changed description"),
+        ];
+        let counts = counts.into_iter().filter(|(count, _)| *count > 0);
+        let counts: Vec<_> = counts.map(|(count, noun)| counted(count, noun)).collect();
+        if counts.is_empty() { "0 changes".to_owned() } else { counts.join(", ") }
+    }
+
+    /// The verdicts that have changes, each with its heading.
+    fn sections(&self) -> impl Iterator<Item = (&'static str, &'a [Change])> {
+        self.wire.changes.chunk_by(|a, b| a.verdict == b.verdict).map(|changes| {
+            let heading = match changes[0].verdict {
+                Verdict::Breaking => "Breaking changes",
+                Verdict::Undecided => "Undecided changes",
+                Verdict::Accepted => "Accepted changes",
+                Verdict::Compatible => "Compatible changes",
+            };
+            (heading, changes)
+        })
+    }
+
+    fn unused_note(&self) -> Option<String> {
+        let names = &self.wire.unused_definitions_changed;
+        let names =
+            (!names.is_empty()).then(|| listed(names.iter().map(|it| format!("`{it}`"))))?;
+        Some(format!("Also changed, but in no message that both schemas have: {names}"))
+    }
+}
+
+/// What a change does to the receivers of one age that it breaks in the same methods.
+struct Impact<'a> {
+    /// Such as ``breaks old clients and old servers in `ping` ``.
+    sentence: String,
+    /// The shortest of its proofs.
+    proof: &'a Break,
+}
+
+fn impacts(change: &Change) -> Vec<Impact<'_>> {
+    let by_receiver: Vec<_> = change.breaks.chunk_by(|a, b| a.receiver == b.receiver).collect();
+    let alike = by_receiver.chunk_by(|a, b| {
+        a[0].receiver.is_old() == b[0].receiver.is_old()
+            && a.iter().map(|it| &it.method).eq(b.iter().map(|it| &it.method))
+    });
+    let impacts = alike.filter_map(|group| {
+        let receivers = listed(group.iter().map(|breaks| breaks[0].receiver));
+        let methods = listed(group[0].iter().map(|proof| method(&proof.method)));
+        let proof = group[0].iter().min_by_key(|proof| proof.witness.to_string().len())?;
+        Some(Impact { sentence: format!("breaks {receivers} in {methods}"), proof })
+    });
+    impacts.collect()
+}
+
+/// All else that is to be said of a change that is not compatible, a sentence each.
+fn remarks(change: &Change) -> Vec<String> {
+    let doubts =
+        change.undecided.chunk_by(|a, b| (a.receiver, &a.reason) == (b.receiver, &b.reason));
+    let doubts = doubts.map(|doubts| {
+        let methods = listed(doubts.iter().map(|doubt| method(&doubt.method)));
+        format!("undecided for {} in {methods}: {}", doubts[0].receiver, doubts[0].reason)
+    });
+    let reason = change.accepted_because.iter().map(|reason| format!("accepted: {reason}"));
+    places(change).into_iter().chain(doubts).chain(reason).collect()
+}
+
+/// The places, unless the message names them all.
+fn places(change: &Change) -> Option<String> {
+    let names = change.places.iter().map(|place| format!("`{}`", place.name));
+    (names.len() > 2).then(|| format!("at {}", listed(names)))
+}
+
+/// The methods that a compatible change reaches, in a few words.
+fn reach(change: &Change) -> String {
+    match change.methods.len() {
+        ..=MAX_METHODS_SHOWN => listed(change.methods.iter().map(|name| method(name))),
+        count => counted(count, "method"),
+    }
+}
+
+fn method(name: &str) -> String {
+    if name == ANY_METHOD { "any method".to_owned() } else { format!("`{name}`") }
+}
+
+/// `a, b and c`.
+fn listed(items: impl IntoIterator<Item = impl ToString>) -> String {
+    let mut items: Vec<_> = items.into_iter().map(|item| item.to_string()).collect();
+    let last = items.pop().unwrap_or_default();
+    if items.is_empty() { last } else { format!("{} and {last}", items.join(", ")) }
+}
+
+/// A witness as one line of JSON.
+fn shown(value: &Value) -> String {
+    match value {
+        Value::Array(items) if items.len() > MAX_ITEMS_SHOWN => {
+            format!("[{}, … {} in all]", shown(&items[0]), items.len())
+        }
+        Value::Array(items) => {
+            format!("[{}]", items.iter().map(shown).collect::<Vec<_>>().join(", "))
+        }
+        Value::Object(members) => {
+            let members =
+                members.iter().map(|(key, it)| format!("{}: {}", Value::from(&**key), shown(it)));
+            format!("{{{}}}", members.collect::<Vec<_>>().join(", "))
+        }
+        scalar => scalar.to_string(),
+    }
+}

@@ -1,0 +1,40 @@
+//! The report for a terminal: the answer first, then the evidence.
+
+use std::io::{self, Write};
+
+use mcplumb_diff::{Change, Verdict};
+
+use super::{Report, impacts, reach, remarks, shown};
+use crate::terminal::{ADDED, BOLD, DIM, ERROR, paint, safe};
+
+pub fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
+    let wire = report.wire;
+    let style = if wire.passes() { ADDED.bold() } else { ERROR };
+    writeln!(out, "{}", paint(style, report.headline()))?;
+    writeln!(out, "{} → {}: {}", safe(&wire.old), safe(&wire.new), report.tally())?;
+    for (heading, changes) in report.sections() {
+        writeln!(out, "\n{}", paint(BOLD.underline(), heading))?;
+        for change in changes {
+            if change.verdict == Verdict::Compatible {
+                let reach = format!("({})", safe(&reach(change)));
+                writeln!(out, "  {} {}", safe(&change.message), paint(DIM, reach))?;
+            } else {
+                evidence(out, change)?;
+            }
+        }
+    }
+    report.unused_note().iter().try_for_each(|note| writeln!(out, "\n{}", safe(note)))
+}
+
+fn evidence(out: &mut impl Write, change: &Change) -> io::Result<()> {
+    writeln!(out, "\n  {}", paint(BOLD, safe(&change.message)))?;
+    for impact in impacts(change) {
+        let (name, witness) = (safe(&impact.proof.type_name), shown(&impact.proof.witness));
+        writeln!(out, "    {}", safe(&impact.sentence))?;
+        writeln!(out, "      {} {}", paint(DIM, format_args!("rejected {name}:")), safe(&witness))?;
+    }
+    for remark in remarks(change) {
+        writeln!(out, "    {}", safe(&remark))?;
+    }
+    writeln!(out, "    {}", paint(DIM, format_args!("id: {}", safe(&change.id))))
+}
