@@ -2,9 +2,16 @@
 //!
 //! It is a library so that the maintainers' tasks can run commands in-process, through [`run`].
 
+mod baseline;
 mod changes;
+mod check;
 mod commands;
-pub mod github;
+mod config;
+mod files;
+mod github;
+#[cfg(test)]
+mod manual;
+mod report;
 pub mod terminal;
 
 use std::ffi::OsString;

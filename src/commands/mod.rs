@@ -2,6 +2,8 @@
 
 mod completions;
 mod diff;
+pub mod explain;
+mod lint;
 mod record;
 mod schema;
 
@@ -9,6 +11,8 @@ use crate::Outcome;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    Lint(lint::Args),
+    Explain(explain::Args),
     Record(record::Args),
     Diff(diff::Args),
     Schema(schema::Args),
@@ -18,6 +22,8 @@ pub enum Command {
 impl Command {
     pub fn run(self) -> anyhow::Result<Outcome> {
         match self {
+            Self::Lint(args) => lint::run(args),
+            Self::Explain(args) => explain::run(args),
             Self::Record(args) => record::run(args),
             Self::Diff(args) => diff::run(args),
             Self::Schema(args) => schema::run(args),

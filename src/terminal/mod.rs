@@ -1,5 +1,7 @@
 //! Standard output and error: colour, closed pipes, and users' text kept as text.
 
+pub(crate) mod progress;
+
 use std::borrow::Cow;
 use std::fmt::{self, Display};
 use std::io::{self, BufWriter, Write};
@@ -69,6 +71,7 @@ impl Stdout {
 
 impl Write for Stdout {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let _hidden = progress::hide();
         self.0.write(bytes).map_err(Self::failed)
     }
 
@@ -92,6 +95,7 @@ pub fn note(message: impl Display) {
 
 fn say(style: Style, label: &str, message: impl Display) {
     let message = message.to_string();
+    let _hidden = progress::hide();
     // With standard error gone too, there is nowhere left to complain.
     let _ = writeln!(anstream::stderr(), "{style}{label}{style:#}: {}", safe(message.trim_end()));
 }
@@ -99,7 +103,8 @@ fn say(style: Style, label: &str, message: impl Display) {
 /// Users' text as one inert line: characters that a terminal would obey, or that reorder or break
 /// the line, are spelled out as in JSON (`\n`, `\u001b`).
 pub fn safe(text: &str) -> Cow<'_, str> {
-    if !text.contains(is_unsafe) {
+    let is_plain = text.bytes().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~'));
+    if is_plain || !text.contains(is_unsafe) {
         return text.into();
     }
     let mut shown = String::with_capacity(text.len() + 8);

@@ -1,0 +1,179 @@
+//! Runs a check over many inputs: [`Plan`] the jobs, maybe [`fix`] them, then [`check`] them into
+//! a [`Report`].
+
+mod adopt;
+mod fix;
+mod job;
+mod options;
+mod parallel;
+mod plan;
+
+use std::io::{self, Read};
+use std::ops::ControlFlow;
+
+use anyhow::Result;
+use mcplumb_lint::{Finding, Fixed, Tally};
+
+pub use adopt::write_baselines;
+pub use fix::{Fixing, fix};
+pub use job::{Input, Job};
+pub use options::Options;
+pub use plan::Plan;
+
+use crate::baseline::Known;
+use crate::report::Report;
+use crate::terminal::progress;
+
+/// Smaller files are checked side by side, and larger ones one at a time with all threads.
+const LARGE_BYTES: u64 = 4 << 20;
+/// A file with more findings than this is not held in memory while it waits for its turn.
+const MAX_WAITING: usize = 128;
+
+/// What finds and fixes the faults of one input. The methods are those of the `Linter`.
+pub trait Engine: Sync {
+    fn find(
+        &self,
+        job: &Job,
+        reader: impl Read + Send,
+        threads: usize,
+        sink: impl FnMut(Finding) -> ControlFlow<()> + Send,
+    ) -> io::Result<Tally>;
+
+    fn fix(&self, job: &Job, text: &str, wanted: impl Fn(&Finding) -> bool + Sync) -> Fixed;
+}
+
+/// The rules of the protocol.
+pub struct Lint;
+
+impl Engine for Lint {
+    fn find(
+        &self,
+        job: &Job,
+        reader: impl Read + Send,
+        threads: usize,
+        sink: impl FnMut(Finding) -> ControlFlow<()> + Send,
+    ) -> io::Result<Tally> {
+        job.linter.lint(reader, &job.location, threads, sink)
+    }
+
+    fn fix(&self, job: &Job, text: &str, wanted: impl Fn(&Finding) -> bool + Sync) -> Fixed {
+        job.linter.fix(text, &job.location, wanted)
+    }
+}
+
+/// Checks every job, and reports in their order. `keep` sees each finding that the configuration
+/// lets through, and says whether to report it.
+pub fn check(
+    plan: &Plan,
+    engine: &impl Engine,
+    report: &mut Report,
+    mut keep: impl FnMut(&Job, &Finding) -> bool + Send,
+) -> Result<()> {
+    let _progress = progress::show(plan.jobs.len());
+    report.summary.skipped_paths = plan.skipped.clone();
+    for (name, cause) in &plan.unreadable {
+        report.failure(name, format_args!("cannot read {name}: {cause}"));
+    }
+    let threads = plan.threads();
+    let work_ahead = |job| find_if_small(job, engine);
+    parallel::in_order(&plan.jobs, threads, work_ahead, |job, ahead| {
+        let known = job.known.clone();
+        let mut turn = Turn { job, report, keep: &mut keep, known, is_wrong: false };
+        let tally = match ahead {
+            Some((findings, tally)) => {
+                findings.into_iter().try_for_each(|finding| turn.take(finding))?;
+                Ok(tally)
+            }
+            None => turn.stream(engine, threads)?,
+        };
+        progress::file_done();
+        Ok(turn.end(tally)?)
+    })
+}
+
+/// All that there is to say of a small file, if that is little.
+fn find_if_small(job: &Job, engine: &impl Engine) -> Option<(Vec<Finding>, Tally)> {
+    // A pipe can be read only once, so it must wait for its turn.
+    let is_small = matches!(job.input, Input::File)
+        && job.path.metadata().is_ok_and(|file| file.is_file() && file.len() < LARGE_BYTES);
+    let reader = is_small.then(|| job.open())?.ok()?;
+    let mut findings = Vec::new();
+    let tally = engine.find(job, reader, 1, |finding| {
+        findings.push(finding);
+        stop_if(findings.len() > MAX_WAITING)
+    });
+    (findings.len() <= MAX_WAITING).then_some((findings, tally.ok()?))
+}
+
+fn stop_if(is_enough: bool) -> ControlFlow<()> {
+    if is_enough { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+}
+
+/// One job's turn at the report.
+struct Turn<'a, K> {
+    job: &'a Job,
+    report: &'a mut Report,
+    keep: K,
+    /// What the baseline has and the file has not shown yet.
+    known: Known,
+    /// Whether the file has shown a fault that it should have.
+    is_wrong: bool,
+}
+
+impl<K: FnMut(&Job, &Finding) -> bool + Send> Turn<'_, K> {
+    /// The outer error is the report's, and the inner one the input's.
+    fn stream(&mut self, engine: &impl Engine, threads: usize) -> Result<io::Result<Tally>> {
+        let job = self.job;
+        let mut written = Ok(());
+        let tally = job.open().and_then(|reader| {
+            engine.find(job, reader, threads, |finding| {
+                written = self.take(finding);
+                stop_if(written.is_err())
+            })
+        });
+        written?;
+        Ok(tally)
+    }
+
+    fn take(&mut self, finding: Finding) -> io::Result<()> {
+        if self.job.expects(&finding) {
+            self.is_wrong = true;
+            self.report.summary.expected += 1;
+            return Ok(());
+        }
+        self.offer(finding)
+    }
+
+    fn offer(&mut self, mut finding: Finding) -> io::Result<()> {
+        let Some(severity) = self.job.severity(&finding) else { return Ok(()) };
+        finding.severity = severity;
+        if let (Some(fix), Some(reason)) = (&mut finding.fix, self.job.unfixable.get()) {
+            fix.edits = Err(reason);
+        }
+        if self.known.take(&finding) {
+            self.report.summary.baselined += 1;
+        } else if (self.keep)(self.job, &finding) {
+            self.report.finding(&self.job.name, &finding)?;
+        }
+        Ok(())
+    }
+
+    fn end(mut self, tally: io::Result<Tally>) -> io::Result<()> {
+        let name = &self.job.name;
+        let tally = match tally {
+            Ok(tally) => tally,
+            Err(cause) => {
+                self.report.failure(name, format_args!("cannot read {name}: {cause}"));
+                return Ok(());
+            }
+        };
+        if tally.messages > 0
+            && !self.is_wrong
+            && let Some(complaint) = self.job.unmet_expectation()
+        {
+            self.offer(complaint)?;
+        }
+        self.report.summary.stale_baseline += self.known.total();
+        self.report.file_done(name, tally)
+    }
+}

@@ -1,0 +1,39 @@
+//! The arguments that every command which checks messages shares.
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use mcplumb_lint::Spec;
+use mcplumb_schema::{Proposal, Revision};
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Judge every message by this revision, whatever its conversation shows
+    #[arg(long, value_name = "REV")]
+    pub revision: Option<Revision>,
+
+    /// Apply a proposal to every revision: sep-2293
+    #[arg(long = "proposal", value_name = "NAME")]
+    pub proposals: Vec<Proposal>,
+
+    /// Use a schema.json (a file or GITREF:path), or a checkout of the specification, in place of
+    /// the built-in schemas
+    #[arg(long, value_name = "SCHEMA_OR_CHECKOUT", value_parser = spec)]
+    pub spec: Option<Spec>,
+
+    /// Use this configuration for every file, in place of the nearest mcplumb.toml
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+
+    /// How many threads to use; the output is the same [default: one for each core]
+    #[arg(long, value_name = "N")]
+    pub threads: Option<NonZeroUsize>,
+}
+
+fn spec(spelling: &str) -> Result<Spec, mcplumb_schema::Error> {
+    // A folder beside us that is called `draft` does not hide that revision.
+    if Revision::named(spelling).is_none() && Path::new(spelling).is_dir() {
+        return Ok(Spec::Checkout(spelling.into()));
+    }
+    spelling.parse().map(Spec::Schema)
+}

@@ -1,0 +1,196 @@
+//! Turns arguments and configuration into a list of jobs, before anything is checked or printed.
+
+use std::collections::hash_map::{Entry as Slot, HashMap};
+use std::collections::{BTreeMap, HashSet};
+use std::ffi::OsString;
+use std::io::{self, Read};
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
+use std::thread::available_parallelism;
+
+use anyhow::{Context, Result};
+use mcplumb_lint::{Linter, Settings, SettingsError};
+
+use super::{Input, Job, Options};
+use crate::baseline::{Baseline, Known};
+use crate::config::file::Override;
+use crate::config::{Config, Configs};
+use crate::files;
+use crate::files::walk::{Entry, walk};
+
+const EXCLUDED: &str = "excluded by the configuration";
+/// More would only cost memory.
+const MAX_THREADS: usize = 64;
+
+pub struct Plan {
+    pub jobs: Vec<Job>,
+    /// How many paths were left out, by reason.
+    pub(super) skipped: BTreeMap<&'static str, u64>,
+    /// Each with the cause.
+    pub(super) unreadable: Vec<(String, String)>,
+    options: Options,
+    configs: Arc<Configs>,
+    /// Files with the same settings share a linter, and so the schemas that it has loaded.
+    linters: Vec<(Settings, Arc<Linter>)>,
+    seen: HashSet<OsString>,
+}
+
+impl Plan {
+    pub fn new(options: Options) -> Result<Self> {
+        Ok(Self {
+            jobs: Vec::new(),
+            skipped: BTreeMap::new(),
+            unreadable: Vec::new(),
+            configs: Arc::new(Configs::new(options.config.as_deref())?),
+            options,
+            linters: Vec::new(),
+            seen: HashSet::new(),
+        })
+    }
+
+    /// Adds files, folders and `-`, or the working folder if there are none. Standard input is
+    /// taken for the file `stdin_name`.
+    pub fn add_paths(&mut self, paths: &[PathBuf], stdin_name: Option<&Path>) -> Result<()> {
+        if paths.is_empty() {
+            return self.add_folder(Path::new("."));
+        }
+        for path in paths {
+            if path == Path::new("-") {
+                self.add(stdin_name.unwrap_or(Path::new("<stdin>")), Input::Stdin)?;
+                continue;
+            }
+            match path.symlink_metadata() {
+                Ok(found) if found.is_file() => self.add(path, Input::File)?,
+                Ok(_) if path.is_dir() => self.add_folder(path)?,
+                Ok(_) => self.add_link(path)?,
+                Err(error) => self.unreadable.push((files::name(path), error.to_string())),
+            }
+        }
+        Ok(())
+    }
+
+    fn add_folder(&mut self, root: &Path) -> Result<()> {
+        let excluded = Arc::new(AtomicU64::new(0));
+        let (configs, count) = (self.configs.clone(), excluded.clone());
+        // A configuration that cannot be read is reported with the first file that it governs.
+        let enter = move |folder: &Path| {
+            let found = configs.locate(folder);
+            let is_out = found.is_ok_and(|(parent, path)| parent.config.excludes(&path, true));
+            count.fetch_add(is_out.into(), Relaxed);
+            !is_out
+        };
+        let mut links = Vec::new();
+        for entry in walk(root, enter) {
+            match entry {
+                Entry::File(path) => self.add(&path, Input::File)?,
+                Entry::Link(path) => links.push(path),
+                Entry::Skipped(reason) => self.skip(reason, 1),
+                Entry::Unreadable(path, cause) => self.unreadable.push((files::name(&path), cause)),
+            }
+        }
+        self.skip(EXCLUDED, excluded.load(Relaxed));
+        // Links come last, so that a file is checked under its own name if that is here too.
+        links.iter().try_for_each(|link| self.add_link(link))
+    }
+
+    fn add_link(&mut self, link: &Path) -> Result<()> {
+        let target = link.canonicalize().ok().filter(|_| link.is_symlink());
+        if target.is_some_and(|target| self.seen.contains(target.as_os_str())) {
+            return Ok(());
+        }
+        self.add(link, Input::File)
+    }
+
+    /// Adds one input, which `path` names and chooses the configuration for.
+    pub fn add(&mut self, path: &Path, input: Input) -> Result<()> {
+        let (folder, location) = self.configs.locate(path)?;
+        let config = folder.config.clone();
+        if !self.seen.insert(location.clone().into()) {
+            return Ok(());
+        }
+        if !matches!(input, Input::Bytes(_)) && config.excludes(&location, false) {
+            self.skip(EXCLUDED, 1);
+            return Ok(());
+        }
+        let overrides: Vec<_> = config.overrides(&location).collect();
+        let levels = config.file.rules.iter().chain(overrides.iter().flat_map(|it| &it.rules));
+        let marked = config.wrong_on_purpose(&location).last();
+        let job = Job {
+            path: path.to_owned(),
+            name: files::name(path),
+            linter: self.linter(&config, &overrides)?,
+            input,
+            levels: levels.map(|(rule, level)| (*rule, *level)).collect(),
+            expected: marked.map(|marked| marked.rules.iter().map(|rule| rule.0).collect()),
+            known: Known::default(),
+            unfixable: OnceLock::new(),
+            location: location.clone(),
+            folder,
+        };
+        self.jobs.push(job);
+        Ok(())
+    }
+
+    fn linter(&mut self, config: &Config, overrides: &[&Override]) -> Result<Arc<Linter>> {
+        let Options { revision, proposals, spec, .. } = &self.options;
+        let latest = || overrides.iter().rev();
+        let configured = latest().find_map(|it| it.revision).or(config.file.revision);
+        let proposed = latest().find_map(|it| it.proposals.as_ref());
+        let proposed = proposed.unwrap_or(&config.file.proposals).iter().map(|named| named.0);
+        let mut settings = Settings {
+            revision: revision.or(configured.map(|named| named.0)),
+            proposals: proposed.chain(proposals.iter().copied()).collect(),
+            spec: spec.clone(),
+            allowed_leaks: config.file.leaks.allow.clone(),
+            extra_leaks: config.file.leaks.extra.clone(),
+        };
+        settings.proposals.sort();
+        settings.proposals.dedup();
+        if let Some((_, linter)) = self.linters.iter().find(|(known, _)| *known == settings) {
+            return Ok(linter.clone());
+        }
+        let linter = Arc::new(Linter::new(&settings).map_err(|error| match error {
+            SettingsError::Pattern(_) => anyhow::anyhow!("{}: {error}", config.name),
+            _ => anyhow::anyhow!("{error}"),
+        })?);
+        self.linters.push((settings, linter.clone()));
+        Ok(linter)
+    }
+
+    fn skip(&mut self, reason: &'static str, count: u64) {
+        if count > 0 {
+            *self.skipped.entry(reason).or_default() += count;
+        }
+    }
+
+    /// Gives each job what the `chosen` baseline, or else its nearest, knows of it.
+    pub fn apply_baselines(&mut self, chosen: Option<&Path>) -> Result<()> {
+        let mut baselines = HashMap::new();
+        for job in &mut self.jobs {
+            let Some(path) = chosen.or(job.folder.baseline.as_deref()) else { continue };
+            let baseline = match baselines.entry(path.to_owned()) {
+                Slot::Occupied(open) => open.into_mut(),
+                Slot::Vacant(slot) => slot.insert(Baseline::open(path)?),
+            };
+            job.known = baseline.known(&job.location);
+        }
+        Ok(())
+    }
+
+    /// Lets standard input be read more than once.
+    pub(super) fn keep_stdin(&mut self) -> Result<()> {
+        for job in self.jobs.iter_mut().filter(|job| matches!(job.input, Input::Stdin)) {
+            let mut bytes = Vec::new();
+            io::stdin().read_to_end(&mut bytes).context("cannot read standard input")?;
+            job.input = Input::Bytes(bytes);
+        }
+        Ok(())
+    }
+
+    pub(super) fn threads(&self) -> usize {
+        let chosen = self.options.threads.or_else(|| available_parallelism().ok());
+        chosen.map_or(1, NonZeroUsize::get).min(MAX_THREADS)
+    }
+}

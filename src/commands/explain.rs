@@ -1,0 +1,44 @@
+use mcplumb_lint::{RULES, Rule};
+
+use crate::terminal::{BOLD, paint};
+use crate::{Outcome, terminal};
+
+/// Say what a rule finds and why, or list the rules
+#[derive(clap::Args)]
+pub struct Args {
+    /// The name in a finding's brackets
+    rule: Option<String>,
+}
+
+pub fn run(args: Args) -> anyhow::Result<Outcome> {
+    terminal::print(match args.rule {
+        Some(name) => page(Rule::named(&name)?),
+        None => list(),
+    })?;
+    Ok(Outcome::Clean)
+}
+
+fn list() -> String {
+    let width = RULES.iter().map(|rule| rule.name.len()).max().unwrap_or_default();
+    let row = |rule: &&Rule| {
+        let name = paint(BOLD, format!("{:width$}", rule.name));
+        format!("{name}  {:7}  {}\n", rule.severity.name(), rule.what)
+    };
+    RULES.iter().map(row).collect()
+}
+
+/// Markdown that reads well as it is, for the terminal and for the manual.
+pub fn page(rule: &Rule) -> String {
+    let Rule { name, what, why, clause, .. } = rule;
+    let (title, level) = (paint(BOLD, format!("## {name}")), rule.severity.name());
+    let mut page = format!("{title}\n\n{what}\n\n{why}\n\n- Level: {level}\n- Source: {clause}\n");
+    if let Some(example) = &rule.example {
+        let setup = example.setup.join("\n");
+        let parts = [("After", &*setup), ("Wrong", example.bad), ("Right", example.good)];
+        for (label, lines) in parts.into_iter().filter(|(_, lines)| !lines.is_empty()) {
+            page += &format!("\n{}:\n\n", paint(BOLD, label));
+            page.extend(lines.lines().map(|line| format!("    {line}\n")));
+        }
+    }
+    page
+}

@@ -1,0 +1,88 @@
+use std::path::PathBuf;
+
+use anyhow::ensure;
+
+use crate::Outcome;
+use crate::check::{self, Fixing, Lint, Plan};
+use crate::report::{self, Fixes, Report};
+
+const EXAMPLES: &str = "\
+Examples:
+  mcplumb lint                                 everything in this folder and below
+  mcplumb lint tests/fixtures --fix            mend what can be mended safely
+  docker logs my-server 2>&1 | mcplumb lint -
+  mcplumb lint session.jsonl --revision 2025-11-25 --proposal sep-2293
+
+Settings come from the nearest mcplumb.toml. `mcplumb explain` lists the rules.
+Exit codes: 0 no errors, 1 errors found, 2 mcplumb could not do its job or found no MCP message.";
+
+/// Check the MCP messages in fixtures, logs and documents
+///
+/// Messages are found in JSON, JSON Lines, YAML, Markdown, HAR, server-sent events and most log
+/// formats. Each is paired with its request and judged by the revision that its conversation shows.
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+#[command(group = clap::ArgGroup::new("fixing").args(["fix", "diff"]).multiple(true))]
+pub struct Args {
+    /// Files, folders, or - for standard input [default: the working folder]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+
+    /// Treat standard input as this file, for its format and its settings
+    #[arg(long, value_name = "PATH")]
+    stdin_filename: Option<PathBuf>,
+
+    #[command(flatten)]
+    check: check::Options,
+
+    #[command(flatten)]
+    report: report::Options,
+
+    /// Apply the safe fixes to the files, and report what remains
+    #[arg(long, help_heading = "Fixes")]
+    fix: bool,
+
+    /// Print the fixes as a diff, and change nothing
+    #[arg(long, help_heading = "Fixes", conflicts_with = "format")]
+    diff: bool,
+
+    /// With --fix or --diff, include the fixes that lose data
+    #[arg(long, help_heading = "Fixes", requires = "fixing")]
+    unsafe_fixes: bool,
+
+    /// Record today's findings, so that later runs report only new ones
+    #[arg(long, help_heading = "Baseline", conflicts_with = "fixing")]
+    write_baseline: bool,
+
+    /// Use this baseline in place of the nearest mcplumb-baseline.json
+    #[arg(long, help_heading = "Baseline", value_name = "FILE")]
+    baseline: Option<PathBuf>,
+
+    /// Report and fix what the baseline hides too
+    #[arg(long, help_heading = "Baseline", conflicts_with_all = ["baseline", "write_baseline"])]
+    no_baseline: bool,
+}
+
+pub fn run(args: Args) -> anyhow::Result<Outcome> {
+    let mut plan = Plan::new(args.check)?;
+    plan.add_paths(&args.paths, args.stdin_filename.as_deref())?;
+    let fixes = if args.diff { Fixes::Previewed } else { Fixes::With("--fix") };
+    let mut report = Report::new(args.report, fixes);
+    let baseline = args.baseline.as_deref();
+    if args.write_baseline {
+        check::write_baselines(&plan, baseline, &mut report)?;
+        return Ok(report.finish()?);
+    }
+    if let Some(path) = baseline {
+        ensure!(path.exists(), "{} does not exist: --write-baseline makes it", path.display());
+    }
+    if !args.no_baseline {
+        plan.apply_baselines(baseline)?;
+    }
+    if args.fix || args.diff {
+        let fixing = Fixing { preview: args.diff, allow_unsafe: args.unsafe_fixes };
+        check::fix(&mut plan, &Lint, fixing, &mut report)?;
+    }
+    check::check(&plan, &Lint, &mut report, |_, _| true)?;
+    Ok(report.finish()?)
+}

@@ -1,0 +1,92 @@
+//! SARIF 2.1.0, which code scanning services read.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use mcplumb_lint::{Finding, RULES, Rule};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::{Value, json};
+
+use super::json::Streamed;
+use super::{Failure, Fixes, Printer, Summary};
+
+const OPENING: &str = r#"{"version":"2.1.0","runs":[{"results":["#;
+const SCHEMA: &str =
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+const RESERVED: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
+
+pub struct Sarif<W> {
+    results: Streamed<W>,
+    fixes: Fixes,
+}
+
+impl<W: Write> Sarif<W> {
+    pub fn new(out: W, fixes: Fixes) -> Self {
+        Self { results: Streamed::new(out), fixes }
+    }
+}
+
+impl<W: Write + Send> Printer for Sarif<W> {
+    fn finding(&mut self, file: &str, finding: &Finding) -> io::Result<()> {
+        let result = json!({
+            "ruleId": finding.rule.name,
+            "level": finding.severity.name(),
+            "message": text(&self.fixes.explain(finding)),
+            "locations": [{"physicalLocation": {
+                "artifactLocation": {"uri": uri(file)},
+                "region": {
+                    "startLine": finding.line,
+                    "startColumn": finding.column,
+                    "endColumn": finding.end_column.max(finding.column),
+                },
+            }}],
+            "partialFingerprints": {"mcplumb/v1": format!("{:016x}", finding.fingerprint)},
+            "properties": {"pointer": finding.pointer},
+        });
+        self.results.push(OPENING, &result)
+    }
+
+    fn finish(&mut self, summary: &Summary, failures: &[Failure]) -> io::Result<()> {
+        let notify = |it: &Failure| json!({"level": "error", "message": text(&it.message)});
+        let run = json!({
+            "results": [],
+            "tool": {"driver": {
+                "name": "mcplumb",
+                "semanticVersion": env!("CARGO_PKG_VERSION"),
+                "rules": RULES.iter().copied().map(describe).collect::<Value>(),
+            }},
+            "columnKind": "unicodeCodePoints",
+            "invocations": [{
+                "executionSuccessful": failures.is_empty(),
+                "toolExecutionNotifications": failures.iter().map(notify).collect::<Value>(),
+            }],
+            "properties": {"summary": summary},
+        });
+        self.results.finish(OPENING, &json!({"version": "2.1.0", "runs": [run], "$schema": SCHEMA}))
+    }
+}
+
+fn describe(rule: &Rule) -> Value {
+    json!({
+        "id": rule.name,
+        "shortDescription": text(rule.what),
+        "fullDescription": text(rule.why),
+        "help": text(&format!("{} See {}.", rule.why, rule.clause)),
+        "defaultConfiguration": {"level": rule.severity.name()},
+    })
+}
+
+/// Even in plain text, SARIF reads `{0}` as a placeholder and `[a](b)` as a link.
+fn text(plain: &str) -> Value {
+    json!({"text": plain.replace('{', "{{").replace('}', "}}").replace("](", "] (")})
+}
+
+fn uri(file: &str) -> String {
+    let encoded = utf8_percent_encode(file, RESERVED).to_string();
+    match (Path::new(file).is_absolute(), file.starts_with('/')) {
+        (false, _) => encoded,
+        (true, true) => format!("file://{encoded}"),
+        (true, false) => format!("file:///{}", encoded.replacen("%3A", ":", 1)),
+    }
+}
