@@ -2,6 +2,7 @@
 
 mod finding;
 mod fix;
+pub mod leaks;
 mod rule;
 pub mod rules;
 mod settings;

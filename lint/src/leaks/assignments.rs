@@ -1,0 +1,238 @@
+//! Credentials that their surroundings give away: `password=…`, `Bearer …`, `scheme://user:…@`.
+
+use std::ops::Range;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_NO_PAD;
+
+use super::text::{
+    head, is_among, is_phrase, is_placeholder, labels, leading, runs, switches, tail,
+};
+use super::{Class, Leak};
+
+/// A value is judged by this many bytes at most.
+const LONG: usize = 128;
+
+/// Words that stand in for a secret, or describe one.
+const NO_SECRETS: &str = "password passwd pass pwd secret token null none nil undefined true false \
+    string text required optional empty hidden masked unset yes no on off env prompt";
+
+#[derive(Clone, Copy, PartialEq)]
+enum Name {
+    Password,
+    Secret,
+    /// Names something harmless, except in a query string or a cookie.
+    Parameter,
+    Bearer,
+    Basic,
+}
+
+/// What stands between a name and its value.
+#[derive(Clone, Copy, PartialEq)]
+enum Link {
+    /// `=` alone, or quotes around the value: this is code, so even a plain word is the value.
+    Code,
+    /// A colon, "is" or a command's option, which prose may follow too.
+    Label,
+    Space,
+}
+
+pub(super) fn find(text: &str, leaks: &mut Vec<Leak>) {
+    let mut end = 0;
+    for word in runs(text, |byte| byte.is_ascii_alphanumeric()) {
+        if word.start >= end
+            && let Some(name) = name(&text[..word.start], &text[word.clone()])
+            && let Some(leak) = assigned(text, word, name)
+        {
+            end = leak.range.end;
+            leaks.push(leak);
+        }
+    }
+}
+
+/// `word` is the last of a name such as `DB_PASSWORD`, `apiKey` or "client secret".
+fn name(before: &str, word: &str) -> Option<Name> {
+    const SECRET_KEYS: &str = "api access secret private account master signing encryption auth \
+        client app application subscription license licence admin service sharedaccess";
+    const PUBLIC_TOKENS: &str = "page next nextpage prev continuation sync cursor progress resume \
+        idempotency cancellation design eos bos pad";
+    let ending = |end: &str| {
+        let (stem, last) = word.split_at_checked(word.len().checked_sub(end.len())?)?;
+        last.eq_ignore_ascii_case(end).then_some(stem)
+    };
+    // The word before the last, which may be the end of a longer one in camel case.
+    let qualified_by = |stem: &str, list: &str| {
+        let stem = if stem.is_empty() { labels(before).next().unwrap_or_default() } else { stem };
+        let hump = stem.rfind(|c: char| c.is_ascii_uppercase()).unwrap_or(0);
+        is_among(stem, list) || is_among(&stem[hump..], list)
+    };
+    let ends_in = |ends: &[&str]| ends.iter().any(|end| ending(end).is_some());
+    let is = |words: &[&str]| words.iter().any(|it| word.eq_ignore_ascii_case(it));
+    if ends_in(&["password", "passwd", "passphrase", "pwd"])
+        || (is(&["pass"]) && before.ends_with('_'))
+    {
+        Some(Name::Password)
+    } else if let Some(stem) = ending("token") {
+        (!qualified_by(stem, PUBLIC_TOKENS)).then_some(Name::Secret)
+    } else if let Some(stem) = ending("key") {
+        Some(if qualified_by(stem, SECRET_KEYS) { Name::Secret } else { Name::Parameter })
+    } else if ends_in(&["secret", "credential", "credentials"]) || is(&["authorization", "pass"]) {
+        Some(Name::Secret)
+    } else if ends_in(&["sessionid", "sessid"])
+        || is(&["sig", "signature", "session", "sid", "auth", "code"])
+    {
+        Some(Name::Parameter)
+    } else if is(&["bearer"]) {
+        Some(Name::Bearer)
+    } else {
+        is(&["basic"]).then_some(Name::Basic)
+    }
+}
+
+fn assigned(text: &str, word: Range<usize>, name: Name) -> Option<Leak> {
+    let in_name = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '.');
+    let near = tail(&text[..word.start], 32);
+    let before = near.trim_end_matches(in_name);
+    let is_option = near[before.len()..].starts_with("--");
+    let (mut link, rest) = link(&text[word.end..], is_option)?;
+    let unquoted = rest.trim_start_matches('\\');
+    let quote = unquoted.bytes().next().filter(|byte| b"\"'`".contains(byte));
+    let rest = if quote.is_some() { &unquoted[1..] } else { rest };
+    let is_listed = before.trim_end().ends_with(';');
+    let is_query = before.ends_with(['?', '&', '#']) && link == Link::Code;
+    let is_value = |byte: u8| match quote {
+        Some(quote) => byte != quote && byte != b'\n',
+        None if is_query && b"&#".contains(&byte) => false,
+        None if is_listed && byte == b';' => false,
+        None => !byte.is_ascii_whitespace() && byte != b'"',
+    };
+    let value = |most: usize| {
+        let value = &rest[..leading(head(rest, most), is_value)];
+        if quote.is_some() { value.trim_end_matches('\\') } else { without_punctuation(value) }
+    };
+    let sample = value(LONG);
+    if quote.is_some() && link == Link::Label && !sample.contains(' ') {
+        link = Link::Code;
+    }
+    let is_parameter = link == Link::Code
+        && (is_query
+            || is_listed
+            || labels(before).next().is_some_and(|it| is_among(it, "cookie")));
+    let (is_secret, what) = match name {
+        Name::Password => (is_password(sample, link), "a password"),
+        Name::Secret => (is_secret(sample, link), "a secret key or token"),
+        Name::Parameter => (is_parameter && is_random(sample), "a secret parameter"),
+        Name::Bearer => (is_secret(sample, Link::Label), "a bearer token"),
+        Name::Basic => (is_login(sample), "a user name and password"),
+    };
+    let start = text.len() - rest.len();
+    (is_secret && !is_stand_in(sample))
+        .then(|| Class::Credential.at(start..start + value(rest.len()).len(), what))
+}
+
+/// The link at the start of `text`, and what follows it.
+fn link(text: &str, is_option: bool) -> Option<(Link, &str)> {
+    let blank = |text: &'_ str| leading(text, |byte| matches!(byte, b' ' | b'\t'));
+    let text = text.trim_start_matches(['\\', '"', '\'', ']']);
+    let spaced = &text[blank(text)..];
+    let mut signs = ["==", "::", "=>", ":=", "=", ":", "is "].into_iter();
+    let (sign, rest) =
+        signs.find_map(|sign| Some((sign, spaced.strip_prefix(sign)?))).unwrap_or(("", spaced));
+    let value = &rest[blank(rest)..];
+    let link = match sign {
+        "==" | "::" => return None,
+        "=" if text.len() == value.len() + 1 => Link::Code,
+        "" if spaced.len() == text.len() => return None,
+        "" if !is_option => Link::Space,
+        _ => Link::Label,
+    };
+    Some((link, value))
+}
+
+/// Drops what belongs to the sentence or the JSON around a value.
+fn without_punctuation(value: &str) -> &str {
+    value.trim_end_matches(['.', ',', ';', ':', ')', ']', '}', '>', '\'', '`', '\\'])
+}
+
+/// A placeholder, or a way to fetch the secret.
+fn is_stand_in(value: &str) -> bool {
+    const SOURCES: [&str; 10] =
+        ["process.env", "os.", "env.", "env:", "env(", "secrets.", "config.", "./", "~/", "arn:"];
+    let is_constant =
+        value.contains('_') && value.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_');
+    let is_path = value.starts_with('/') && is_phrase(value);
+    is_placeholder(value)
+        || is_among(value, NO_SECRETS)
+        || SOURCES.iter().any(|source| value.starts_with(source))
+        || value.ends_with('(')
+        || value.contains("://")
+        || is_constant
+        || is_path
+}
+
+fn is_password(value: &str, link: Link) -> bool {
+    let has = |test: fn(&u8) -> bool| value.as_bytes().iter().any(test);
+    let is_number = !has(|byte| !byte.is_ascii_digit());
+    let has_symbol = value.trim_end_matches('!').contains(['!', '@', '#', '$', '%', '^', '&', '*']);
+    let is_mixed = has(u8::is_ascii_alphabetic)
+        && (has_symbol || switches(value) > 2 || (has(u8::is_ascii_digit) && !is_phrase(value)));
+    match link {
+        Link::Code => value.len() >= 4,
+        Link::Label => value.len() >= 6 && !value.contains(' ') && (is_mixed || is_number),
+        Link::Space => value.len() >= 8 && is_mixed && (has_symbol || switches(value) > 2),
+    }
+}
+
+fn is_secret(value: &str, link: Link) -> bool {
+    let is_address = value.starts_with("0x") && value.len() == 42;
+    let has_digit = value.bytes().any(|byte| byte.is_ascii_digit());
+    let is_mixed = value.len() >= 8 && switches(value) > if has_digit { 0 } else { 3 };
+    let fits = match link {
+        Link::Code => is_mixed || value.len() >= 12,
+        Link::Label => is_mixed,
+        Link::Space => value.len() >= 20 && is_random(value),
+    };
+    fits && !is_address && !is_phrase(value) && !value.contains(' ')
+}
+
+/// Random, and no UUID.
+fn is_random(value: &str) -> bool {
+    let is_uuid = value.split('-').map(str::len).eq([8, 4, 4, 4, 12]);
+    let has_digit = value.bytes().any(|byte| byte.is_ascii_digit());
+    value.len() >= 16 && switches(value) * if has_digit { 6 } else { 4 } >= value.len() && !is_uuid
+}
+
+/// `user:password` in base64.
+fn is_login(value: &str) -> bool {
+    STANDARD_NO_PAD.decode(value.trim_end_matches('=')).is_ok_and(|login| {
+        login.len() > 4
+            && login.contains(&b':')
+            && login.iter().all(|it| (b' '..=b'~').contains(it))
+    })
+}
+
+/// The password, or a token in place of the user, in `scheme://user:password@host`.
+pub(super) fn in_urls(text: &str, leaks: &mut Vec<Leak>) {
+    let mut pieces = text.split("://");
+    let mut next = pieces.next().map_or(0, str::len);
+    for piece in pieces {
+        let start = next + "://".len();
+        next = start + piece.len();
+        let url = &piece[..leading(piece, |byte| !byte.is_ascii_whitespace() && byte != b'"')];
+        let authority = &url[..leading(url, |byte| !b"/?#".contains(&byte))];
+        // People leave `/`, `#` and `@` in passwords unescaped. A port is no password.
+        let has_password = authority.split_once(':').is_some_and(|(user, rest)| {
+            !user.contains(['[', '@']) && rest.bytes().any(|byte| !byte.is_ascii_digit())
+        });
+        let reach = if has_password { url.split('?').next().unwrap_or(url) } else { authority };
+        let at = reach.rfind('@').or_else(|| url.rfind('@').filter(|_| has_password));
+        let Some(at) = at.filter(|at| !url[*at..].starts_with("@sha256:")) else { continue };
+        let (user, password) = url[..at].split_once(':').unwrap_or((&url[..at], ""));
+        if user.len() >= 20 && is_random(user) {
+            leaks.push(Class::Credential.at(start..start + at, "a token in a URL"));
+        } else if !is_stand_in(password) {
+            let range = start + user.len() + 1..start + at;
+            leaks.push(Class::Credential.at(range, "a password in a URL"));
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! The pass that dismisses ordinary text: one table look-up a byte, and no branch.
+//!
+//! It is the shift-and algorithm, with all the patterns side by side in one 64-bit word. A pattern
+//! is a sequence of byte sets, and takes one bit for each.
+
+const DIGIT: &[u8] = b"0123456789";
+const ALPHANUMERIC: &[u8] = b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
+const WORD: &[u8] = b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_-+/.$~";
+/// With the bytes of the Unicode spaces and dashes that people put between groups of digits.
+const NUMERIC: &[u8] = b"0123456789 -./()\xC2\xA0\xE2\x80\x89\xAF\x90\x91\x92\x93";
+
+const PATTERNS: [&[&[u8]]; 11] = [
+    &[WORD; 16],
+    &[DIGIT, NUMERIC, NUMERIC, NUMERIC, NUMERIC, DIGIT],
+    &[ALPHANUMERIC, b".", ALPHANUMERIC],
+    &[b"=:"],
+    &[b"/\\"],
+    &[b"-", b"-"],
+    &[b"@"],
+    &[b"%", b"4", b"0"],
+    &[b"aA", b"rR", b"eE", b"rR", b" "],
+    &[b"aA", b"sS", b"iI", b"cC", b" "],
+    &[b"aA", b"sS", b"sS", b"wWpP"],
+];
+
+pub(super) const LONG_WORD: u64 = last_bit(0);
+pub(super) const DIGITS: u64 = last_bit(1);
+pub(super) const DOTTED: u64 = last_bit(2);
+pub(super) const ASSIGNMENT: u64 = last_bit(3);
+pub(super) const SLASH: u64 = last_bit(4);
+pub(super) const DASHES: u64 = last_bit(5);
+/// Plain or percent-encoded.
+pub(super) const AT: u64 = last_bit(6) | last_bit(7);
+/// A piece of "bearer", "basic", "password" or "passphrase".
+pub(super) const KEYWORD: u64 = last_bit(8) | last_bit(9) | last_bit(10);
+
+const LAST_BITS: u64 = LONG_WORD | DIGITS | DOTTED | ASSIGNMENT | SLASH | DASHES | AT | KEYWORD;
+/// An unused bit follows each pattern, so no match spills into the next pattern.
+const FIRST_BITS: u64 = LAST_BITS << 2 | 1;
+
+const fn last_bit(pattern: usize) -> u64 {
+    let first = if pattern == 0 { 1 } else { last_bit(pattern - 1) << 2 };
+    first << (PATTERNS[pattern].len() - 1)
+}
+
+/// For each byte, the places in the patterns where it may stand.
+static PLACES: [u64; 256] = {
+    let mut places = [0; 256];
+    let mut patterns = PATTERNS.as_slice();
+    let mut bit = 1;
+    while let [pattern, later @ ..] = patterns {
+        let mut sets = *pattern;
+        while let [set, later @ ..] = sets {
+            let mut bytes = *set;
+            while let [byte, later @ ..] = bytes {
+                places[*byte as usize] |= bit;
+                bytes = later;
+            }
+            (sets, bit) = (later, bit << 1);
+        }
+        (patterns, bit) = (later, bit << 1);
+    }
+    places
+};
+
+#[inline]
+pub(super) fn of(text: &str) -> u64 {
+    let (mut state, mut seen) = (0u64, 0);
+    for byte in text.bytes() {
+        // The bits never collide, so `+` is `|`, and one instruction does it with the shift.
+        state = (state * 2 + FIRST_BITS) & PLACES[usize::from(byte)];
+        seen |= state;
+    }
+    seen & LAST_BITS
+}

@@ -1,0 +1,110 @@
+//! Small questions about text that several searches ask.
+
+use std::ops::Range;
+
+/// How far back a label may stand, in bytes.
+const LABEL_REACH: usize = 32;
+
+/// How many bytes at the start of `text` pass `test`, which must treat all non-ASCII bytes alike.
+pub(super) fn leading(text: &str, test: impl Fn(u8) -> bool) -> usize {
+    text.bytes().take_while(|byte| test(*byte)).count()
+}
+
+/// The maximal runs of bytes that pass `test`, which must treat all non-ASCII bytes alike.
+pub(super) fn runs(text: &str, test: impl Fn(u8) -> bool) -> impl Iterator<Item = Range<usize>> {
+    let mut end = 0;
+    std::iter::from_fn(move || {
+        let start = end + text[end..].bytes().position(&test)?;
+        end = start + leading(&text[start..], &test);
+        Some(start..end)
+    })
+}
+
+/// At most `most` bytes from the start of `text`.
+pub(super) fn head(text: &str, most: usize) -> &str {
+    &text[..text.floor_char_boundary(most)]
+}
+
+/// At most `most` bytes from the end of `text`.
+pub(super) fn tail(text: &str, most: usize) -> &str {
+    &text[text.ceil_char_boundary(text.len().saturating_sub(most))..]
+}
+
+/// Whether `word` is in `list`, whose words are separated by spaces. Case is ignored.
+pub(super) fn is_among(word: &str, list: &str) -> bool {
+    list.as_bytes().split(|byte| *byte == b' ').any(|it| it.eq_ignore_ascii_case(word.as_bytes()))
+}
+
+/// The last few words of `before`, nearest first.
+pub(super) fn labels(before: &str) -> impl Iterator<Item = &str> {
+    let near = tail(before, LABEL_REACH);
+    // The reach may have cut a word in two.
+    let near = match near.len() < before.len() {
+        true => near.trim_start_matches(char::is_alphabetic),
+        false => near,
+    };
+    near.rsplit(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty())
+}
+
+/// Whether the number that follows `before` is said to be that of an order, a book or the like.
+pub(super) fn names_a_thing(before: &str) -> bool {
+    const THINGS: &str = "order invoice receipt ticket case issue tracking shipment parcel isbn \
+        ean upc gtin imei sku part item model serial batch lot build job run trace transaction \
+        txn ref reference po version release";
+    let mut labels = labels(before).filter(|word| !is_among(word, "no nr number id"));
+    before.ends_with('#') || labels.next().is_some_and(|word| is_among(word, THINGS))
+}
+
+/// Whether `range` is no mere piece of a longer word, number or path.
+pub(super) fn stands_alone(text: &str, range: &Range<usize>) -> bool {
+    let joins = |near: Option<u8>, far: Option<u8>| match near {
+        Some(b'-' | b'_') => far.is_some_and(|far| far.is_ascii_alphanumeric()),
+        Some(b'.' | b'/') => far.is_some_and(|far| far.is_ascii_digit()),
+        near => near.is_some_and(|near| near.is_ascii_alphanumeric()),
+    };
+    let (mut before, mut after) = (text[..range.start].bytes().rev(), text[range.end..].bytes());
+    !joins(before.next(), before.next()) && !joins(after.next(), after.next())
+}
+
+/// Turns the Unicode spaces and dashes that stand between groups of digits into ASCII.
+pub(super) fn plain_separator(c: char) -> char {
+    match c {
+        '\u{a0}' | '\u{2009}' | '\u{202f}' => ' ',
+        '\u{2010}'..='\u{2013}' => '-',
+        _ => c,
+    }
+}
+
+/// How often `text` moves between digits, small letters and capitals. A capital that starts a word
+/// does not count. Random text switches at about every other character, and names hardly ever.
+pub(super) fn switches(text: &str) -> usize {
+    let switch = |pair: &&[u8]| {
+        let (a, b) = (pair[0], pair[1]);
+        a.is_ascii_alphanumeric()
+            && b.is_ascii_alphanumeric()
+            && (a.is_ascii_digit() != b.is_ascii_digit()
+                || (a.is_ascii_lowercase() && b.is_ascii_uppercase()))
+    };
+    text.as_bytes().windows(2).filter(switch).count()
+}
+
+/// Whether `text` is words joined by punctuation, such as `my-app-tls-2024`.
+pub(super) fn is_phrase(text: &str) -> bool {
+    text.contains(['-', '_', '.', '/', ':']) && switches(text) * 8 < text.len()
+}
+
+/// Whether `text` shows where a secret would go, or has been blanked out.
+pub(super) fn is_placeholder(text: &str) -> bool {
+    const STAND_INS: [&str; 9] =
+        ["xxxxxx", "****", "••", "...", "…", "0000000000", "redacted", "placeholder", "changeme"];
+    let lower = text.to_ascii_lowercase();
+    // `<name>`, `$NAME` and the like, whose closing bracket may have been taken for punctuation.
+    let is_variable = |name: &str| {
+        let in_name = |byte: u8| byte.is_ascii_alphabetic() || b"_-. >}])%".contains(&byte);
+        name.bytes().all(in_name) && switches(name) <= 1
+    };
+    ["${", "$(", "{{", "%(", "<%", "your"].iter().any(|start| lower.starts_with(start))
+        || text.strip_prefix(['<', '{', '[', '(', '$', '%', ':']).is_some_and(is_variable)
+        || lower.bytes().all(|byte| matches!(byte, b'x' | b'*' | b'#' | b'-' | b'_' | b'?'))
+        || STAND_INS.iter().any(|stand_in| lower.contains(stand_in))
+}
