@@ -1,4 +1,4 @@
-//! Runs other programs, and installs the pinned Python and npm packages under `target/`.
+//! Runs other programs, and installs the pinned Python, npm and conda-forge packages under `target/`.
 
 use std::fs;
 use std::io::ErrorKind;
@@ -44,6 +44,16 @@ pub fn node_modules() -> Result<PathBuf> {
         run(Command::new("npm").args(["install", "--no-audit", "--no-fund"]).current_dir(folder))
     })?;
     Ok(folder.join("node_modules"))
+}
+
+/// A program from the conda-forge packages of `xtask/conda.txt`.
+pub fn conda(program: &str) -> Result<PathBuf> {
+    let folder = installed("conda", "conda.txt", |folder| {
+        let create = ["create", "--yes", "--channel", "conda-forge", "--file", "conda.txt"];
+        let mut command = Command::new("micromamba");
+        run(command.args(create).arg("--prefix").arg(folder.join("env")).current_dir(folder))
+    })?;
+    Ok(folder.join("env/bin").join(program))
 }
 
 /// Calls `install` on a folder that holds a copy of the manifest, unless it did so for this text.

@@ -1,5 +1,7 @@
 //! The checks that need the reference material or another toolchain.
 
+mod distribution;
+mod lint;
 mod schemas;
 
 use std::time::Instant;
@@ -13,6 +15,10 @@ type Part = fn(&Context) -> Result<()>;
 #[rustfmt::skip]
 const PARTS: &[(&str, Part)] = &[
     ("schemas", schemas::run),
+    ("lint", lint::run),
+    ("workflows", distribution::workflows::run),
+    ("pre-commit", distribution::pre_commit::run),
+    ("installs", distribution::installs::run),
 ];
 
 /// Runs every chosen part, even after one has failed.
