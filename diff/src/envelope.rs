@@ -148,7 +148,7 @@ fn errors<'s>(types: &Types<'s>, age: Age) -> Vec<(Ty, &'s Value)> {
     named.filter_map(|definition| with_code(types.definition(age, definition.id))).collect()
 }
 
-/// What a batch holds is compared as single messages are, so only its presence counts here.
+/// The arrays among the members of `JSONRPCMessage`.
 fn batches(pairs: &mut Pairs) -> Option<PairId> {
     let types = &mut pairs.search.types;
     let messages = [types.find(OLD, MESSAGE)?, types.find(NEW, MESSAGE)?];
@@ -160,7 +160,8 @@ fn batches(pairs: &mut Pairs) -> Option<PairId> {
     let (age, kind, summary) = match arrays.map(|ty| ty != Ty::NEVER) {
         [true, false] => (OLD, Kind::BatchingRemoved, "may no longer be a batch"),
         [false, true] => (NEW, Kind::BatchingAdded, "may now be a batch"),
-        _ => return None,
+        [true, true] => return Some(pairs.root(arrays)),
+        [false, false] => return None,
     };
     let edit = Edit::new(kind, types.place(messages[NEW]), MESSAGE, summary);
     let sent = [OLD, NEW].map(|age| types.reshaped(messages[age], Form::Union(vec![arrays[age]])));

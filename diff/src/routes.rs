@@ -179,6 +179,12 @@ fn results<'s>(
         stated => stated,
     });
     let mut found = vec![(pairs.root(finals), finals)];
+    if let [Some(old), Some(new)] = [OLD, NEW].map(|age| {
+        let types = &mut pairs.search.types;
+        types.with_field(types.find(age, &responses[age])?, "result", finals[age])
+    }) {
+        found.push((pairs.root([old, new]), [old, new]));
+    }
     for name in INTERIM_RESULTS {
         let named =
             |all: &Vec<Ty>| all.iter().copied().find(|ty| pairs.types()[*ty].name == Some(name));

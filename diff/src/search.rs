@@ -10,7 +10,7 @@ use serde_json::Value;
 use crate::scalars;
 use crate::types::{Form, Ty, Types};
 
-/// The hardest question about two official revisions takes under 2,000 steps.
+/// Deciding unions of objects can take exponential time.
 const MAX_STEPS: usize = 200_000;
 /// All questions together, so that a schema with many hard ones is still answered soon.
 const MAX_TOTAL_STEPS: usize = 20_000_000;

@@ -188,6 +188,13 @@ impl<'s> Types<'s> {
         self.push(Type { form, ..self[ty] })
     }
 
+    /// The object `ty`, with another type for one of its properties.
+    pub fn with_field(&mut self, ty: Ty, name: &str, value: Ty) -> Option<Ty> {
+        let mut object = Rc::unwrap_or_clone(self.object(ty)?);
+        object.set(Field { ty: value, ..object.field(name)? });
+        Some(self.reshaped(ty, Form::Object(object.into())))
+    }
+
     /// An open object that declares nothing, in the place of `ty`.
     pub fn empty_object(&mut self, ty: Ty) -> Ty {
         let empty = Object { fields: Vec::new(), others: Ty::ANY, sends_others: false };

@@ -75,7 +75,7 @@ fn mutate(document: &mut Value, rng: &mut Rng) {
     }
     let mut place = rng.choice(found).unwrap();
     let edit = rng.u8(..7);
-    let (owner, name) = place.rsplit_once("/properties/").unwrap();
+    let (owner, name) = place.rsplit_once("/properties/").unwrap_or_default();
     let name = json!(name.replace("~1", "/"));
     if edit < 3 && !place.ends_with("/items") {
         place = owner.to_owned();

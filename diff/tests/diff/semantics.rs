@@ -123,6 +123,16 @@ fn an_error_response_is_compared() {
 }
 
 #[test]
+fn the_response_around_a_result_is_compared() {
+    let response = |id| {
+        protocol(
+            json!({"GetResultResponse": object(json!({"id": of(id), "result": to("GetResult")}))}),
+        )
+    };
+    check(&response("integer"), &response("number"), &[TypeWidened], "old-client");
+}
+
+#[test]
 fn a_result_under_a_new_name_is_still_compared() {
     let result = |name: &str, properties| {
         let mut schema = protocol(json!({"EmptyResult": object(json!({"a?": of("null")}))}));

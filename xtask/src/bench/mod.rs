@@ -1,5 +1,6 @@
 //! Times the product and its peers side by side, and prints a Markdown table.
 
+mod diff;
 mod record;
 mod table;
 
@@ -13,6 +14,7 @@ type Part = fn(&Context, &mut Table) -> Result<()>;
 #[rustfmt::skip]
 const PARTS: &[(&str, Part)] = &[
     ("record", record::run),
+    ("diff", diff::run),
 ];
 
 pub fn run(selection: &Selection) -> Result<()> {

@@ -1,5 +1,6 @@
 //! The checks that need the reference material or another toolchain.
 
+mod diff;
 mod distribution;
 mod lint;
 mod schemas;
@@ -19,6 +20,7 @@ const PARTS: &[(&str, Part)] = &[
     ("workflows", distribution::workflows::run),
     ("pre-commit", distribution::pre_commit::run),
     ("installs", distribution::installs::run),
+    ("diff", diff::run),
 ];
 
 /// Runs every chosen part, even after one has failed.
