@@ -1,9 +1,11 @@
 use std::io::Write;
+use std::path::PathBuf;
 use std::thread;
 
 use mcplumb_schema::{Schema, Source};
 
 use crate::changes::{self, Report};
+use crate::config::Configs;
 use crate::{Outcome, terminal};
 
 /// Say whom a schema change breaks, with a witness for each break
@@ -21,6 +23,10 @@ pub struct Args {
     /// How to print the report
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+
+    /// Take accepted breaks from this file in place of the nearest mcplumb.toml
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
@@ -37,8 +43,10 @@ enum Format {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
+    let config = Configs::new(args.config.as_deref())?.of_working_folder()?;
     let (old, new) = load(&args.old, &args.new)?;
-    let wire = mcplumb_diff::compare(&old, &new)?;
+    let mut wire = mcplumb_diff::compare(&old, &new)?;
+    wire.accept(&config.file.diff.accept);
     let report = Report::new(&wire);
     let mut out = terminal::stdout();
     match args.format {

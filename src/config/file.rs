@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use mcplumb_diff::Acceptance;
 use mcplumb_lint::{RULES, Rule};
 use mcplumb_schema::{Proposal, Revision};
 use schemars::schema::{InstanceType, Schema, SchemaObject};
@@ -26,6 +27,15 @@ pub struct File {
     pub overrides: Vec<Override>,
     /// Fixtures that must have a fault. It is neither reported nor fixed; its absence is an error.
     pub wrong_on_purpose: Vec<WrongOnPurpose>,
+    pub diff: Diff,
+}
+
+/// The settings of `mcplumb diff`.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Diff {
+    /// Breaks that are intended. They are reported apart, and do not fail the run.
+    pub accept: Vec<Acceptance>,
 }
 
 /// By the name of the rule.

@@ -118,7 +118,6 @@ impl Configs {
         Ok(Self { chosen: chosen.map(Arc::new), folders: Mutex::default() })
     }
 
-    #[allow(dead_code)]
     pub fn of_working_folder(&self) -> Result<Arc<Config>> {
         Ok(self.folder(Path::new(""))?.config.clone())
     }
