@@ -1,6 +1,9 @@
 //! Fixes, and how they are applied to a text.
 
-use std::ops::Range;
+use std::io;
+use std::ops::{ControlFlow, Range};
+
+use crate::{Finding, Tally};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Safety {
@@ -35,13 +38,25 @@ pub struct Fixed {
 /// Fixes that overlap wait for the next round, and one fix may uncover another.
 const MAX_ROUNDS: usize = 10;
 
-/// Applies what `find` proposes for the text until it proposes nothing more.
-pub(crate) fn settle(text: &str, mut find: impl FnMut(&str) -> Vec<Vec<Edit>>) -> Fixed {
+type Sink<'s> = &'s mut (dyn FnMut(Finding) -> ControlFlow<()> + Send);
+
+/// Applies the `wanted` fixes that `lint` proposes for the text, until it proposes no more.
+pub(crate) fn settle(
+    text: &str,
+    wanted: impl Fn(&Finding) -> bool + Sync,
+    lint: impl Fn(&str, Sink<'_>) -> io::Result<Tally>,
+) -> Fixed {
     let (mark, body) = text.split_at(if text.starts_with('\u{feff}') { 3 } else { 0 });
     let mut fixed = Fixed { text: body.to_owned(), fixes: 0 };
     for _ in 0..MAX_ROUNDS {
-        let fixes = find(&fixed.text);
-        if fixes.is_empty() {
+        let mut fixes = Vec::new();
+        let read = lint(&fixed.text, &mut |finding| {
+            if finding.fix.is_some() && wanted(&finding) {
+                fixes.extend(finding.fix.and_then(|fix| fix.edits.ok()));
+            }
+            ControlFlow::Continue(())
+        });
+        if read.is_err() || fixes.is_empty() {
             break;
         }
         let round = apply(&fixed.text, fixes);

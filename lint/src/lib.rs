@@ -1,11 +1,37 @@
 //! Checks Model Context Protocol messages and conversations.
+//!
+//! ```
+//! use std::ops::ControlFlow;
+//! use mcplumb_lint::{Linter, Settings};
+//!
+//! let fixture = r#"{"completion": {"values": [{"value": 45, "title": "Trip"}]}}"#;
+//! let mut rules = Vec::new();
+//! Linter::new(&Settings::default())?.lint(fixture.as_bytes(), "fixture.json".as_ref(), 1, |finding| {
+//!     rules.push(finding.rule.name);
+//!     ControlFlow::Continue(())
+//! })?;
+//! assert_eq!(rules, ["non-string-completion-value"]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
+mod conversation;
+mod edit;
+mod envelope;
+mod fault;
 mod finding;
 mod fix;
-pub mod leaks;
+mod judge;
+mod leaks;
+mod locate;
+mod masking;
+mod recognize;
 mod rule;
 pub mod rules;
+mod run;
+mod schemas;
 mod settings;
+mod user_schema;
+mod validate;
 
 use std::io::{self, Read};
 use std::ops::ControlFlow;
@@ -18,39 +44,40 @@ pub use rules::RULES;
 pub use settings::{Settings, SettingsError, Spec};
 
 /// Cheap to make, and meant to be shared between threads: it keeps the schemas that it has loaded.
-pub struct Linter;
+pub struct Linter {
+    schemas: schemas::Schemas,
+    detector: leaks::Detector,
+    sound_schemas: user_schema::SoundSchemas,
+}
 
 impl Linter {
-    pub fn new(_settings: &Settings) -> Result<Self, SettingsError> {
-        Ok(Self)
+    pub fn new(settings: &Settings) -> Result<Self, SettingsError> {
+        Ok(Self {
+            schemas: schemas::Schemas::new(settings)?,
+            detector: leaks::Detector::new(&settings.allowed_leaks, &settings.extra_leaks)?,
+            sound_schemas: user_schema::SoundSchemas::default(),
+        })
     }
 
     /// Gives `sink` each finding, in the order of the file. `name` is the file's path, whose
     /// extension and folder say how to read it.
     pub fn lint(
         &self,
-        _reader: impl Read + Send,
-        _name: &Path,
-        _threads: usize,
-        _sink: impl FnMut(Finding) -> ControlFlow<()> + Send,
+        reader: impl Read + Send,
+        name: &Path,
+        threads: usize,
+        sink: impl FnMut(Finding) -> ControlFlow<()> + Send,
     ) -> io::Result<Tally> {
-        let mut tally = Tally::default();
-        tally.skip("the rules are not written yet", 1);
-        Ok(tally)
+        run::run(self, &judge::judge, reader, name, threads, sink)
     }
 
     /// Applies the fixes of the findings that `wanted` accepts. A byte order mark stays.
-    pub fn fix(
-        &self,
-        text: &str,
-        _name: &Path,
-        _wanted: impl Fn(&Finding) -> bool + Sync,
-    ) -> Fixed {
-        fix::settle(text, |_| Vec::new())
+    pub fn fix(&self, text: &str, name: &Path, wanted: impl Fn(&Finding) -> bool + Sync) -> Fixed {
+        fix::settle(text, wanted, |text, sink| self.lint(text.as_bytes(), name, 1, sink))
     }
 
     /// Hides whatever is sensitive in a line of a file.
     pub fn mask(&self, line: &str) -> String {
-        line.to_owned()
+        masking::hide(line, &masking::sensitive_in_line(line, &self.detector))
     }
 }

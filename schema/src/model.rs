@@ -20,6 +20,13 @@ pub struct Schema {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct DefId(pub(crate) usize);
 
+impl DefId {
+    /// Into [`Schema::definitions`].
+    pub fn index(self) -> usize {
+        self.0
+    }
+}
+
 /// A named type.
 #[derive(Debug, Clone)]
 pub struct Definition {

@@ -89,14 +89,8 @@ impl Detector {
         if leaks.is_empty() {
             return Cow::Borrowed(text);
         }
-        let mut masked = String::with_capacity(text.len());
-        let mut shown = 0;
-        for Leak { range, .. } in leaks {
-            masked.push_str(&text[shown..range.start]);
-            shown = range.end;
-            masked.extend(text[range].chars().map(|_| '*'));
-        }
-        Cow::Owned(masked + &text[shown..])
+        let ranges: Vec<_> = leaks.into_iter().map(|leak| leak.range).collect();
+        Cow::Owned(crate::masking::hide(text, &ranges))
     }
 
     fn search(&self, text: &str, clues: u64) -> Vec<Leak> {

@@ -1,0 +1,276 @@
+//! What a request or notification does to its conversation.
+
+use mcplumb_scan::Direction;
+use mcplumb_schema::{Method, MethodKind, Revision, Side};
+
+use super::ledger::{Detail, Request};
+use super::{Conversation, Handshake, Named, Protocol};
+use crate::envelope::{
+    CLIENT_CAPABILITIES, Envelope, Id, PROTOCOL_VERSION, hash, is_spelled_as_float,
+};
+use crate::fault::Faults;
+use crate::judge::{Facts, Subject};
+use crate::recognize::{is_date, is_mcp_call};
+use crate::rules::capabilities::{Capabilities, Capability};
+use crate::rules::lifecycle::{self, Era};
+use crate::rules::{ids, methods, notifications};
+use crate::schemas::Schemas;
+
+/// The known revision that a call itself names.
+pub(super) fn stated_revision(method: &str, call: &Envelope<'_>) -> Option<Revision> {
+    match method {
+        "initialize" => lifecycle::named(call.param("protocolVersion")?, Era::Handshake),
+        _ => lifecycle::named(call.meta(PROTOCOL_VERSION)?, Era::Stateless),
+    }
+}
+
+impl<'l> Conversation<'l> {
+    pub(super) fn call<'a>(
+        &mut self,
+        schemas: &'l Schemas,
+        named: Named<'l>,
+        call: &Envelope<'a>,
+        faults: &mut Faults<'a>,
+    ) -> Option<Facts<'l>> {
+        if !self.is_mcp(named, call, faults) {
+            return None;
+        }
+        let method = if let Named::Known(method) = named { Some(method) } else { None };
+        let name = method.map_or("", |method| method.name.as_str());
+        let revision = self.revision_of(name, call, schemas.forced, faults);
+        let sender = self.sender_of(method, call, faults);
+        ids::check_call(call, method.map(|method| method.kind), faults);
+        match named {
+            Named::Known(_) => {}
+            Named::SlipFor(meant) => methods::report_misspelled(call.method?, meant, faults),
+            Named::Unknown => faults.could_not_check(methods::EXTENSION),
+        }
+
+        // A revision that lacks the method has that reported, and nothing else.
+        let exists = |revision: &Revision| schemas.has_message(name, *revision);
+        let capability =
+            revision.filter(exists).and_then(|it| Capability::needed_by(name, call.params, it));
+        self.session.follows_notification = call.id.is_none();
+        match call.id.and_then(Id::of) {
+            Some(id) => {
+                let request = Request {
+                    method,
+                    sender,
+                    id,
+                    id_is_float: call.id.is_some_and(is_spelled_as_float),
+                    hash: hash(call.root.raw()),
+                    session: self.session.number,
+                    revision,
+                    client: call.meta(CLIENT_CAPABILITIES).and_then(Capabilities::of),
+                    capability,
+                    progress_token: None,
+                    wants_task: call.param("task").is_some(),
+                    detail: self.detail(name, call, faults),
+                };
+                self.request(request, call, faults);
+            }
+            None if method.is_some_and(|method| method.kind != MethodKind::Notification) => {
+                self.session.follows_notification = false;
+                self.session.has_gap = true;
+                self.detail(name, call, faults);
+            }
+            None => {
+                if let Some((sender, capability)) = sender.zip(capability) {
+                    self.session.declarations.provide(sender, capability, call.method?, faults);
+                }
+            }
+        }
+        self.notify(name, call, revision, faults);
+        Some(Facts::new(method.map_or(Subject::Other, |it| Subject::Call(&it.name)), revision))
+    }
+
+    fn is_mcp(&mut self, named: Named<'_>, call: &Envelope<'_>, faults: &Faults<'_>) -> bool {
+        let (certain, likely) = match named {
+            // Without an envelope or parameters, it may be a logger's summary.
+            Named::Known(_) if call.jsonrpc.or(call.params).is_none() => return false,
+            Named::Known(method) => (is_mcp_call(&method.name, call), method.name == "ping"),
+            Named::SlipFor(meant) => (None, !meant.starts_with("notifications/")),
+            Named::Unknown if faults.message.context().standalone => (Some(false), false),
+            Named::Unknown => (None, false),
+        };
+        self.protocol = match (certain, self.protocol) {
+            (Some(true), _) => Protocol::Mcp,
+            (None, Protocol::Unknown) if likely => return true,
+            (Some(false), _) | (None, Protocol::Unknown) => Protocol::Other,
+            (None, known) => known,
+        };
+        self.protocol == Protocol::Mcp
+    }
+
+    /// The revision that judges a call. A call that opens a session starts the conversation anew.
+    fn revision_of<'a>(
+        &mut self,
+        method: &str,
+        call: &Envelope<'a>,
+        forced: Option<Revision>,
+        faults: &mut Faults<'a>,
+    ) -> Option<Revision> {
+        if method == "initialize" {
+            self.restart();
+            self.session.handshake = Handshake::Offered;
+            self.session
+                .declarations
+                .declare(Side::Client, call.param("capabilities").and_then(Capabilities::of));
+            // A client may offer a later revision than we know, and the server's answer counts.
+            let doubtful = |it: &_| !is_date(*it) || faults.message.context().standalone;
+            let offered = call.param("protocolVersion").filter(doubtful);
+            let stand_in =
+                offered.and_then(|it| lifecycle::revision_for(it, Era::Handshake, forced, faults));
+            return forced.or(stated_revision(method, call)).or(stand_in);
+        }
+        let version = call
+            .meta(PROTOCOL_VERSION)
+            .filter(|it| lifecycle::named(*it, Era::Handshake).is_none());
+        let stated =
+            version.and_then(|it| lifecycle::revision_for(it, Era::Stateless, forced, faults));
+        if stated.is_some() {
+            if self.session.handshake != Handshake::NotSeen || method == "server/discover" {
+                self.restart();
+            }
+            self.session.revision = stated;
+        }
+        match method {
+            // A client may probe for a stateless server whatever it goes on to use.
+            "server/discover" => forced
+                .filter(|it| Era::of(*it) == Era::Stateless)
+                .or(stated)
+                .max(Some(Revision::LATEST)),
+            _ => forced.or(self.session.revision),
+        }
+    }
+
+    fn sender_of<'a>(
+        &mut self,
+        method: Option<&Method>,
+        call: &Envelope<'a>,
+        faults: &mut Faults<'a>,
+    ) -> Option<Side> {
+        let context = faults.message.context();
+        let labelled = self.labelled_sender(context);
+        let Some((method, &[only])) = method.map(|it| (it, it.senders.as_slice())) else {
+            return labelled;
+        };
+        self.session.has_spoken[only as usize] = true;
+        match context.direction {
+            Some(direction @ (Direction::In | Direction::Out)) => {
+                // A proxy logs each message on its way in and on its way out.
+                self.session.has_gap |= labelled == Some(only.other());
+                self.inbound = Some(if direction == Direction::In { only } else { only.other() });
+            }
+            _ => methods::check_sender(call.method?, method, labelled.unwrap_or(only), faults),
+        }
+        Some(only)
+    }
+
+    fn detail<'a>(&self, method: &str, call: &Envelope<'a>, faults: &mut Faults<'a>) -> Detail {
+        let session = &self.session;
+        let detail = match method {
+            _ if session.is_tangled => None,
+            "completion/complete" => {
+                session.catalogue.complete(call, faults).map(Detail::Completion)
+            }
+            "tools/call" => call
+                .param("name")
+                .and_then(|it| session.output_schemas.of(it))
+                .map(Detail::ToolCall),
+            "prompts/get" => {
+                session.catalogue.submit(call.param("name"), call.param("arguments"), faults);
+                None
+            }
+            _ => call
+                .param("cursor")
+                .and_then(|it| it.as_str())
+                .is_none()
+                .then_some(Detail::FirstPage),
+        };
+        detail.unwrap_or(Detail::None)
+    }
+
+    fn request<'a>(
+        &mut self,
+        mut request: Request<'l>,
+        call: &Envelope<'a>,
+        faults: &mut Faults<'a>,
+    ) {
+        let (at, is_stateless) =
+            (call.method.unwrap_or(call.root), request.revision >= Some(Revision::V2026_07_28));
+        let namesakes = self.ledger.open_with(request.id).iter();
+        let mut in_flight = namesakes.filter(|it| {
+            (it.id, it.sender, it.session) == (request.id, request.sender, request.session)
+        });
+        let twin = in_flight.next_back();
+        self.session.has_gap |= twin.is_some_and(|twin| twin.hash == request.hash);
+        let was_used = self.session.handshake == Handshake::Confirmed
+            && self.ledger.has_answered(request.id, request.sender);
+        let is_proven = self.is_proven();
+        if is_proven && request.sender.is_some() && (twin.is_some() || was_used) {
+            ids::report_reuse(call.id.unwrap_or(at), faults);
+        }
+
+        let session = &mut self.session;
+        let is_premature =
+            session.handshake == Handshake::Answered && request.sender == Some(Side::Client);
+        if is_proven
+            && is_premature
+            && !request.is("ping")
+            && request.method.is_some_and(|it| it.kind == MethodKind::Request)
+        {
+            lifecycle::report_missing_initialized(at, faults);
+            session.handshake = Handshake::Confirmed;
+        }
+        if let (Some(sender), Some(capability), Some(revision)) =
+            (request.sender, request.capability, request.revision)
+        {
+            session.declarations.ask(sender.other(), capability, revision, at, faults);
+        }
+        if let Some(method) = request.method.filter(|_| is_stateless) {
+            session.opt_ins.request(&method.name, call);
+        }
+        request.progress_token = call
+            .meta("progressToken")
+            .and_then(|it| session.progress.open(it, request.sender, is_proven, faults));
+        self.ledger.open(request);
+    }
+
+    fn notify<'a>(
+        &mut self,
+        method: &str,
+        call: &Envelope<'a>,
+        revision: Option<Revision>,
+        faults: &mut Faults<'a>,
+    ) {
+        let Some(event) = method.strip_prefix("notifications/") else { return };
+        let is_proven = self.is_proven();
+        let session = &mut self.session;
+        match event {
+            "initialized" => session.handshake = Handshake::Confirmed,
+            "progress" if is_proven => drop(session.progress.advance(call, faults)),
+            "cancelled" => self.cancel(call, faults),
+            "tools/list_changed" => session.output_schemas = Default::default(),
+            "prompts/list_changed" | "resources/list_changed" => {
+                session.catalogue.forget_listings()
+            }
+            _ => {}
+        }
+        if is_proven && revision >= Some(Revision::V2026_07_28) {
+            self.session.opt_ins.check(method, call, faults);
+        }
+    }
+
+    fn cancel<'a>(&mut self, call: &Envelope<'a>, faults: &mut Faults<'a>) {
+        let Some((token, id)) = call.param("requestId").and_then(|it| Some((it, Id::of(it)?)))
+        else {
+            return;
+        };
+        let open = self.ledger.open_with(id);
+        let is_handshake = matches!(open, [request] if request.is("initialize") && self.session.handshake == Handshake::Offered);
+        if is_handshake || (self.is_proven() && self.ledger.never_saw(id)) {
+            notifications::report_cancellation(token, is_handshake, faults);
+        }
+    }
+}

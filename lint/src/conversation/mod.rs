@@ -1,0 +1,263 @@
+//! Follows the conversations in a file, to learn what each message is and which revision judges it.
+//!
+//! A log may show one side only, start late, lose lines or mix servers. So a rule that accuses a
+//! message of not fitting the others waits until [`Conversation::is_proven`].
+
+mod calls;
+mod ledger;
+mod recent;
+mod responses;
+
+use mcplumb_scan::{Context, Direction, Message};
+use mcplumb_schema::{Method, Revision, Side};
+
+use crate::envelope::{Envelope, hash};
+use crate::fault::Faults;
+use crate::judge::{Facts, Subject};
+use crate::recognize::{self, ResultShape, TypeFolder};
+use crate::rules::capabilities::Declarations;
+use crate::rules::completion_requests::Catalogue;
+use crate::rules::notifications::{OptIns, Progress};
+use crate::rules::tool_results::OutputSchemas;
+use crate::rules::{envelope, methods};
+use crate::schemas::Schemas;
+use ledger::Ledger;
+pub(crate) use recent::Recent;
+
+/// Which protocol a channel speaks, by its latest message that left no doubt.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Protocol {
+    #[default]
+    Unknown,
+    Mcp,
+    Other,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
+enum Handshake {
+    #[default]
+    NotSeen,
+    Offered,
+    Answered,
+    Confirmed,
+}
+
+/// What outlives a restart.
+#[derive(Default)]
+struct Conversation<'l> {
+    protocol: Protocol,
+    ledger: Ledger<'l>,
+    /// The sender of the messages that the log labels as incoming.
+    inbound: Option<Side>,
+    losses_seen: u64,
+    session: Session,
+}
+
+#[derive(Default)]
+struct Session {
+    number: u32,
+    /// As the file shows it.
+    revision: Option<Revision>,
+    handshake: Handshake,
+    /// The file has the opening request and its result.
+    saw_opening: bool,
+    /// Messages are missing or doubled.
+    has_gap: bool,
+    /// Sessions overlap without labels, so what one of them declares says nothing of the next message.
+    is_tangled: bool,
+    /// By [`Side`].
+    has_spoken: [bool; 2],
+    follows_notification: bool,
+    declarations: Declarations,
+    progress: Progress,
+    opt_ins: OptIns,
+    catalogue: Catalogue,
+    output_schemas: OutputSchemas,
+}
+
+impl Session {
+    fn lose_message(&mut self) {
+        self.has_gap = true;
+        self.follows_notification = false;
+        self.catalogue.forget_listings();
+    }
+}
+
+impl Conversation<'_> {
+    /// Whether the file shows every message of this session, from both sides.
+    fn is_proven(&self) -> bool {
+        let session = &self.session;
+        session.saw_opening
+            && !session.has_gap
+            && !session.is_tangled
+            && !self.ledger.has_lost_requests()
+    }
+
+    fn restart(&mut self) {
+        self.session =
+            Session { number: self.session.number.wrapping_add(1), ..Session::default() };
+        self.ledger.restart();
+    }
+
+    /// Who sent a message, by the log's label.
+    fn labelled_sender(&self, context: Context) -> Option<Side> {
+        match context.direction? {
+            Direction::FromClient => Some(Side::Client),
+            Direction::FromServer => Some(Side::Server),
+            Direction::In => self.inbound,
+            Direction::Out => self.inbound.map(Side::other),
+        }
+    }
+}
+
+/// What a call's `method` is.
+#[derive(Clone, Copy, Default)]
+enum Named<'l> {
+    Known(&'l Method),
+    SlipFor(&'l str),
+    #[default]
+    Unknown,
+}
+
+/// The conversations of one file.
+pub(crate) struct Follower<'l> {
+    schemas: &'l Schemas,
+    folder: Option<&'l TypeFolder<'l>>,
+    channels: Recent<u64, Conversation<'l>, 512>,
+    /// Names that are no method, by hash: finding the nearest one is slow.
+    strangers: Recent<u64, Named<'l>, 256>,
+    latest_channel: u64,
+    /// Messages lost from an unknown channel, which each conversation takes for its own.
+    losses: u64,
+    /// The line of the latest batch, which is reported once.
+    batch_line: u64,
+    /// Whether some message was MCP beyond doubt.
+    pub holds_mcp: bool,
+}
+
+impl<'l> Follower<'l> {
+    pub fn new(schemas: &'l Schemas, folder: Option<&'l TypeFolder<'l>>) -> Self {
+        let (channels, strangers) = Default::default();
+        Self {
+            schemas,
+            folder,
+            channels,
+            strangers,
+            latest_channel: 0,
+            losses: 0,
+            batch_line: 0,
+            holds_mcp: false,
+        }
+    }
+
+    /// Notes that a message could not be read, on a channel that may be unknown too.
+    pub fn lose_message(&mut self, channel: Option<u64>) {
+        match channel {
+            Some(channel) => self.channels.entry(channel).session.lose_message(),
+            None => self.losses += 1,
+        }
+    }
+
+    /// Notes a line that the peer may answer with an error that has no id.
+    pub fn pass_noise(&mut self) {
+        self.channels.entry(self.latest_channel).session.follows_notification = false;
+    }
+
+    /// `None` if the message belongs to another protocol.
+    pub fn follow<'a>(&mut self, faults: &mut Faults<'a>) -> Option<Facts<'l>> {
+        let message = faults.message;
+        let envelope = Envelope::of(message.json());
+        let facts = match self.folder.filter(|folder| folder.holds(&envelope)) {
+            Some(folder) => self.bare(Subject::Instance(folder.definition), folder.revision),
+            None if envelope.is_absent() => match ResultShape::certainly(envelope.root) {
+                Some(shape) => self.bare(Subject::Result(Some(shape.method)), None),
+                None if recognize::is_tool(envelope.root) => {
+                    self.bare(Subject::Instance("Tool"), None)
+                }
+                None => return None,
+            },
+            None => self.converse(&envelope, faults)?,
+        };
+        if message.context().in_batch && envelope.jsonrpc.is_some() {
+            self.check_batch(message, &facts, faults);
+        }
+        Some(facts)
+    }
+
+    fn bare(&mut self, subject: Subject<'l>, shown: Option<Revision>) -> Facts<'l> {
+        self.holds_mcp = true;
+        Facts::new(subject, self.schemas.forced.or(shown))
+    }
+
+    fn converse<'a>(
+        &mut self,
+        envelope: &Envelope<'a>,
+        faults: &mut Faults<'a>,
+    ) -> Option<Facts<'l>> {
+        let context = faults.message.context();
+        let name = envelope.method.and_then(|method| method.as_str());
+        let name = name.filter(|_| envelope.result.or(envelope.error).is_none());
+        let named = name.as_deref().map(|name| self.look_up(name, envelope, context.channel));
+        self.latest_channel = context.channel;
+        let shared = self.channels.entry(context.channel);
+        if std::mem::replace(&mut shared.losses_seen, self.losses) != self.losses {
+            shared.session.lose_message();
+        }
+        // A message with no `jsonrpc` and no `id` is an excerpt, such as the arguments of an SDK call.
+        let mut own =
+            (context.standalone || envelope.jsonrpc.or(envelope.id).is_none()).then(|| {
+                let protocol = if shared.protocol == Protocol::Mcp {
+                    Protocol::Mcp
+                } else {
+                    Protocol::Unknown
+                };
+                Box::new(Conversation { protocol, ..Conversation::default() })
+            });
+        let conversation = own.as_deref_mut().unwrap_or(shared);
+        let facts = match named {
+            Some(named) => conversation.call(self.schemas, named, envelope, faults),
+            None => conversation.response(self.schemas, envelope, faults),
+        }?;
+        envelope::check(envelope, faults);
+        if conversation.protocol == Protocol::Mcp {
+            self.holds_mcp = true;
+            if own.is_some() {
+                self.channels.entry(context.channel).protocol = Protocol::Mcp;
+            }
+        }
+        Some(facts)
+    }
+
+    fn look_up(&mut self, name: &str, call: &Envelope<'_>, channel: u64) -> Named<'l> {
+        let shown = calls::stated_revision(name, call);
+        let shown = shown.or_else(|| self.channels.get(&channel)?.session.revision);
+        if let Some(method) = self.schemas.method(name, self.schemas.forced.or(shown)) {
+            return Named::Known(method);
+        }
+        let key = hash(name);
+        if self.strangers.get(&key).is_none() {
+            let meant = methods::meant_by(name, self.schemas);
+            *self.strangers.entry(key) = meant.map_or(Named::Unknown, Named::SlipFor);
+        }
+        *self.strangers.entry(key)
+    }
+
+    fn check_batch<'a>(
+        &mut self,
+        message: Message<'a>,
+        facts: &Facts<'_>,
+        faults: &mut Faults<'a>,
+    ) {
+        let why = match (facts.subject, facts.revision) {
+            (Subject::Call("initialize"), _) => {
+                "`initialize` may not be part of a batch".to_owned()
+            }
+            (_, None | Some(Revision::V2025_03_26)) => return,
+            (_, Some(revision)) => format!("{revision} has no batches"),
+        };
+        let line = message.place(0..1).line;
+        if std::mem::replace(&mut self.batch_line, line) != line {
+            envelope::report_batch(message.json(), why, faults);
+        }
+    }
+}

@@ -1,0 +1,259 @@
+//! Tells MCP from other JSON by its shape, where no request says what a value is.
+
+use std::path::Path;
+
+use mcplumb_scan::json::{Json, Kind};
+use mcplumb_schema::{Revision, Side};
+
+use crate::envelope::Envelope;
+use crate::schemas::Schemas;
+
+/// The result of one method.
+pub(crate) struct ResultShape {
+    pub method: &'static str,
+    pub sender: Side,
+    /// The member that sets this result apart.
+    key: &'static str,
+    /// Its other members, beside those of every result.
+    others: &'static [&'static str],
+    /// Whether that member's content leaves no doubt.
+    is_telling: fn(Json<'_>) -> bool,
+}
+
+const COMMON: [&str; 5] = ["_meta", "resultType", "nextCursor", "ttlMs", "cacheScope"];
+
+const fn shape(
+    method: &'static str,
+    key: &'static str,
+    others: &'static [&'static str],
+    is_telling: fn(Json<'_>) -> bool,
+) -> ResultShape {
+    ResultShape { method, sender: Side::Server, key, others, is_telling }
+}
+
+const fn from_client(shape: ResultShape) -> ResultShape {
+    ResultShape { sender: Side::Client, ..shape }
+}
+
+static SHAPES: [ResultShape; 13] = [
+    shape("completion/complete", "completion", &[], |it| it.get("values").is_some()),
+    from_client(shape(
+        "sampling/createMessage",
+        "model",
+        &["role", "content", "stopReason"],
+        |_| false,
+    )),
+    shape("tools/call", "content", &["isError", "structuredContent"], |it| {
+        it.items().any(is_content)
+    }),
+    shape("tools/list", "tools", &[], |it| it.items().any(is_tool)),
+    shape("resources/read", "contents", &[], |it| has_item(it, "uri", &["text", "blob"])),
+    shape("resources/list", "resources", &[], |it| has_item(it, "uri", &["mimeType"])),
+    shape("resources/templates/list", "resourceTemplates", &[], |it| {
+        has_item(it, "name", &["uriTemplate"])
+    }),
+    shape("prompts/list", "prompts", &[], |it| has_item(it, "name", &["arguments"])),
+    shape("prompts/get", "messages", &["description"], |it| {
+        it.items().any(|message| message.get("content").is_some_and(is_content))
+    }),
+    shape("initialize", "protocolVersion", &["capabilities", "serverInfo", "instructions"], |_| {
+        false
+    }),
+    shape("server/discover", "supportedVersions", &["capabilities", "instructions"], |_| false),
+    from_client(shape("roots/list", "roots", &[], |_| false)),
+    from_client(shape("elicitation/create", "action", &["content"], |_| false)),
+];
+
+const TOOL_MEMBERS: [&str; 9] = [
+    "name",
+    "title",
+    "description",
+    "inputSchema",
+    "outputSchema",
+    "annotations",
+    "execution",
+    "icons",
+    "_meta",
+];
+
+impl ResultShape {
+    pub fn exists_for(method: &str) -> bool {
+        SHAPES.iter().any(|shape| shape.method == method)
+    }
+
+    pub fn is_empty(value: Json<'_>) -> bool {
+        value.kind() == Kind::Object && only_keys(value, |key| COMMON.contains(&key))
+    }
+
+    /// The result that `value` has the members of, and no others.
+    fn exactly(value: Json<'_>) -> Option<&'static Self> {
+        SHAPES.iter().find(|shape| {
+            let is_member = |key: &str| key == shape.key || shape.others.contains(&key);
+            value.get(shape.key).is_some()
+                && only_keys(value, |it| is_member(it) || COMMON.contains(&it))
+        })
+    }
+
+    /// The result that `value` most resembles, given that it is MCP.
+    pub fn nearest(value: Json<'_>) -> Option<&'static Self> {
+        let resembles = |shape: &&Self| value.get(shape.key).is_some_and(shape.is_telling);
+        let is_handshake =
+            |shape: &&Self| shape.method == "initialize" && value.get(shape.key).is_some();
+        Self::exactly(value).or_else(|| SHAPES.iter().find(|it| resembles(it) || is_handshake(it)))
+    }
+
+    /// The result that `value` is beyond doubt, even without an envelope.
+    pub fn certainly(value: Json<'_>) -> Option<&'static Self> {
+        Self::exactly(value).filter(|shape| {
+            let is_handshake =
+                value.get("capabilities").is_some() && value.get("serverInfo").is_some();
+            is_handshake || value.get(shape.key).is_some_and(shape.is_telling)
+        })
+    }
+
+    /// The result that `value` is, in a JSON-RPC response of an unknown protocol.
+    pub fn probably(value: Json<'_>) -> Option<&'static Self> {
+        Self::nearest(value).filter(|shape| match (shape.key, value.get(shape.key)) {
+            // A language server's hover has `contents` too, and other protocols number their versions.
+            ("contents", Some(contents)) => (shape.is_telling)(contents),
+            ("protocolVersion", Some(version)) => {
+                is_date(version) || value.get("serverInfo").is_some()
+            }
+            _ => true,
+        })
+    }
+}
+
+fn only_keys(value: Json<'_>, is_known: impl Fn(&str) -> bool) -> bool {
+    value.members().all(|(key, _)| key.as_str().is_some_and(|key| is_known(&key)))
+}
+
+fn has_item(list: Json<'_>, key: &str, and_any_of: &[&str]) -> bool {
+    list.items()
+        .any(|it| it.get(key).is_some() && and_any_of.iter().any(|key| it.get(key).is_some()))
+}
+
+fn is_content(block: Json<'_>) -> bool {
+    let marks = [
+        ("text", "text"),
+        ("image", "data"),
+        ("audio", "data"),
+        ("resource", "resource"),
+        ("resource_link", "uri"),
+    ];
+    let tag = block.get("type");
+    marks
+        .iter()
+        .any(|(kind, key)| tag.is_some_and(|tag| tag.is_str(kind)) && block.get(key).is_some())
+}
+
+/// Other APIs have tools with an `inputSchema` too: those wrap it in `json`, or have other members.
+pub(crate) fn is_tool(value: Json<'_>) -> bool {
+    let is_schema =
+        |schema: Json<'_>| schema.kind() == Kind::Object && schema.get("json").is_none();
+    value.get("inputSchema").is_some_and(is_schema)
+        && value.get("name").is_some()
+        && only_keys(value, |key| TOOL_MEMBERS.contains(&key))
+}
+
+pub(crate) fn is_date(value: Json<'_>) -> bool {
+    value.as_str().is_some_and(|text| text.len() == 10 && starts_with_date(&text))
+}
+
+pub(crate) fn starts_with_date(text: &str) -> bool {
+    let fits =
+        |(byte, pattern): (u8, u8)| byte == pattern || (pattern == b'0' && byte.is_ascii_digit());
+    text.len() >= 10 && text.bytes().zip(*b"0000-00-00").all(fits)
+}
+
+/// Whether a call of one of MCP's methods is MCP's. A few names serve other protocols too.
+pub(crate) fn is_mcp_call(method: &str, call: &Envelope<'_>) -> Option<bool> {
+    let has_any = |keys: &[&str]| keys.iter().any(|key| call.param(key).is_some());
+    match method {
+        "initialize" if call.param("protocolVersion").is_some_and(is_date) => Some(true),
+        "initialize" if has_any(&["processId", "rootUri", "rootPath", "clientCapabilities"]) => {
+            Some(false)
+        }
+        "initialize" => has_any(&["clientInfo"]).then_some(true),
+        "ping" => None,
+        _ if method.starts_with("tasks/") => has_any(&["taskId"]).then_some(true),
+        _ => Some(true),
+    }
+}
+
+/// Whether text that does not parse was meant as MCP.
+pub(crate) fn mentions_mcp(text: &str, schemas: &Schemas) -> bool {
+    let has = |word: &str| text.contains(&format!("\"{word}\""));
+    let methods = || schemas.all().flat_map(|standard| standard.schema.methods());
+    let marks = [
+        "completion",
+        "protocolVersion",
+        "inputSchema",
+        "structuredContent",
+        "isError",
+        "resultType",
+    ];
+    (has("completion") && has("values"))
+        || (has("jsonrpc")
+            && (marks.into_iter().any(has)
+                || methods().any(|it| it.name.contains('/') && has(&it.name))))
+}
+
+/// Whether an object with no `jsonrpc` member is worth checking.
+pub(crate) fn is_bare(
+    schemas: &Schemas,
+    folder: Option<&TypeFolder<'_>>,
+    value: Json<'_>,
+    depth: usize,
+) -> bool {
+    let envelope = Envelope::of(value);
+    if depth == 0 && folder.is_some_and(|folder| folder.holds(&envelope)) {
+        return true;
+    }
+    if envelope.is_absent() {
+        return is_tool(value) || ResultShape::certainly(value).is_some();
+    }
+    // Deeper in a record, `id` and `method` are a logger's summary of a message.
+    let is_whole = depth == 0 || (envelope.params.is_some() && envelope.id.is_none());
+    match envelope.method.and_then(|method| method.as_str()) {
+        Some(method) => {
+            is_whole && envelope.result.is_none() && schemas.method(&method, None).is_some()
+        }
+        None => depth == 0 && envelope.id.is_some() && envelope.result.or(envelope.error).is_some(),
+    }
+}
+
+/// The folder that a file is in, where that is named after a definition.
+pub(crate) struct TypeFolder<'a> {
+    pub definition: &'a str,
+    /// From a path like `2026-07-28/examples/Tool/`.
+    pub revision: Option<Revision>,
+    /// Any project may have a folder called `Icon` or `Error`.
+    is_certain: bool,
+    schemas: &'a Schemas,
+}
+
+impl<'a> TypeFolder<'a> {
+    pub fn of(file: &'a Path, schemas: &'a Schemas) -> Option<Self> {
+        let mut folders = file.iter().rev().skip(1).map(|name| name.to_str().unwrap_or_default());
+        let definition = folders.next().filter(|name| name.starts_with(char::is_uppercase))?;
+        schemas.all().find_map(|standard| standard.schema.find(definition))?;
+        let in_examples = folders.next() == Some("examples");
+        let revision = folders.next().filter(|_| in_examples).and_then(Revision::named);
+        let is_certain = in_examples || definition[1..].contains(char::is_uppercase);
+        (file.extension()? == "json").then_some(Self { definition, revision, is_certain, schemas })
+    }
+
+    /// Whether a value is an example of the definition. A whole message may stand beside examples of its parts.
+    pub fn holds(&self, value: &Envelope<'_>) -> bool {
+        let mut objects = (self.schemas.all())
+            .filter_map(|it| it.schema.object(&it.schema.find(self.definition)?.node));
+        match value.jsonrpc {
+            Some(_) => self.is_certain && objects.any(|it| it.property("jsonrpc").is_some()),
+            None => {
+                self.is_certain
+                    || objects.any(|it| only_keys(value.root, |key| it.property(key).is_some()))
+            }
+        }
+    }
+}

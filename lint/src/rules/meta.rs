@@ -1,0 +1,64 @@
+//! The keys of `_meta`, and of `extensions`, which follow the same grammar.
+
+use mcplumb_scan::json::Json;
+use mcplumb_schema::Revision;
+
+use super::Case;
+use crate::fault::quote;
+use crate::{Example, Rule, Severity};
+
+pub(crate) static INVALID_META_KEY: Rule = Rule {
+    name: "invalid-meta-key",
+    severity: Severity::Error,
+    what: "A key of `_meta` or an extension's name is not a name with an optional dotted prefix, \
+           such as `com.example/trace-id`. An extension needs the prefix.",
+    why: "The grammar keeps the keys of different vendors, and of the protocol, apart.",
+    clause: r#"2025-06-18 on, basic, "_meta"; 2026-07-28, basic/versioning, "Extension Negotiation""#,
+    example: Some(Example {
+        setup: &[],
+        bad: r#"{"completion":{"values":[]},"_meta":{"trace id":"7"}}"#,
+        good: r#"{"completion":{"values":[]},"_meta":{"com.example/trace-id":"7"}}"#,
+    }),
+};
+
+pub(crate) fn check<'a>(case: &mut Case<'a, '_>, meta: Json<'a>) {
+    if case.standard.revision >= Revision::V2025_06_18 {
+        meta.members().for_each(|(key, _)| check_key(case, key, false));
+    }
+}
+
+pub(crate) fn check_extensions<'a>(case: &mut Case<'a, '_>, capabilities: Json<'a>) {
+    if let Some(extensions) = capabilities.get("extensions")
+        && case.standard.revision >= Revision::V2026_07_28
+    {
+        extensions.members().for_each(|(key, _)| check_key(case, key, true));
+    }
+}
+
+fn check_key<'a>(case: &mut Case<'a, '_>, key: Json<'a>, needs_prefix: bool) {
+    let Some(text) = key.as_str() else { return };
+    // Nearly every key has this prefix, which need not be parsed each time.
+    let parts = match text.strip_prefix("io.modelcontextprotocol/") {
+        Some(name) => Some((true, name)),
+        None => text.split_once('/').map(|(prefix, name)| (prefix.split('.').all(is_label), name)),
+    };
+    let help = match parts.unwrap_or((!needs_prefix, &text)) {
+        (false, _) => {
+            "start with a prefix like `com.example/`: labels of letters, digits and hyphens"
+        }
+        (_, name) if name.is_empty() || is_word(name, b"-_.") => return,
+        _ => "a name has letters and digits, and `-`, `_` or `.` only between them",
+    };
+    case.faults.report(&INVALID_META_KEY, key, format!("{} is not a valid key", quote(key)), help);
+}
+
+fn is_label(text: &str) -> bool {
+    text.starts_with(|c: char| c.is_ascii_alphabetic()) && is_word(text, b"-")
+}
+
+fn is_word(text: &str, inside: &[u8]) -> bool {
+    let is_end = |c: char| c.is_ascii_alphanumeric();
+    text.starts_with(is_end)
+        && text.ends_with(is_end)
+        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || inside.contains(&byte))
+}

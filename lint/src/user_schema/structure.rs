@@ -1,0 +1,105 @@
+//! Where a JSON Schema holds other schemas, and where its references lead.
+
+use foldhash::HashSet;
+use iri_string::percent_encode::decode::decode_whatwg_bytes;
+use mcplumb_scan::json::{Json, Kind};
+
+/// What a keyword applies its schemas to.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Target {
+    Itself,
+    /// The member whose name is the schema's key.
+    Member,
+    /// Any members or items.
+    Children,
+    Nothing,
+}
+
+/// The schemas directly within `schema`, each with its key if it has one.
+pub(super) fn children(schema: Json<'_>) -> impl Iterator<Item = (Target, Json<'_>, Json<'_>)> {
+    schema.members().flat_map(|(keyword, value)| {
+        let (target, is_table) = match &*keyword.as_str().unwrap_or_default() {
+            "allOf" | "anyOf" | "oneOf" | "not" | "if" | "then" | "else" => {
+                (Some(Target::Itself), false)
+            }
+            "dependentSchemas" | "dependencies" => (Some(Target::Itself), true),
+            "properties" => (Some(Target::Member), true),
+            "patternProperties" => (Some(Target::Children), true),
+            "items"
+            | "prefixItems"
+            | "additionalItems"
+            | "unevaluatedItems"
+            | "contains"
+            | "additionalProperties"
+            | "unevaluatedProperties"
+            | "propertyNames" => (Some(Target::Children), false),
+            "$defs" | "definitions" => (Some(Target::Nothing), true),
+            _ => (None, false),
+        };
+        let keyed = value.members().filter(move |_| is_table);
+        let plain = value.items().chain((!is_table).then_some(value)).map(move |it| (keyword, it));
+        let schemas = keyed.chain(plain).filter(|(_, it)| it.kind() == Kind::Object);
+        schemas.filter_map(move |(key, schema)| Some((target?, key, schema)))
+    })
+}
+
+/// `root` and every schema within it, in the order of the text.
+pub(crate) fn subschemas(root: Json<'_>) -> Vec<Json<'_>> {
+    let mut found = vec![root];
+    let mut next = 0;
+    while let Some(&schema) = found.get(next) {
+        found.extend(children(schema).map(|(_, _, child)| child));
+        next += 1;
+    }
+    found.sort_by_key(|schema| schema.span().start);
+    found
+}
+
+/// Follows a reference that is a JSON Pointer into `root`.
+pub(super) fn follow<'a>(root: Json<'a>, reference: &str) -> Option<Json<'a>> {
+    let pointer =
+        decode_whatwg_bytes(reference.strip_prefix('#')?.as_bytes()).into_string().ok()?;
+    root.at(&pointer)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Reference {
+    Dangling,
+    External,
+}
+
+/// The references that do not lead to a schema within `root`.
+pub(crate) fn references<'a>(
+    root: Json<'a>,
+    subschemas: &[Json<'a>],
+) -> Vec<(Json<'a>, Reference)> {
+    let named = |key: &'static str| subschemas.iter().filter_map(move |it| it.get(key)?.as_str());
+    // An `$id` gives the references below it another base, which this does not track.
+    if subschemas
+        .iter()
+        .skip(1)
+        .filter_map(|it| it.get("$id")?.as_str())
+        .any(|id| !id.starts_with('#'))
+    {
+        return Vec::new();
+    }
+    let anchors = named("$anchor").chain(named("$dynamicAnchor")).map(|name| format!("#{name}"));
+    let mut sound: HashSet<String> = anchors.chain(named("$id").map(Into::into)).collect();
+    let own_id = root.get("$id").and_then(|id| id.as_str()).unwrap_or_default();
+    let mut check = |token: Json<'a>| {
+        let text = token.as_str()?;
+        let local = text.strip_prefix(own_id.trim_end_matches('#')).unwrap_or(&text);
+        if local.is_empty() || sound.contains(local) {
+            None
+        } else if follow(root, local).is_some() {
+            sound.insert(local.to_owned());
+            None
+        } else {
+            Some((
+                token,
+                if local.starts_with('#') { Reference::Dangling } else { Reference::External },
+            ))
+        }
+    };
+    subschemas.iter().filter_map(|schema| check(schema.get("$ref")?)).collect()
+}

@@ -1,0 +1,240 @@
+//! Walks a value and a schema together.
+//!
+//! One walk both validates and explains: in a union it picks the member that the author meant,
+//! so each fault gives one mismatch, on its own token.
+
+use std::ops::Range;
+
+use mcplumb_scan::json::{Json, Kind};
+use mcplumb_schema::{DefId, Node, Object, Property, Schema, Shape};
+use serde_json::Value;
+
+pub(crate) struct Mismatch<'a> {
+    pub at: Json<'a>,
+    pub problem: Problem<'a>,
+    /// Set where `at` is the value of a declared property.
+    pub field: Option<Field<'a>>,
+}
+
+pub(crate) enum Problem<'a> {
+    WrongType(&'a Node),
+    NotAmong(Vec<&'a Value>),
+    OutOfRange(&'a mcplumb_schema::Number),
+    TooManyItems(usize),
+    /// `at` is the object.
+    Missing(&'a Property),
+    /// `at` is the key.
+    NotAllowedIn(&'a Object),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Field<'a> {
+    pub object: Json<'a>,
+    pub key: Json<'a>,
+    pub property: &'a Property,
+}
+
+/// What the schema says that a value is, for the rules that go beyond the schema.
+pub(crate) enum Role<'a> {
+    Definition(DefId),
+    Format(&'a str),
+    Meta,
+}
+
+pub(crate) struct Walk<'a> {
+    schema: &'a Schema,
+    pub mismatches: Vec<Mismatch<'a>>,
+    pub roles: Vec<(Role<'a>, Json<'a>)>,
+    /// The members that passed only because their object is open.
+    pub undeclared: Vec<Range<usize>>,
+}
+
+impl<'a> Walk<'a> {
+    pub fn new(schema: &'a Schema) -> Self {
+        Self { schema, mismatches: Vec::new(), roles: Vec::new(), undeclared: Vec::new() }
+    }
+
+    pub fn definition(&mut self, id: DefId, value: Json<'a>) {
+        self.roles.push((Role::Definition(id), value));
+        self.value(&self.schema.definition(id).node, value);
+    }
+
+    /// Walks one member of a message, and leaves the envelope around it to its own rules.
+    pub fn member(&mut self, id: DefId, name: &str, message: Json<'a>) {
+        self.roles.push((Role::Definition(id), message));
+        let declared = self.schema.object(&self.schema.definition(id).node);
+        let Some(property) = declared.and_then(|object| object.property(name)) else { return };
+        match message.members().find(|(key, _)| key.is_str(name)) {
+            Some((key, value)) => self.field(Field { object: message, key, property }, value),
+            None if property.required => self.mismatch(message, Problem::Missing(property)),
+            None => {}
+        }
+    }
+
+    #[cold]
+    fn mismatch(&mut self, at: Json<'a>, problem: Problem<'a>) {
+        self.mismatches.push(Mismatch { at, problem, field: None });
+    }
+
+    /// Most values are plain strings, which need no call.
+    #[inline]
+    fn value(&mut self, node: &'a Node, value: Json<'a>) {
+        if !matches!((&node.shape, value.kind()), (Shape::String { format: None }, Kind::String)) {
+            self.any_value(node, value);
+        }
+    }
+
+    fn any_value(&mut self, node: &'a Node, value: Json<'a>) {
+        match (&node.shape, value.kind()) {
+            (Shape::Any, _) | (Shape::Null, Kind::Null) | (Shape::Boolean, Kind::Bool) => {}
+            (Shape::Ref(id), _) => self.definition(*id, value),
+            (Shape::Union(members), _) => self.union(node, members, value),
+            (Shape::Object(object), Kind::Object) => self.object(object, value),
+            (Shape::String { format }, Kind::String) => {
+                self.roles.extend(format.as_deref().map(|format| (Role::Format(format), value)));
+            }
+            (Shape::Literals(allowed), _) if is_among(value, allowed) => {}
+            (Shape::Literals(allowed), _) => {
+                self.mismatch(value, Problem::NotAmong(allowed.iter().collect()));
+            }
+            (Shape::Number(range), Kind::Number) => match value.as_f64() {
+                Some(number) if range.integer && number.fract().abs() > 0.0 => {
+                    self.mismatch(value, Problem::WrongType(node));
+                }
+                Some(number) if number.is_finite() && !range.allows(number) => {
+                    self.mismatch(value, Problem::OutOfRange(range));
+                }
+                _ => {}
+            },
+            (Shape::Array(array), Kind::Array) => {
+                if let Some(most) = array.max_items.filter(|most| value.len() > *most) {
+                    self.mismatch(value, Problem::TooManyItems(most));
+                }
+                value.items().for_each(|item| self.value(&array.items, item));
+            }
+            _ => self.mismatch(value, Problem::WrongType(node)),
+        }
+    }
+
+    fn object(&mut self, declared: &'a Object, object: Json<'a>) {
+        // One bit for each of the first 64 properties.
+        let mut present = 0_u64;
+        let bit = |index: usize| 1_u64.unbounded_shl(index as u32);
+        for (key, value) in object.members() {
+            let name = key.as_str().unwrap_or_default();
+            match declared.properties.iter().position(|property| property.name == name) {
+                Some(index) => {
+                    present |= bit(index);
+                    self.field(Field { object, key, property: &declared.properties[index] }, value);
+                }
+                None => match declared.additional.shape {
+                    Shape::Any => self.undeclared.push(value.span()),
+                    Shape::Never => self.mismatch(key, Problem::NotAllowedIn(declared)),
+                    _ => self.value(&declared.additional, value),
+                },
+            }
+        }
+        for (index, property) in declared.properties.iter().enumerate() {
+            if property.required
+                && present & bit(index) == 0
+                && object.get(&property.name).is_none()
+            {
+                self.mismatch(object, Problem::Missing(property));
+            }
+        }
+    }
+
+    #[inline]
+    fn field(&mut self, field: Field<'a>, value: Json<'a>) {
+        let earlier = self.mismatches.len();
+        self.value(&field.property.node, value);
+        if let Some(own) = self.mismatches.get_mut(earlier).filter(|it| it.at.same(value)) {
+            own.field = Some(field);
+        }
+        if value.kind() == Kind::Object && field.property.name == "_meta" {
+            self.roles.push((Role::Meta, value));
+        }
+    }
+
+    fn union(&mut self, union: &'a Node, members: &'a [Node], value: Json<'a>) {
+        let schema = self.schema;
+        let mut of_its_kind = members.iter().filter(|it| takes_kind(schema, it, value.kind()));
+        let Some(first) = of_its_kind.next() else {
+            return self.mismatch(value, Problem::WrongType(union));
+        };
+        if of_its_kind.clone().next().is_none() {
+            return self.value(first, value);
+        }
+        let candidates = std::iter::once(first).chain(of_its_kind);
+        let mut best: Option<(usize, &Node)> = None;
+        for member in candidates.filter(|member| wrong_tag(schema, member, value).is_none()) {
+            let before = (self.mismatches.len(), self.roles.len(), self.undeclared.len());
+            self.value(member, value);
+            if self.mismatches.len() == before.0 {
+                return;
+            }
+            let distance = self.mismatches.len() - before.0 + self.undeclared.len() - before.2;
+            best = best.filter(|(least, _)| *least <= distance).or(Some((distance, member)));
+            self.mismatches.truncate(before.0);
+            self.roles.truncate(before.1);
+            self.undeclared.truncate(before.2);
+        }
+        match best {
+            Some((_, member)) => self.value(member, value),
+            None => self.unknown_tag(union, value),
+        }
+    }
+
+    #[cold]
+    fn unknown_tag(&mut self, union: &'a Node, value: Json<'a>) {
+        let members = self.schema.members(union).into_iter();
+        let tags: Vec<_> = members.filter_map(|it| wrong_tag(self.schema, it, value)).collect();
+        let Some(&(at, _)) = tags.first() else { return };
+        let mut allowed = Vec::new();
+        for choice in tags.iter().filter(|(tag, _)| tag.same(at)).flat_map(|(_, it)| *it) {
+            if !allowed.contains(&choice) {
+                allowed.push(choice);
+            }
+        }
+        self.mismatch(at, Problem::NotAmong(allowed));
+    }
+}
+
+fn takes_kind(schema: &Schema, node: &Node, kind: Kind) -> bool {
+    match (&schema.resolve(node).shape, kind) {
+        (Shape::Any, _)
+        | (Shape::Null, Kind::Null)
+        | (Shape::Boolean, Kind::Bool)
+        | (Shape::Number(_), Kind::Number)
+        | (Shape::String { .. }, Kind::String)
+        | (Shape::Array(_), Kind::Array)
+        | (Shape::Object(_), Kind::Object) => true,
+        (Shape::Literals(_), _) => !matches!(kind, Kind::Array | Kind::Object),
+        (Shape::Union(members), _) => members.iter().any(|it| takes_kind(schema, it, kind)),
+        _ => false,
+    }
+}
+
+/// The discriminator of `value` that rules `member` out, with what `member` allows there.
+fn wrong_tag<'a>(
+    schema: &'a Schema,
+    member: &'a Node,
+    value: Json<'a>,
+) -> Option<(Json<'a>, &'a [Value])> {
+    schema.object(member)?.properties.iter().find_map(|property| match &property.node.shape {
+        Shape::Literals(allowed) if allowed.len() == 1 || property.name == "type" => {
+            let tag = value.get(&property.name)?;
+            (!is_among(tag, allowed)).then_some((tag, allowed.as_slice()))
+        }
+        _ => None,
+    })
+}
+
+fn is_among(value: Json<'_>, allowed: &[Value]) -> bool {
+    allowed.iter().any(|literal| match literal {
+        Value::String(text) => value.is_str(text),
+        Value::Number(number) => value.as_f64() == number.as_f64(),
+        Value::Bool(flag) => value.as_bool() == Some(*flag),
+        _ => value.kind() == Kind::Null,
+    })
+}
