@@ -3,6 +3,7 @@
 mod completions;
 mod diff;
 pub mod explain;
+mod generate;
 mod lint;
 mod record;
 mod schema;
@@ -15,6 +16,7 @@ pub enum Command {
     Explain(explain::Args),
     Record(record::Args),
     Diff(diff::Args),
+    Gen(generate::Args),
     Schema(schema::Args),
     Completions(completions::Args),
 }
@@ -26,6 +28,7 @@ impl Command {
             Self::Explain(args) => explain::run(args),
             Self::Record(args) => record::run(args),
             Self::Diff(args) => diff::run(args),
+            Self::Gen(args) => generate::run(args),
             Self::Schema(args) => schema::run(args),
             Self::Completions(args) => completions::run(args),
         }

@@ -1,5 +1,6 @@
 //! Finding, naming, reading and replacing the user's files.
 
+pub mod generated;
 pub mod preview;
 mod replace;
 pub mod walk;

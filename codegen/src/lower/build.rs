@@ -225,11 +225,11 @@ impl<'a> Builder<'a> {
     }
 
     /// Copies of an enumeration, a union or `_meta` under the same key are one type. Other objects
-    /// are one only if the schema states them once, since they tend to grow apart.
+    /// stay apart, since they tend to grow apart.
     fn inline(&mut self, node: &Node, named: Named, place: &Place) -> ItemId {
         let common = match (&named, place.key) {
             (Named::Enum(_) | Named::Union(_), Some(key)) | (_, Some(key @ "_meta")) => key,
-            _ => &node.pointer,
+            _ => &place.name,
         };
         let identity = (common.to_owned(), outline(node));
         if let Some(id) = self.shared.get(&identity) {
@@ -271,22 +271,12 @@ impl<'a> Builder<'a> {
             let (key, node) = (&property.name, &property.node);
             let (short, full) = (names::snake(names::local(key)), names::snake(key));
             let name = if plain { full } else { namer.take(&[&short, &full]) };
-            let owner = self.stated_in(node).unwrap_or(owner);
             let place = Place { name: format!("{owner}{}", names::pascal(&name)), key: Some(key) };
             let (ty, doc) = (self.ty(node, &place), self.doc(node));
             fields.push(Field { key: key.clone(), name, required: property.required, ty, doc });
         }
         let extra = self.ty(&object.additional, &Place::of(format!("{owner}Extra")));
         Struct { fields, extra, extra_name: namer.take(&["extra", "extra_fields"]) }
-    }
-
-    /// The name of the definition that states a property at its top level, perhaps to be inherited.
-    fn stated_in(&self, property: &Node) -> Option<&str> {
-        let steps: Vec<_> = property.pointer.split('/').skip(2).collect();
-        let ([name, "properties", _] | [name, "allOf", _, "properties", _]) = steps[..] else {
-            return None;
-        };
-        Some(&self.items[self.ids[&self.schema.find(name)?.id].0].name)
     }
 
     fn union(&mut self, members: &[Node], owner: &str) -> Union {

@@ -58,7 +58,7 @@ pub(super) fn choices(model: &Model, variants: &[Variant]) -> Vec<Choice> {
         (!members.is_empty()).then(|| Choice {
             kind,
             tag: key.map(|key| tag(&members, key)),
-            attempts: attempts(&untagged.collect::<Vec<_>>()),
+            attempts: attempts(untagged),
         })
     };
     [String, Number, Boolean, Array, Object, Null].into_iter().filter_map(choice).collect()
@@ -158,7 +158,7 @@ fn tag(members: &[Member], key: &str) -> Tag {
             let tagged =
                 members.iter().filter(|it| it.tags(key).is_some_and(|it| it.contains(&value)));
             let untagged = members.iter().filter(|member| member.tags(key).is_none());
-            cases.push((value.to_owned(), attempts(&tagged.chain(untagged).collect::<Vec<_>>())));
+            cases.push((value.to_owned(), [attempts(tagged), attempts(untagged)].concat()));
         }
     }
     Tag { key: key.to_owned(), cases }
@@ -166,10 +166,11 @@ fn tag(members: &[Member], key: &str) -> Tag {
 
 /// Of members that require the same keys, a later one goes first when the value has a key that
 /// only it declares.
-fn attempts(members: &[&Member]) -> Vec<Attempt> {
+fn attempts<'a>(members: impl Iterator<Item = &'a Member<'a>>) -> Vec<Attempt> {
+    let mut members: Vec<_> = members.collect();
     let mut attempts = Vec::new();
-    for peers in members.chunk_by(|a, b| a.required() == b.required()) {
-        let required = peers[0].required();
+    while let Some(required) = members.first().map(|member| member.required()) {
+        let peers: Vec<_> = members.extract_if(.., |it| it.required() == required).collect();
         for (position, member) in peers.iter().enumerate().skip(1) {
             let is_own =
                 |key: &&str| peers[..position].iter().all(|it| it.keys().all(|it| it != *key));

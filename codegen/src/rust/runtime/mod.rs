@@ -1,0 +1,25 @@
+//! Types for the Model Context Protocol. They need serde and serde_json, and no feature of either.
+
+// A program uses only some of the types, and the schema chose their names, sizes and descriptions.
+#![allow(dead_code, non_camel_case_types, unused_imports, unused_macros, rustdoc::all)]
+#![allow(clippy::enum_variant_names, clippy::upper_case_acronyms)]
+#![allow(clippy::large_enum_variant, clippy::too_many_arguments, clippy::type_complexity)]
+#![allow(clippy::doc_lazy_continuation, clippy::doc_overindented_list_items)]
+
+#[macro_use]
+#[rustfmt::skip]
+mod macros;
+#[rustfmt::skip]
+mod codec;
+#[rustfmt::skip]
+mod decode;
+#[rustfmt::skip]
+mod tape;
+#[rustfmt::skip]
+mod types;
+#[rustfmt::skip]
+mod unions;
+#[rustfmt::skip]
+mod values;
+
+pub use self::types::*;

@@ -1,0 +1,181 @@
+//! Prints `types.rs`: the declarations that users read.
+
+use mcplumb_schema::MethodKind;
+
+use super::comment::comment;
+use super::declare::{Body, Declaration, Declarations, Field, Struct, Variant, variant_name};
+use super::{INDENT, literal};
+use crate::lower::{Item, JsonKind, Kind, Method, Model, Type};
+
+const HEAD: &str = "\
+//! The schema's types.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Number, Value};
+
+pub use super::values::{BoundedVec, Integer, InvalidValue, JsonObject, Never, NonNegativeInteger};
+pub use super::values::{McpNotification, McpRequest};
+use super::{decode, values};
+";
+
+const WIDTH: usize = 100;
+
+pub(super) fn print(all: &Declarations) -> String {
+    let items = all.items.values().map(|declaration| item(all, declaration));
+    let scalars = all.scalars.sources().map(str::to_owned);
+    [HEAD.to_owned()].into_iter().chain(items).chain(scalars).collect::<Vec<_>>().join("\n")
+}
+
+fn item(all: &Declarations, Declaration { item, body }: &Declaration) -> String {
+    let (model, name) = (all.model, &item.name);
+    let derive = |more: &str| format!("#[derive(Debug, Clone, {more}PartialEq, Eq)]\n");
+    let hashable = |more: &str| derive(more).replace(")]", ", Hash)]");
+    let mut out = comment(model, &item.doc, "");
+    match body {
+        Body::Alias(target) => out += &format!("pub type {name} = {target};\n"),
+        Body::Newtype(inner) => out += &format!("{}pub struct {name}(pub {inner});\n", derive("")),
+        Body::Enum(cases) => {
+            out += &hashable("Copy, ");
+            let cases = cases.iter().map(|case| {
+                format!("{INDENT}/// `{:?}`\n{INDENT}{},\n", case.value, variant_name(&case.name))
+            });
+            out += &block(&format!("pub enum {name}"), &cases.collect::<String>());
+        }
+        Body::Union(union, variants) => {
+            let mut kinds = union.choices.iter().map(|choice| choice.kind);
+            let nested = kinds.any(|kind| matches!(kind, JsonKind::Array | JsonKind::Object));
+            out += &if nested { derive("") } else { hashable("") };
+            let lines = variants.iter().map(|Variant { source, name, ty }| {
+                format!("{}{INDENT}{name}({ty}),\n", comment(model, &source.doc, INDENT))
+            });
+            out += &block(&format!("pub enum {name}"), &lines.collect::<String>());
+            out += &method_of_union(model, name, variants).unwrap_or_default();
+        }
+        Body::Struct(object) => {
+            let has_default = object.fields.iter().all(|field| !field.is_argument);
+            out += &derive(if has_default { "Default, " } else { "" });
+            out += &block(&format!("pub struct {name}"), &fields(model, object));
+            let mut members: Vec<_> = constants(model, object).collect();
+            members.extend((!has_default).then(|| constructor(all, object)));
+            if !members.is_empty() {
+                out += &format!("\n{}", block(&format!("impl {name}"), &members.join("\n")));
+            }
+            out += &method_of(model, item).map(|it| message(all, it, object)).unwrap_or_default();
+        }
+    }
+    out
+}
+
+fn block(head: &str, body: &str) -> String {
+    if body.is_empty() { format!("{head} {{}}\n") } else { format!("{head} {{\n{body}}}\n") }
+}
+
+fn fields(model: &Model, object: &Struct) -> String {
+    let declared = object.fields.iter().map(|Field { source, name, ty, .. }| {
+        format!("{}{INDENT}pub {name}: {ty},\n", comment(model, &source.doc, INDENT))
+    });
+    let extra = object.extra.iter().map(|(name, ty)| {
+        format!(
+            "{INDENT}/// The keys that the schema does not declare.\n{INDENT}pub {name}: {ty},\n"
+        )
+    });
+    declared.chain(extra).collect()
+}
+
+fn constants(model: &Model, object: &Struct) -> impl Iterator<Item = String> {
+    object.constants.iter().map(|(Field { source, .. }, value)| {
+        let doc = match source.doc.is_empty() {
+            true => format!("{INDENT}/// The value of `{}`.\n", source.key.escape_debug()),
+            false => comment(model, &source.doc, INDENT),
+        };
+        let (name, ty) =
+            (source.name.to_uppercase(), if value.is_string() { "&str" } else { "bool" });
+        format!("{doc}{INDENT}pub const {name}: {ty} = {};\n", literal(value))
+    })
+}
+
+fn constructor(all: &Declarations, object: &Struct) -> String {
+    let converts = |field: &Field| match all.model.resolve(&field.source.ty) {
+        Type::Named(id) => matches!(all.model.item(*id).kind, Kind::Union(_)),
+        _ => matches!(&*all.canonical(&field.ty), "String" | "Integer" | "NonNegativeInteger"),
+    };
+    let (mut arguments, mut values) = (Vec::new(), Vec::new());
+    for field @ Field { name, ty, .. } in &object.fields {
+        values.push(match field {
+            _ if !field.source.required => format!("{name}: None"),
+            _ if !field.is_argument => format!("{name}: Default::default()"),
+            _ if converts(field) => {
+                arguments.push(format!("{name}: impl Into<{ty}>"));
+                format!("{name}: {name}.into()")
+            }
+            _ => {
+                arguments.push(format!("{name}: {ty}"));
+                name.clone()
+            }
+        });
+    }
+    values.extend(object.extra.iter().map(|(name, _)| format!("{name}: Default::default()")));
+    let signature = list(INDENT, "pub fn new(", &arguments, ") -> Self {");
+    let value = list(&INDENT.repeat(2), "Self { ", &values, " }");
+    format!(
+        "{INDENT}/// Takes the required fields, and leaves the others out.\n{signature}{value}{INDENT}}}\n"
+    )
+}
+
+/// On one line if that fits, else one element to a line.
+fn list(indent: &str, open: &str, elements: &[String], close: &str) -> String {
+    let line = format!("{indent}{open}{}{close}\n", elements.join(", "));
+    if line.len() <= WIDTH {
+        return line;
+    }
+    let lines: String = elements.iter().map(|it| format!("{indent}{INDENT}{it},\n")).collect();
+    format!("{indent}{}\n{lines}{indent}{}\n", open.trim_end(), close.trim_start())
+}
+
+pub(super) fn method_of<'a>(model: &'a Model, item: &Item) -> Option<&'a Method> {
+    model.methods.iter().find(|method| method.message == item.id)
+}
+
+fn message(all: &Declarations, method: &Method, object: &Struct) -> String {
+    let name = |id| all.model.item(id).name.as_str();
+    let params = object.fields.iter().find(|field| field.source.key == "params");
+    let mut body = format!(
+        "{INDENT}const METHOD: &'static str = {:?};\n{INDENT}type Params = {};\n",
+        method.name,
+        params.map_or("()", |params| &params.ty),
+    );
+    let kind = match method.kind {
+        MethodKind::Notification => "McpNotification",
+        MethodKind::Request | MethodKind::InputRequest => {
+            for interim in &method.interim_results {
+                body += &format!("{INDENT}/// [`{}`] may answer in its place.\n", name(*interim));
+            }
+            body +=
+                &format!("{INDENT}type Result = {};\n", method.result.map_or("JsonObject", name));
+            "McpRequest"
+        }
+    };
+    format!("\n{}", block(&format!("impl {kind} for {}", name(method.message)), &body))
+}
+
+/// `fn method`, for a union of requests or notifications.
+fn method_of_union(model: &Model, name: &str, variants: &[Variant]) -> Option<String> {
+    let arms = variants.iter().map(|variant| {
+        let Type::Named(id) = variant.source.ty else { return None };
+        let method = &method_of(model, model.item(id))?.name;
+        Some(format!("{}Self::{}(_) => {method:?},\n", INDENT.repeat(3), variant.name))
+    });
+    let arms: String = arms.collect::<Option<_>>()?;
+    Some(format!(
+        "
+impl {name} {{
+    /// The value of `method`.
+    pub fn method(&self) -> &'static str {{
+        match self {{
+{arms}        }}
+    }}
+}}
+"
+    ))
+}

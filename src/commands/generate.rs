@@ -1,0 +1,65 @@
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use mcplumb_codegen::{Language, generate};
+use mcplumb_schema::Source;
+
+use crate::files::generated::{self, Drift};
+use crate::terminal::{self, counted, safe};
+use crate::{Outcome, files};
+
+/// Generate typed code from a schema
+///
+/// Writes the files into one folder, and removes those that an earlier run left there. A file that
+/// mcplumb did not write is never overwritten or deleted.
+#[derive(clap::Args)]
+pub struct Args {
+    /// A revision (2025-11-25, draft), a file or GITREF:path, optionally with +sep-2293
+    schema: Source,
+
+    /// The language to write
+    #[arg(long, value_parser = language())]
+    lang: Language,
+
+    /// The folder to write into
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+
+    /// Generate just these types and what they need
+    #[arg(long, value_name = "TYPE,...", value_delimiter = ',')]
+    only: Vec<String>,
+
+    /// Write nothing, and exit 1 if a file is missing, stale or left over
+    #[arg(long)]
+    check: bool,
+}
+
+fn language() -> impl TypedValueParser<Value = Language> {
+    PossibleValuesParser::new(Language::ALL.map(Language::name))
+        .try_map(|name| name.parse::<Language>())
+}
+
+pub fn run(args: Args) -> anyhow::Result<Outcome> {
+    let only: Vec<_> = args.only.iter().map(|name| name.trim().to_owned()).collect();
+    let wanted = generate(&args.schema.load()?, args.lang, &only)?;
+    let drift = generated::sync(&args.out, &wanted, args.check)?;
+    for (path, drift) in &drift {
+        let verb = match (drift, args.check) {
+            (Drift::Missing, true) => "missing",
+            (Drift::Stale, true) => "stale",
+            (Drift::Orphaned, true) => "orphaned",
+            (Drift::Missing, false) => "created",
+            (Drift::Stale, false) => "updated",
+            (Drift::Orphaned, false) => "removed",
+        };
+        terminal::print(format_args!("{verb:>8} {}\n", safe(&files::name(path))))?;
+    }
+    let folder = files::name(&args.out);
+    if drift.is_empty() {
+        let count = counted(wanted.len(), "file");
+        terminal::print(format_args!("{} is up to date ({count})\n", safe(&folder)))?;
+    } else if args.check {
+        terminal::error(format_args!("{folder} is out of date; run this again without --check"));
+    }
+    Ok(Outcome::faulty_if(args.check && !drift.is_empty()))
+}
