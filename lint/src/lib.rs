@@ -71,6 +71,22 @@ impl Linter {
         run::run(self, &judge::judge, reader, name, threads, sink)
     }
 
+    /// Like [`Linter::lint`] on JSON Lines, and reports `remarks` among the findings. They must be
+    /// in the order of their lines.
+    pub fn lint_with_remarks(
+        &self,
+        reader: impl Read + Send,
+        remarks: &[rules::probe::Remark],
+        threads: usize,
+        sink: impl FnMut(Finding) -> ControlFlow<()> + Send,
+    ) -> io::Result<Tally> {
+        let judge: run::Judge = &|linter, facts, faults| {
+            judge::judge(linter, facts, faults);
+            rules::probe::adopt(remarks, faults);
+        };
+        run::run(self, judge, reader, Path::new("recording.jsonl"), threads, sink)
+    }
+
     /// Applies the fixes of the findings that `wanted` accepts. A byte order mark stays.
     pub fn fix(&self, text: &str, name: &Path, wanted: impl Fn(&Finding) -> bool + Sync) -> Fixed {
         fix::settle(text, wanted, |text, sink| self.lint(text.as_bytes(), name, 1, sink))

@@ -12,6 +12,7 @@ use std::thread::available_parallelism;
 
 use anyhow::{Context, Result};
 use mcplumb_lint::{Linter, Settings, SettingsError};
+use mcplumb_schema::Revision;
 
 use super::{Input, Job, Options};
 use crate::baseline::{Baseline, Known};
@@ -133,7 +134,14 @@ impl Plan {
         Ok(())
     }
 
-    fn linter(&mut self, config: &Config, overrides: &[&Override]) -> Result<Arc<Linter>> {
+    /// The revision that the arguments or the configuration set for `path`.
+    pub fn revision_for(&self, path: &Path) -> Result<Option<Revision>> {
+        let (folder, location) = self.configs.locate(path)?;
+        let overrides: Vec<_> = folder.config.overrides(&location).collect();
+        Ok(self.settings(&folder.config, &overrides).revision)
+    }
+
+    fn settings(&self, config: &Config, overrides: &[&Override]) -> Settings {
         let Options { revision, proposals, spec, .. } = &self.options;
         let latest = || overrides.iter().rev();
         let configured = latest().find_map(|it| it.revision).or(config.file.revision);
@@ -148,6 +156,11 @@ impl Plan {
         };
         settings.proposals.sort();
         settings.proposals.dedup();
+        settings
+    }
+
+    fn linter(&mut self, config: &Config, overrides: &[&Override]) -> Result<Arc<Linter>> {
+        let settings = self.settings(config, overrides);
         if let Some((_, linter)) = self.linters.iter().find(|(known, _)| *known == settings) {
             return Ok(linter.clone());
         }

@@ -5,6 +5,7 @@ mod diff;
 pub mod explain;
 mod generate;
 mod lint;
+mod probe;
 mod record;
 mod schema;
 
@@ -14,6 +15,7 @@ use crate::Outcome;
 pub enum Command {
     Lint(lint::Args),
     Explain(explain::Args),
+    Probe(probe::Args),
     Record(record::Args),
     Diff(diff::Args),
     Gen(generate::Args),
@@ -26,6 +28,7 @@ impl Command {
         match self {
             Self::Lint(args) => lint::run(args),
             Self::Explain(args) => explain::run(args),
+            Self::Probe(args) => probe::run(args),
             Self::Record(args) => record::run(args),
             Self::Diff(args) => diff::run(args),
             Self::Gen(args) => generate::run(args),

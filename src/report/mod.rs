@@ -53,7 +53,6 @@ pub struct Options {
 #[derive(Clone, Copy)]
 pub enum Fixes {
     /// It has none, as for a live server.
-    #[allow(dead_code)]
     Unavailable,
     /// This flag applies them.
     With(&'static str),

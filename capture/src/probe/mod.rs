@@ -116,8 +116,8 @@ impl Walk {
             Err(code) => ("/error/code", format!("error {code}")),
             Ok(_) => ("/result", "a result".to_owned()),
         };
-        // The specification names an error for an unknown prompt, but none for a template.
-        if is_prompt {
+        // The specification names an error for prompts only, and not in its first revision.
+        if is_prompt && server.revision > Revision::V2024_11_05 {
             let message = format!("completing a prompt that does not exist gave {answer}");
             self.observe(Fault::UnknownReferenceAccepted, reply.line, pointer, message);
         }

@@ -16,6 +16,7 @@ pub(crate) mod lifecycle;
 pub(crate) mod meta;
 pub(crate) mod methods;
 pub(crate) mod notifications;
+pub mod probe;
 pub(crate) mod results;
 pub(crate) mod sampling;
 pub(crate) mod schema;
@@ -90,6 +91,11 @@ pub static RULES: &[&Rule] = &[
     &notifications::STALLED_PROGRESS,
     &notifications::INVALID_CANCELLATION,
     &notifications::UNREQUESTED_NOTIFICATION,
+    &probe::TITLE_NOT_MATCHED,
+    &probe::UNKNOWN_REFERENCE_ACCEPTED,
+    &probe::FAILED_REQUEST,
+    &probe::ENDLESS_LISTING,
+    &probe::INCOMPLETE_PROBE,
     &input::BROKEN_JSON,
     &input::NON_JSON_ON_STREAM,
     &input::LIMIT_EXCEEDED,
