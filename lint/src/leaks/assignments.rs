@@ -57,7 +57,7 @@ fn name(before: &str, word: &str) -> Option<Name> {
     const PUBLIC_TOKENS: &str = "page next nextpage prev continuation sync cursor progress resume \
         idempotency cancellation design eos bos pad";
     let ending = |end: &str| {
-        let (stem, last) = word.split_at_checked(word.len().checked_sub(end.len())?)?;
+        let (stem, last) = word.split_at(word.len().checked_sub(end.len())?);
         last.eq_ignore_ascii_case(end).then_some(stem)
     };
     // The word before the last, which may be the end of a longer one in camel case.
@@ -67,26 +67,26 @@ fn name(before: &str, word: &str) -> Option<Name> {
         is_among(stem, list) || is_among(&stem[hump..], list)
     };
     let ends_in = |ends: &[&str]| ends.iter().any(|end| ending(end).is_some());
-    let is = |words: &[&str]| words.iter().any(|it| word.eq_ignore_ascii_case(it));
-    if ends_in(&["password", "passwd", "passphrase", "pwd"])
-        || (is(&["pass"]) && before.ends_with('_'))
-    {
-        Some(Name::Password)
-    } else if let Some(stem) = ending("token") {
-        (!qualified_by(stem, PUBLIC_TOKENS)).then_some(Name::Secret)
-    } else if let Some(stem) = ending("key") {
-        Some(if qualified_by(stem, SECRET_KEYS) { Name::Secret } else { Name::Parameter })
-    } else if ends_in(&["secret", "credential", "credentials"]) || is(&["authorization", "pass"]) {
-        Some(Name::Secret)
-    } else if ends_in(&["sessionid", "sessid"])
-        || is(&["sig", "signature", "session", "sid", "auth", "code"])
-    {
-        Some(Name::Parameter)
-    } else if is(&["bearer"]) {
-        Some(Name::Bearer)
-    } else {
-        is(&["basic"]).then_some(Name::Basic)
-    }
+    let is = |other: &str| word.eq_ignore_ascii_case(other);
+    // The last letter dismisses most words at once.
+    Some(match word.bytes().next_back()?.to_ascii_lowercase() {
+        b'd' | b'e' if ends_in(&["password", "passwd", "pwd", "passphrase"]) => Name::Password,
+        b's' if is("pass") && before.ends_with('_') => Name::Password,
+        b's' | b'l' if is("pass") || ends_in(&["credentials", "credential"]) => Name::Secret,
+        b't' if ends_in(&["secret"]) => Name::Secret,
+        b'n' if is("authorization") => Name::Secret,
+        b'n' if is("session") => Name::Parameter,
+        b'n' if !qualified_by(ending("token")?, PUBLIC_TOKENS) => Name::Secret,
+        b'y' if qualified_by(ending("key")?, SECRET_KEYS) => Name::Secret,
+        b'y' => Name::Parameter,
+        b'd' if is("sid") || ends_in(&["sessionid", "sessid"]) => Name::Parameter,
+        b'e' | b'g' | b'h' if is("signature") || is("code") || is("sig") || is("auth") => {
+            Name::Parameter
+        }
+        b'r' if is("bearer") => Name::Bearer,
+        b'c' if is("basic") => Name::Basic,
+        _ => return None,
+    })
 }
 
 fn assigned(text: &str, word: Range<usize>, name: Name) -> Option<Leak> {
@@ -156,14 +156,16 @@ fn without_punctuation(value: &str) -> &str {
 
 /// A placeholder, or a way to fetch the secret.
 fn is_stand_in(value: &str) -> bool {
-    const SOURCES: [&str; 10] =
-        ["process.env", "os.", "env.", "env:", "env(", "secrets.", "config.", "./", "~/", "arn:"];
+    const SOURCES: &str = "process os env secrets config settings self this arn vault";
+    let (name, rest) = value.split_at(leading(value, |it| it.is_ascii_lowercase() || it == b'_'));
+    let is_expression = (rest.starts_with(['.', ':']) && is_among(name, SOURCES))
+        || (rest.starts_with(['(', '[']) && name.len() >= 4 && switches(rest) <= 1);
     let is_constant =
         value.contains('_') && value.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_');
-    let is_path = value.starts_with('/') && is_phrase(value);
+    let is_path = value.starts_with(['/', '.', '~']) && value.contains('/') && is_phrase(value);
     is_placeholder(value)
         || is_among(value, NO_SECRETS)
-        || SOURCES.iter().any(|source| value.starts_with(source))
+        || is_expression
         || value.ends_with('(')
         || value.contains("://")
         || is_constant
@@ -171,28 +173,34 @@ fn is_stand_in(value: &str) -> bool {
 }
 
 fn is_password(value: &str, link: Link) -> bool {
-    let has = |test: fn(&u8) -> bool| value.as_bytes().iter().any(test);
-    let is_number = !has(|byte| !byte.is_ascii_digit());
-    let has_symbol = value.trim_end_matches('!').contains(['!', '@', '#', '$', '%', '^', '&', '*']);
-    let is_mixed = has(u8::is_ascii_alphabetic)
-        && (has_symbol || switches(value) > 2 || (has(u8::is_ascii_digit) && !is_phrase(value)));
+    let is_number = value.bytes().all(|byte| byte.is_ascii_digit());
+    let has_symbol = value.trim_end_matches('!').contains(['!', '@', '#', '$', '%', '^', '&', '*'])
+        && value.contains(char::is_alphabetic);
     match link {
         Link::Code => value.len() >= 4,
-        Link::Label => value.len() >= 6 && !value.contains(' ') && (is_mixed || is_number),
-        Link::Space => value.len() >= 8 && is_mixed && (has_symbol || switches(value) > 2),
+        _ if value.contains(' ') => false,
+        Link::Label => value.len() >= 6 && (has_symbol || is_number || is_no_word(value)),
+        Link::Space => value.len() >= 8 && (has_symbol || switches(value) > 2),
     }
 }
 
 fn is_secret(value: &str, link: Link) -> bool {
-    let is_address = value.starts_with("0x") && value.len() == 42;
-    let has_digit = value.bytes().any(|byte| byte.is_ascii_digit());
-    let is_mixed = value.len() >= 8 && switches(value) > if has_digit { 0 } else { 3 };
+    let is_wallet = value.starts_with("0x") && value.len() == 42;
     let fits = match link {
-        Link::Code => is_mixed || value.len() >= 12,
-        Link::Label => is_mixed,
+        Link::Code if value.len() >= 12 => !is_phrase(value),
+        Link::Code | Link::Label => value.len() >= 8 && is_no_word(value),
         Link::Space => value.len() >= 20 && is_random(value),
     };
-    fits && !is_address && !is_phrase(value) && !value.contains(' ')
+    fits && !is_wallet && !value.contains(' ')
+}
+
+/// Letters mixed with digits, jumbled in case, or run on for longer than words do.
+fn is_no_word(value: &str) -> bool {
+    let count = |test: fn(&u8) -> bool| value.bytes().filter(test).count();
+    let (small, capitals) = (count(u8::is_ascii_lowercase), count(u8::is_ascii_uppercase));
+    let is_mixed = count(u8::is_ascii_digit) > 0 && small + capitals > 0;
+    let is_jumbled = small > 0 && capitals * 3 > value.len();
+    (is_mixed || is_jumbled || switches(value) > 2 || small + capitals >= 16) && !is_phrase(value)
 }
 
 /// Random, and no UUID.

@@ -4,15 +4,16 @@
 //! is a sequence of byte sets, and takes one bit for each.
 
 const DIGIT: &[u8] = b"0123456789";
+const CAPITAL: &[u8] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZ";
 const ALPHANUMERIC: &[u8] = b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
 const WORD: &[u8] = b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_-+/.$~";
 /// With the bytes of the Unicode spaces and dashes that people put between groups of digits.
 const NUMERIC: &[u8] = b"0123456789 -./()\xC2\xA0\xE2\x80\x89\xAF\x90\x91\x92\x93";
 
-const PATTERNS: [&[&[u8]]; 11] = [
+const PATTERNS: [&[&[u8]]; 12] = [
     &[WORD; 16],
     &[DIGIT, NUMERIC, NUMERIC, NUMERIC, NUMERIC, DIGIT],
-    &[ALPHANUMERIC, b".", ALPHANUMERIC],
+    &[ALPHANUMERIC, b".", b"0123456789lLicsa"],
     &[b"=:"],
     &[b"/\\"],
     &[b"-", b"-"],
@@ -21,10 +22,13 @@ const PATTERNS: [&[&[u8]]; 11] = [
     &[b"aA", b"rR", b"eE", b"rR", b" "],
     &[b"aA", b"sS", b"iI", b"cC", b" "],
     &[b"aA", b"sS", b"sS", b"wWpP"],
+    &[CAPITAL, DIGIT, DIGIT, DIGIT, CAPITAL],
 ];
 
 pub(super) const LONG_WORD: u64 = last_bit(0);
-pub(super) const DIGITS: u64 = last_bit(1);
+/// A long number, or the end of an Italian fiscal code.
+pub(super) const DIGITS: u64 = last_bit(1) | last_bit(11);
+/// A dot before a digit, or before what may be "local", "internal", "corp", "svc" or "arpa".
 pub(super) const DOTTED: u64 = last_bit(2);
 pub(super) const ASSIGNMENT: u64 = last_bit(3);
 pub(super) const SLASH: u64 = last_bit(4);

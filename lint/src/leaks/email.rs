@@ -8,7 +8,7 @@ const LONGEST_MAILBOX: usize = 64;
 const LONGEST_DOMAIN: usize = 255;
 
 const EXTENSIONS: &str = "png jpg jpeg gif svg webp avif ico pdf js mjs cjs jsx ts tsx css scss html \
-    json yaml yml toml xml txt log csv gz tgz zip jar rb go lock patch service socket timer";
+    json yaml yml toml xml txt log csv gz tgz zip jar rb go lock snap patch service socket timer";
 const ANYONE: &str = "user username name you your email someone somebody test example foo";
 
 pub(super) fn find(text: &str, leaks: &mut Vec<Leak>) {

@@ -52,7 +52,7 @@ const SEARCHES: [(u64, Search); 10] = [
     (clues::AT, assignments::in_urls),
     (clues::ASSIGNMENT | clues::LONG_WORD | clues::DASHES | clues::KEYWORD, assignments::find),
     (clues::AT, email::find),
-    (clues::DIGITS | clues::LONG_WORD, numbers::find),
+    (clues::DIGITS, numbers::find),
     (clues::DIGITS, phones::find),
     (clues::DOTTED, places::dotted_names),
     (clues::ASSIGNMENT, places::ipv6_addresses),

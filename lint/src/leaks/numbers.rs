@@ -115,7 +115,11 @@ const IBAN_LENGTHS: [(usize, &str); 17] = [
 
 pub(super) fn find(text: &str, leaks: &mut Vec<Leak>) {
     let mut end = 0;
-    for word in runs(text, |byte| byte.is_ascii_alphanumeric()) {
+    for word in runs(text, |byte| byte.is_ascii_digit() || byte.is_ascii_uppercase()) {
+        let beside = [word.start.wrapping_sub(1), word.end].map(|at| text.as_bytes().get(at));
+        if beside.into_iter().flatten().any(u8::is_ascii_lowercase) {
+            continue;
+        }
         let bracketed = text[..word.start].ends_with('(').then(|| word.start - 1);
         for start in bracketed.into_iter().chain([word.start]) {
             if start >= end

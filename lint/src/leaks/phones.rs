@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::text::{is_among, labels, plain_separator, runs, stands_alone};
+use super::text::{is_among, labels, plain_separator, runs, stands_alone, tail};
 use super::{Class, Leak};
 
 pub(super) const WHAT: &str = "a phone number";
@@ -41,16 +41,18 @@ fn number_at(text: &str, first_digit: usize) -> Option<Range<usize>> {
     }
     let is_fraction =
         number.matches('.').count() == 1 && !(is_fixed && number[1..].starts_with('.'));
+    let is_first = !tail(before, 4).trim_end().ends_with(|c: char| c.is_ascii_digit());
     let is_international = match number.strip_prefix("00") {
         _ if plus.is_some() => digits >= 10 + usize::from(is_fixed) && !number.starts_with('0'),
-        Some(rest) => digits >= 12 && !rest.starts_with('0') && rest.matches(' ').count() >= 2,
+        Some(rest) => {
+            digits >= 12 && !rest.starts_with('0') && rest.matches(' ').count() >= 2 && is_first
+        }
         None => false,
     };
     let is_labelled = || {
         let mut labels =
             labels(before).filter(|word| !is_among(word, "no nr number me us at on is"));
-        let is_near = !before.trim_end().ends_with(|c: char| c.is_ascii_digit());
-        is_near
+        is_first
             && labels.next().is_some_and(|word| is_among(word, LABELS))
             && is_local(number, digits)
     };

@@ -9,18 +9,19 @@ const ADDRESS: &str = "a private network address";
 
 /// IPv4 addresses and host names.
 pub(super) fn dotted_names(text: &str, leaks: &mut Vec<Leak>) {
-    for run in runs(text, |byte| byte.is_ascii_alphanumeric() || b".-_".contains(&byte)) {
-        let name = text[run.clone()].trim_end_matches(['.', '-']);
-        if !name.contains('.') {
-            continue;
-        }
+    let in_name = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'-' | b'_');
+    let mut end = 0;
+    while let Some(dot) = text[end..].find('.').map(|offset| end + offset) {
+        let start = dot - text[..dot].bytes().rev().take_while(|byte| in_name(*byte)).count();
+        end = dot + leading(&text[dot..], in_name);
+        let name = text[start..end].trim_end_matches(['.', '-']);
         // Of a range such as `10.0.0.1-10.0.0.9`, both ends.
         let first = name.split('-').next().unwrap_or_default();
         let is_range = name[first.len()..].bytes().all(|byte| !byte.is_ascii_alphabetic());
-        let range = run.start..run.start + name.len();
+        let range = start..start + name.len();
         let (before, after) = (&text[..range.start], &text[range.end..]);
         let address = first.parse().ok().filter(|address| is_range && is_private(*address));
-        if address.is_some_and(|it| it.octets()[0] != 10 || !is_version(before, after)) {
+        if address.is_some_and(|it| !is_version(before, it, after)) {
             leaks.push(Class::Internal.at(range, ADDRESS));
         } else if is_internal_host(before, name, after) {
             leaks.push(Class::Internal.at(range, "an internal host name"));
@@ -28,17 +29,19 @@ pub(super) fn dotted_names(text: &str, leaks: &mut Vec<Leak>) {
     }
 }
 
-/// The names of the private blocks themselves, such as 192.168.0.0, reveal nothing.
+/// The names of the blocks themselves, and the address that every cloud uses, reveal nothing.
 fn is_private(address: Ipv4Addr) -> bool {
     match address.octets() {
         [10, 0, 0, 0] | [172, 16, 0, 0] | [192, 168, 0, 0] | [169, 254, 0, 0] => false,
+        [169, 254, 169, 254] => false,
         [100, 64..=127, ..] => true,
         _ => address.is_private() || address.is_link_local(),
     }
 }
 
-/// `10.2.14.1` could be either. The nearest word that leans one way decides.
-fn is_version(before: &str, after: &str) -> bool {
+/// `10.2.14.1` could be either. The nearest word that leans one way decides, and without one a
+/// final 0 does, which hosts seldom have.
+fn is_version(before: &str, address: Ipv4Addr, after: &str) -> bool {
     const VERSION: &str = "version versions ver v release releases released build rev revision tag \
         update updated upgrade upgraded downgrade bump patch hotfix firmware driver sdk edition \
         changelog notes section chapter clause oracle windows macos ios chrome";
@@ -46,7 +49,8 @@ fn is_version(before: &str, after: &str) -> bool {
         dns vpn db database agent runner on at via";
     let has_port =
         after.strip_prefix([':', '/']).is_some_and(|it| it.starts_with(char::is_numeric));
-    if has_port || before.ends_with("//") {
+    let [first, .., last] = address.octets();
+    if first != 10 || has_port || before.ends_with("//") {
         return false;
     }
     let next = head(after, 16).split(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty());
@@ -54,14 +58,14 @@ fn is_version(before: &str, after: &str) -> bool {
     ["==", ">=", "<=", "~", "^"].iter().any(|sign| before.ends_with(sign))
         || words
             .find(|word| is_among(word, VERSION) || is_among(word, NETWORK))
-            .is_some_and(|word| is_among(word, VERSION))
+            .map_or(last == 0, |word| is_among(word, VERSION))
 }
 
 fn is_internal_host(before: &str, name: &str, after: &str) -> bool {
     /// How Java packages, local settings and well-known hosts start.
     const NO_HOSTS: &str = "com org net io java javax jdk sun android kotlin scala this self env \
         config conf settings rc threading compose docker-compose dockerfile makefile storage \
-        localhost example";
+        localhost example chrome browser";
     let Some((rest, last)) = name.rsplit_once('.') else { return false };
     let is_inside = |label: &str| matches!(label, "internal" | "intranet" | "intra" | "corp");
     let is_private = match last {
@@ -83,17 +87,23 @@ fn is_internal_host(before: &str, name: &str, after: &str) -> bool {
 }
 
 pub(super) fn ipv6_addresses(text: &str, leaks: &mut Vec<Leak>) {
-    for run in runs(text, |byte| byte.is_ascii_alphanumeric() || byte == b':') {
-        // A label may come first, as in `addr:fd12::1`.
-        let whole = &text[run.clone()];
-        let unlabelled = whole.split_once(':').map(|(_, rest)| rest);
-        let is_private = |it: Ipv6Addr| {
-            (it.is_unique_local() || it.is_unicast_link_local()) && it.segments()[1..] != [0; 7]
-        };
-        let found = [whole].into_iter().chain(unlabelled).find(|candidate| {
-            candidate.starts_with(['f', 'F']) && candidate.parse().is_ok_and(is_private)
-        });
-        leaks.extend(found.map(|it| Class::Internal.at(run.end - it.len()..run.end, ADDRESS)));
+    const LONGEST: usize = 40;
+    let is_private = |it: Ipv6Addr| {
+        (it.is_unique_local() || it.is_unicast_link_local()) && it.segments()[1..] != [0; 7]
+    };
+    // The first group of a private address is four digits, of which the first is an `f`.
+    for start in text.match_indices(':').filter_map(|(colon, _)| colon.checked_sub(4)) {
+        if !matches!(text.as_bytes()[start], b'f' | b'F') {
+            continue;
+        }
+        let (before, rest) = (&text[..start], head(&text[start..], LONGEST));
+        let address = &rest[..leading(rest, |byte| byte.is_ascii_alphanumeric() || byte == b':')];
+        // A label may come first, as in `addr:fd12::1`, but no other group.
+        let mut label = tail(before, 5).trim_end_matches(':').bytes().rev().take(2).peekable();
+        let is_inside = label.peek().is_some() && label.all(|byte| byte.is_ascii_hexdigit());
+        if !is_inside && address.parse().is_ok_and(is_private) {
+            leaks.push(Class::Internal.at(start..start + address.len(), ADDRESS));
+        }
     }
 }
 
@@ -103,11 +113,15 @@ pub(super) fn home_folders(text: &str, leaks: &mut Vec<Leak>) {
     const NOBODY: &str = "user username name yourname you me example shared public default guest \
         all runner node app ubuntu vscode linuxbrew index dashboard settings profile feed";
     let is_slash = |byte: u8| matches!(byte, b'/' | b'\\');
+    let folders = ["home", "Users", "Documents and Settings", "users"];
+    if !folders.iter().any(|folder| text.contains(folder)) {
+        return;
+    }
     for slashes in runs(text, is_slash) {
         let (before, rest) = (&text[..slashes.start], &text[slashes.end..]);
         let is_windows = text.as_bytes()[slashes.start] == b'\\';
-        let folders = ["home", "Users", "Documents and Settings", "users"];
-        let mut folders = folders.into_iter().take(if is_windows { 4 } else { 3 });
+        // In small letters and with forward slashes, `/users/ann` is a route.
+        let mut folders = folders.iter().filter(|folder| is_windows || **folder != "users");
         let Some(rest) = folders.find_map(|folder| rest.strip_prefix(folder)) else { continue };
         let inside = &rest[leading(rest, is_slash)..];
         let name = user_name(inside, is_windows);

@@ -14,10 +14,14 @@ type Alphabet = fn(u8) -> bool;
 const HEX: Alphabet = |byte| byte.is_ascii_hexdigit();
 const CAPITALS: Alphabet = |byte| byte.is_ascii_uppercase() || byte.is_ascii_digit();
 const BASE62: Alphabet = |byte| byte.is_ascii_alphanumeric();
-const URL_SAFE: Alphabet = |byte| BASE62(byte) || b"-_".contains(&byte);
+const URL_SAFE: Alphabet = |byte| BASE62(byte) || matches!(byte, b'-' | b'_');
 const DOTTED: Alphabet = |byte| URL_SAFE(byte) || byte == b'.';
-const BASE64: Alphabet = |byte| URL_SAFE(byte) || b"+/=".contains(&byte);
-const ANY: Alphabet = |byte| BASE64(byte) || b".$~:,".contains(&byte);
+const BASE64: Alphabet = |byte| URL_SAFE(byte) || matches!(byte, b'+' | b'/' | b'=');
+const ANY: Alphabet = is_in_token;
+
+fn is_in_token(byte: u8) -> bool {
+    BASE64(byte) || matches!(byte, b'.' | b'$' | b'~' | b':' | b',')
+}
 
 /// Prefixes, separated by spaces; the alphabet and length of what follows them; and a name.
 type Format = (&'static str, Alphabet, RangeInclusive<usize>, &'static str);
@@ -99,26 +103,30 @@ static FORMATS: &[Format] = &[
     ("$2a$ $2b$ $2y$ $6$ $argon2", ANY, 50..=LONG, "a password hash"),
 ];
 
-/// Sorted by prefix, so that a word is compared with few.
-static BY_PREFIX: LazyLock<Vec<(&str, &Format)>> = LazyLock::new(|| {
-    let prefixes = FORMATS.iter().flat_map(|it| it.0.split(' ').map(move |prefix| (prefix, it)));
-    let mut prefixes: Vec<_> = prefixes.collect();
-    prefixes.sort_unstable_by_key(|(prefix, _)| *prefix);
-    prefixes
+/// Each prefix under its first byte, so that a word is compared with few.
+static BY_FIRST_BYTE: LazyLock<[Vec<(&str, &Format)>; 128]> = LazyLock::new(|| {
+    let mut table = [const { Vec::new() }; 128];
+    for format in FORMATS {
+        for prefix in format.0.split(' ') {
+            table[usize::from(prefix.as_bytes()[0])].push((prefix, format));
+        }
+    }
+    table
 });
 
 pub(super) fn find(text: &str, leaks: &mut Vec<Leak>) {
-    for word in runs(text, ANY).filter(|word| word.len() >= SHORTEST_TOKEN) {
+    for word in runs(text, is_in_token).filter(|word| word.len() >= SHORTEST_TOKEN) {
         let mut start = word.start;
         while start + SHORTEST_TOKEN <= word.end {
             let rest = &text[start..word.end];
-            match prefixed(rest).or_else(|| unprefixed(rest)) {
+            let first = leading(rest, |byte| byte.is_ascii_alphanumeric());
+            match prefixed(rest).or_else(|| unprefixed(rest, first)) {
                 Some((length, what)) => {
                     let length = rest[..length].trim_end_matches(['.', ',', ':']).len();
                     leaks.push(Class::Credential.at(start..start + length, what));
                     start += length;
                 }
-                None => start += leading(rest, BASE62) + 1,
+                None => start += first + 1,
             }
         }
     }
@@ -126,9 +134,9 @@ pub(super) fn find(text: &str, leaks: &mut Vec<Leak>) {
 
 /// The length and name of the token that `word` starts with.
 fn prefixed(word: &str) -> Option<(usize, &'static str)> {
-    let key = |text: &str| [text.as_bytes()[0], text.as_bytes()[1]];
-    let first = BY_PREFIX.partition_point(|(prefix, _)| key(prefix) < key(word));
-    let mut near = BY_PREFIX[first..].iter().take_while(|(prefix, _)| key(prefix) == key(word));
+    let bytes = word.as_bytes();
+    let prefixes = BY_FIRST_BYTE[usize::from(bytes[0])].iter();
+    let mut near = prefixes.filter(|(prefix, _)| prefix.as_bytes()[1] == bytes[1]);
     near.find_map(|(prefix, (_, alphabet, lengths, what))| {
         let rest = word.strip_prefix(prefix)?;
         let body = &rest[..leading(head(rest, LONG), alphabet)];
@@ -144,9 +152,8 @@ fn is_words(body: &str) -> bool {
     is_phrase(body) && runs(body, |byte| byte.is_ascii_digit()).all(|digits| digits.len() < 9)
 }
 
-/// Formats whose mark is not at their start.
-fn unprefixed(word: &str) -> Option<(usize, &'static str)> {
-    let first = leading(head(word, LONG), BASE62);
+/// Formats whose mark is not at their start. The first `first` bytes are letters and digits.
+fn unprefixed(word: &str, first: usize) -> Option<(usize, &'static str)> {
     let (start, rest) = word.split_at(first);
     let after = |mark: &str, alphabet, fewest| {
         let body = rest.strip_prefix(mark)?;
@@ -158,14 +165,15 @@ fn unprefixed(word: &str) -> Option<(usize, &'static str)> {
     if start.starts_with("eyJ") {
         Some((web_token(word)?, "a JSON Web Token"))
     } else if (8..=10).contains(&bot_number.len()) && bot_number.bytes().all(|it| it <= b'9') {
-        Some((after(":", URL_SAFE, 35).filter(|end| *end == first + 36)?, "a Telegram bot token"))
+        Some((after(":A", URL_SAFE, 34)?, "a Telegram bot token"))
     } else if first == 32 && is_hex() {
-        Some((after("-us", HEX, 1).filter(|end| *end <= first + 5)?, "a Mailchimp key"))
+        Some((after("-us", |byte| byte.is_ascii_digit(), 1)?, "a Mailchimp key"))
     } else if first == 14 {
         Some((after(".atlasv1.", URL_SAFE, 60)?, "a Terraform token"))
     } else if (24..=28).contains(&first) && start.starts_with(['M', 'N', 'O']) {
-        let end = after(".", DOTTED, 34).filter(|_| rest.as_bytes()[7] == b'.')?;
-        (switches(&word[..end]) > 12).then_some((end, "a Discord bot token"))
+        let is_random = switches(head(word, 60)) > 12;
+        let is_token = is_random && rest.as_bytes().get(7) == Some(&b'.');
+        Some((is_token.then(|| after(".", DOTTED, 34))??, "a Discord bot token"))
     } else if start.ends_with("8Q") || start.ends_with("7Q") {
         Some((after("~", ANY, 31)?, "a Microsoft Entra client secret"))
     } else {
