@@ -165,8 +165,8 @@ impl Plan {
             return Ok(linter.clone());
         }
         let linter = Arc::new(Linter::new(&settings).map_err(|error| match error {
-            SettingsError::Pattern(_) => anyhow::anyhow!("{}: {error}", config.name),
-            _ => anyhow::anyhow!("{error}"),
+            SettingsError::Pattern(error) => bad_pattern(config, &error.to_string()),
+            _ => error.into(),
         })?);
         self.linters.push((settings, linter.clone()));
         Ok(linter)
@@ -206,4 +206,13 @@ impl Plan {
         let chosen = self.options.threads.or_else(|| available_parallelism().ok());
         chosen.map_or(1, NonZeroUsize::get).min(MAX_THREADS)
     }
+}
+
+/// `drawing` has a heading, the pattern, carets under it, and then the cause.
+fn bad_pattern(config: &Config, drawing: &str) -> anyhow::Error {
+    let fault = match drawing.lines().collect::<Vec<_>>()[..] {
+        [_, pattern, _, cause] => format!("`{}`: {}", pattern.trim(), cause.replace("error: ", "")),
+        _ => drawing.to_owned(),
+    };
+    anyhow::anyhow!("{}: a pattern for leaks is invalid: {fault}", config.name)
 }

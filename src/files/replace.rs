@@ -1,6 +1,6 @@
 //! Gives a file new contents, so that a failure at any point loses nothing.
 
-use std::fs::{File, Metadata};
+use std::fs::{self, File, Metadata};
 use std::io::{self, Seek, Write};
 use std::path::Path;
 
@@ -9,7 +9,16 @@ use tempfile::NamedTempFile;
 /// Writes a whole copy beside the file and renames it into place. Symbolic links are followed, and
 /// the permissions and owner stay. A file that does not exist is created.
 pub fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
-    let mut file = File::options().write(true).create(true).truncate(false).open(path)?;
+    let is_new = path.symlink_metadata().is_err();
+    let file = File::options().write(true).create_new(is_new).open(path)?;
+    let replaced = replace_open(file, path, contents);
+    if is_new && replaced.is_err() {
+        fs::remove_file(path)?;
+    }
+    replaced
+}
+
+fn replace_open(mut file: File, path: &Path, contents: &[u8]) -> io::Result<()> {
     let (path, original) = (path.canonicalize()?, file.metadata()?);
     let folder = path.parent().unwrap_or(&path);
     let mut copy = tempfile::Builder::new().prefix(".mcplumb-").tempfile_in(folder)?;
@@ -57,7 +66,6 @@ fn overwrite(file: &mut File, length: u64, contents: &[u8], copy: NamedTempFile)
 
 #[cfg(all(test, unix))]
 mod tests {
-    use std::fs;
     use std::os::unix::fs::{PermissionsExt, symlink};
 
     use super::*;

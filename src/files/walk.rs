@@ -5,13 +5,17 @@ use std::path::{Path, PathBuf};
 
 use ignore::{DirEntry, WalkBuilder};
 
+use crate::{baseline, config};
+
 /// JSON in a program's source is often a template, or wrong for the sake of a test.
 const SOURCE_CODE: &[&str] = &[
     "c", "cc", "cjs", "cpp", "cs", "cts", "dart", "ex", "exs", "go", "h", "hpp", "java", "js",
     "jsx", "kt", "kts", "lua", "map", "mjs", "mts", "php", "ps1", "py", "pyi", "rb", "rs", "scala",
     "sh", "svelte", "swift", "ts", "tsx", "vue", "zig",
 ];
-const OTHERS_FOLDERS: &[&str] = &[".git", ".hg", ".jj", ".venv", "node_modules"];
+/// What belongs to tools, ours included.
+const NEVER_WALKED: &[&str] =
+    &[".git", ".hg", ".jj", ".venv", "node_modules", config::FILE_NAME, baseline::FILE_NAME];
 
 pub enum Entry {
     File(PathBuf),
@@ -33,13 +37,15 @@ pub fn walk(
         .is_ok_and(|root| root.ancestors().any(|folder| folder.join(".git").exists()));
     let walk = WalkBuilder::new(root)
         .hidden(false)
+        // A report that is being saved into this folder quotes messages.
+        .skip_stdout(true)
         // One user's global list would make results differ between machines.
         .git_global(false)
         .require_git(in_repository)
         .parents(in_repository)
         .sort_by_file_path(|a, b| a.as_os_str().cmp(b.as_os_str()))
         .filter_entry(move |entry| {
-            !is_one_of(entry.file_name(), OTHERS_FOLDERS)
+            !is_one_of(entry.file_name(), NEVER_WALKED)
                 && (!entry.file_type().is_some_and(|kind| kind.is_dir()) || enter(entry.path()))
         })
         .build();

@@ -1,0 +1,6 @@
+//! Pins what users see. `TRYCMD=overwrite cargo test --test transcripts` takes the new output.
+
+#[test]
+fn transcripts() {
+    trycmd::TestCases::new().env("NO_COLOR", "1").case("tests/transcripts/*.md");
+}
