@@ -28,6 +28,17 @@ pub struct Finding {
     pub fix: Option<Fix>,
 }
 
+impl Finding {
+    /// The pointer with `*` for each index, which stays the same when items move.
+    pub fn pointer_pattern(&self) -> String {
+        let mut pattern = String::with_capacity(self.pointer.len());
+        for key in self.pointer.split('/').skip(1) {
+            pattern.extend(["/", if key.parse::<u64>().is_ok() { "*" } else { key }]);
+        }
+        pattern
+    }
+}
+
 /// The token's line or, if that is long, a window of it with `…` for what is cut.
 #[derive(Debug, Clone)]
 pub struct Snippet {

@@ -51,7 +51,7 @@ impl<'c> Locator<'c> {
         finding.pointer = mask(&fault.pointer);
         // Escapes could carry a secret past the mask, and a container changes with its content.
         let token = if token.contains(['{', '[', '\\']) { String::new() } else { mask(token) };
-        finding.fingerprint = fingerprint([fault.rule.name, &finding.pointer, &token]);
+        finding.fingerprint = fingerprint([fault.rule.name, &finding.pointer_pattern(), &token]);
         finding.fix = fault.remedy.map(|remedy| self.fix(message, remedy));
         finding
     }

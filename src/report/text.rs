@@ -55,10 +55,7 @@ impl Text {
 
     /// Counts the finding, and says whether enough of its kind have been shown.
     fn is_repeat(&mut self, file: &str, finding: &Finding) -> bool {
-        let mut pointer = String::with_capacity(finding.pointer.len());
-        for key in finding.pointer.split('/').skip(1) {
-            pointer.extend(["/", if key.parse::<u64>().is_ok() { "*" } else { key }]);
-        }
+        let pointer = finding.pointer_pattern();
         let mut kind = Kind { rule: finding.rule.name, severity: finding.severity, pointer };
         let order = self.kinds.len();
         if order >= MAX_KINDS && !self.kinds.contains_key(&kind) {

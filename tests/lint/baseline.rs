@@ -6,7 +6,7 @@ const BASELINE: &str = "mcplumb-baseline.json";
 fn old_faults_pass_after_moving_and_new_ones_fail() {
     let project = Project::with(&[("logs/a.jsonl", FAULTY)]);
     project.lint("--write-baseline").says(0, "mcplumb-baseline.json now holds 1 finding");
-    project.write("logs/a.jsonl", format!("\n{CLEAN}  {FAULTY}"));
+    project.write("logs/a.jsonl", format!("\n{CLEAN}  {}", FAULTY.replace('[', "[\"a\", ")));
     project.lint("").says(0, "The baseline hides 1 finding.");
     project.lint("--no-baseline").says(1, "1 error");
 
@@ -69,6 +69,7 @@ fn a_baseline_that_cannot_be_understood_is_neither_used_nor_replaced() {
 /// Users commit baselines, so what this release writes must hold in every later one.
 #[test]
 fn a_baseline_of_the_first_release_still_holds() {
-    let stored = format!(r#"{{"version": 1, "files": {{"a.json": {{"{RULE}:FINGERPRINT": 1}}}}}}"#);
+    let stored =
+        format!(r#"{{"version": 1, "files": {{"a.json": {{"{RULE}:480d791ae40e2973": 1}}}}}}"#);
     Project::with(&[("a.json", FAULTY), (BASELINE, &stored)]).lint("").says(0, "hides 1 finding");
 }
