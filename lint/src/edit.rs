@@ -16,31 +16,25 @@ fn delete(range: Range<usize>) -> Edit {
 
 /// Removes `key` and its value from `object`, with one comma. Comments stay.
 pub(crate) fn remove_member(text: &str, object: Json<'_>, key: Json<'_>) -> Option<Vec<Edit>> {
-    let mut previous_end = None;
-    let (_, value) = object.members().find(|(each, value)| {
-        each.same(key) || {
-            previous_end = Some(value.span().end);
-            false
-        }
-    })?;
-    let member = key.span().start..value.span().end;
-    let rest = &text[member.end..object.span().end];
-    let is_last = object.members().last().is_some_and(|(last, _)| last.same(key));
-    if let Some(after_comma) = rest.trim_start().strip_prefix(',') {
-        let end = object.span().end - after_comma.trim_start().len();
-        return Some(vec![delete(member.start..end)]);
+    let index = object.members().position(|(each, _)| each.same(key))?;
+    let end_of = |index: usize| Some(object.members().nth(index)?.1.span().end);
+    let member = key.span().start..end_of(index)?;
+    let previous_end = index.checked_sub(1).and_then(end_of);
+    let before = &text[previous_end.unwrap_or(member.start)..member.start];
+    let after = &text[member.end..object.span().end];
+    let is_last = index + 1 == object.len();
+    if is_last && before.trim() == "," {
+        Some(vec![delete(previous_end?..member.end)])
+    } else if let Some(rest) = after.trim_start().strip_prefix(',') {
+        Some(vec![delete(member.start..object.span().end - rest.trim_start().len())])
+    } else if !is_last || after.contains(',') {
+        None
+    } else if previous_end.is_none() {
+        Some(vec![delete(member)])
+    } else {
+        let comma = member.start - before.trim_start().strip_prefix(',')?.len() - 1;
+        Some(vec![delete(comma..comma + 1), delete(member)])
     }
-    if !is_last || rest.contains(',') {
-        return None;
-    }
-    let Some(previous_end) = previous_end else { return Some(vec![delete(member)]) };
-    let gap = &text[previous_end..member.start];
-    let after_comma = gap.trim_start().strip_prefix(',')?;
-    if after_comma.trim().is_empty() {
-        return Some(vec![delete(previous_end..member.end)]);
-    }
-    let comma = member.start - after_comma.len() - 1;
-    Some(vec![delete(comma..comma + 1), delete(member)])
 }
 
 /// Removes every item of `array` after the first `kept`, which must be at least one.

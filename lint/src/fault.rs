@@ -19,6 +19,8 @@ pub(crate) struct Fault {
     pub remedy: Option<Remedy>,
     /// The token stands for something left out, so the fault proves nothing.
     pub on_placeholder: bool,
+    /// Another rule that faults the same token says it better.
+    pub yields: bool,
 }
 
 /// A fix in terms of the message's own text.
@@ -80,6 +82,7 @@ impl<'a> Faults<'a> {
             help: help.into(),
             remedy: None,
             on_placeholder: self.is_placeholder(at),
+            yields: false,
         };
         self.notes.faults.push_mut(fault)
     }

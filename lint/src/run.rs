@@ -161,7 +161,7 @@ impl Checked {
         }
         // Two definitions may cover one token, and say the same of it.
         faults.sort_by_key(|fault| fault.span.start);
-        faults.dedup_by(|a, b| a.span == b.span && a.message == b.message);
+        faults.dedup_by(|a, b| a.span == b.span && (a.yields || a.message == b.message));
         self.findings.extend(faults.into_iter().map(|fault| (locator.fault(index, fault), false)));
     }
 }

@@ -51,6 +51,7 @@ impl<'l> Conversation<'l> {
         let capability =
             revision.filter(exists).and_then(|it| Capability::needed_by(name, call.params, it));
         self.session.follows_notification = call.id.is_none();
+        self.session.follows_discovery = name == "server/discover";
         match call.id.and_then(Id::of) {
             Some(id) => {
                 let request = Request {

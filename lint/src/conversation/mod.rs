@@ -68,6 +68,8 @@ struct Session {
     /// By [`Side`].
     has_spoken: [bool; 2],
     follows_notification: bool,
+    /// The latest call is `server/discover`, which an older server may refuse without an id.
+    follows_discovery: bool,
     declarations: Declarations,
     progress: Progress,
     opt_ins: OptIns,

@@ -271,6 +271,10 @@ impl<'l> Conversation<'l> {
                 return None;
             }
         }
+        if result.is_none() && self.session.follows_discovery && !self.session.saw_opening {
+            self.session.revision = None;
+            return Some(Facts::new(Subject::Error, None));
+        }
         let mut revision = forced.or(self.session.revision);
         match result.zip(shape.map(|shape| shape.method)) {
             Some((result, "initialize")) if !self.is_repeat_of_opening() => {

@@ -105,12 +105,8 @@ pub(crate) fn check<'a>(case: &mut Case<'a, '_>, result: Json<'a>) {
         Ok(errors) => {
             for (at, why) in errors {
                 let message = format!("this does not match the tool's `outputSchema`: {why}");
-                faults.report(
-                    &MISMATCHED_STRUCTURED_CONTENT,
-                    at,
-                    message,
-                    "correct the result or the schema",
-                );
+                let help = "correct the result or the schema";
+                faults.report(&MISMATCHED_STRUCTURED_CONTENT, at, message, help).yields = true;
             }
         }
     }

@@ -126,12 +126,8 @@ fn check_schema<'a>(case: &mut Case<'a, '_>, schema: Json<'a>) {
     };
     for (at, why) in errors {
         let message = format!("this is not valid JSON Schema: {why}");
-        faults.report(
-            &INVALID_TOOL_SCHEMA,
-            at,
-            message,
-            "correct it, or name its dialect in `$schema`",
-        );
+        let help = "correct it, or name its dialect in `$schema`";
+        faults.report(&INVALID_TOOL_SCHEMA, at, message, help).yields = true;
     }
     let subschemas = user_schema::subschemas(schema);
     for (token, reference) in user_schema::references(schema, &subschemas) {

@@ -13,11 +13,9 @@ fn each_bad_example_breaks_its_rule_and_each_good_one_mends_it() {
             let text = [example.setup, &[last, ""]].concat().join("\n");
             lint(&text).iter().map(|finding| finding.rule.name).collect()
         };
-        let (mut bad, good) = (rules(example.bad), rules(example.good));
-        bad.retain(|name| !good.contains(name));
-        // A setup may need a fault of the other side.
-        let others = good.iter().filter(|name| !rules("").contains(name)).count();
-        if bad != [rule.name] || others > 0 {
+        // To show one side's fault, the setup may need a fault of the other side.
+        let (setup, bad, good) = (rules(""), rules(example.bad), rules(example.good));
+        if bad != [&setup[..], &[rule.name]].concat() || good != setup {
             wrong.push(format!("{}: bad gives {bad:?}, good gives {good:?}", rule.name));
         }
     }

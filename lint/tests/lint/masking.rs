@@ -1,0 +1,80 @@
+//! What was found never shows, whichever rule speaks.
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use serde_json::json;
+
+use crate::*;
+
+fn token() -> String {
+    format!("{}_{}", "ghp", "Zq8xK2mW7vR4tY9nB3cL6dF1gH5jP0sUaE2i")
+}
+
+#[track_caller]
+fn assert_hidden(text: &str, secret: &str) {
+    let findings = lint(text);
+    assert!(findings.iter().any(|finding| finding.rule.name.starts_with("leaked")), "{text}");
+    let shown = format!("{findings:?}");
+    let parts = (0..=secret.len() - 6).map(|start| &secret[start..start + 6]);
+    assert_eq!(parts.into_iter().find(|part| shown.contains(part)), None, "{shown}");
+}
+
+#[test]
+fn escapes_hide_nothing() {
+    let text = completion(1, json!([{"value": 45, "title": token()}])).to_string();
+    let escaped = text.replace("ghp", r"\u0067hp");
+    assert_hidden(&escaped, &token());
+    assert_hidden(&json!({"log": escaped}).to_string(), &token());
+    assert!(!LINTER.mask(&escaped).contains(&token()[4..]));
+}
+
+#[test]
+fn a_secret_stays_out_of_pointers_messages_and_recurrences() {
+    let item = json!({"value": "a", "title": token(), token(): 1});
+    assert_hidden(&completion(1, json!([item])).to_string(), &token());
+    let password = "Xk29vLq7Rm4Tz8Wb";
+    let item = json!({"value": "a", "title": format!("password={password}"), "x": password});
+    assert_hidden(&completion(1, json!([item])).to_string(), password);
+}
+
+#[test]
+fn a_title_may_show_what_its_value_does() {
+    check(
+        &[completion(1, json!([{"value": "442079460123", "title": "Desk, +44 20 7946 0123"}]))],
+        &[],
+    );
+}
+
+#[test]
+fn a_fingerprint_tells_nothing_of_the_secret() {
+    let of = |title: &str| {
+        lint(&completion(1, json!([{"value": "a", "title": title}])).to_string())[0].fingerprint
+    };
+    assert_eq!(of("+44 20 7946 0123"), of("+44 20 7946 0456"));
+}
+
+/// Baselines store it.
+#[test]
+fn the_fingerprint_never_changes() {
+    assert_eq!(lint(&completion(1, json!([45])).to_string())[0].fingerprint, 17832334436381260435);
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn no_window_shows_a_part_of_a_secret(before in "[ é東x]{0,150}", after in "[ é東x]{0,150}") {
+        let values = json!([1, {"value": "a", "title": format!("{before} {} {after}", token())}, 2]);
+        assert_hidden(&completion(1, values).to_string(), &token());
+    }
+
+    #[test]
+    fn a_snippet_marks_its_token(before in "[ é東x]{0,150}", after in "[ é東y]{1,150}") {
+        let text = completion(1, json!([before, 45, after + "z"])).to_string();
+        let finding = &lint(&text)[0];
+        let snippet = finding.snippet.as_ref().unwrap();
+        prop_assert_eq!(&snippet.text[snippet.token.clone()], "45");
+        prop_assert_eq!(text.chars().skip(finding.column as usize - 1).take(2).collect::<String>(), "45");
+        prop_assert_eq!(finding.end_column, finding.column + 2);
+    }
+}

@@ -1,0 +1,88 @@
+//! The schemas that servers write themselves.
+
+use serde_json::{Value, json};
+
+use crate::*;
+
+fn listing(input: Value) -> Value {
+    result(1, json!({"tools": [{"name": "find", "inputSchema": input}]}))
+}
+
+fn call(schema: Value, outcome: Value) -> String {
+    let tool = json!({"name": "find", "inputSchema": {"type": "object"}, "outputSchema": schema});
+    let call = request(2, "tools/call", json!({"name": "find"}));
+    lines(&[result(1, json!({"tools": [tool]})), call, result(2, outcome)])
+}
+
+fn structured(content: Value) -> Value {
+    json!({"content": [{"type": "text", "text": "a"}], "structuredContent": content})
+}
+
+#[test]
+fn the_default_dialect_binds_from_2025_11_25_on() {
+    let list = request(1, "tools/list", json!({}));
+    let mut tuple = json!({"type": "object", "properties": {"pair": {"items": [{}, {}]}}});
+    check(&session("2025-06-18", &[list.clone(), listing(tuple.clone())]), &[]);
+    let expected = "5 error invalid-tool-schema /result/tools/0/inputSchema/properties/pair/items";
+    check(&session("2025-11-25", &[list.clone(), listing(tuple.clone())]), &[expected]);
+    tuple["$schema"] = json!("http://json-schema.org/draft-07/schema#");
+    check(&session("2025-11-25", &[list, listing(tuple)]), &[]);
+}
+
+#[test]
+fn a_fault_that_both_schemas_see_is_reported_once() {
+    let list = request(1, "tools/list", json!({}));
+    let schema = json!({"type": "object", "required": null});
+    let expected = "5 error null-for-optional-field /result/tools/0/inputSchema/required";
+    check(&session("2025-11-25", &[list, listing(schema)]), &[expected]);
+}
+
+#[test]
+fn references_are_followed_as_json_schema_does() {
+    let properties = json!({
+        "root": {"$ref": "#"},
+        "escaped": {"$ref": "#/$defs/a~1b%20c"},
+        "anchored": {"$ref": "#node"},
+        "$ref": {"const": {"$ref": "#/data"}},
+    });
+    let sound = json!({"type": "object", "properties": properties, "$defs": {"a/b c": {"$anchor": "node"}}});
+    check(&[listing(sound)], &[]);
+    let external = json!({"type": "object", "properties": {"a": {"$ref": "other.json"}}});
+    let expected =
+        "1 warning dangling-schema-reference /result/tools/0/inputSchema/properties/a/$ref";
+    check(&[listing(external)], &[expected]);
+}
+
+#[test]
+fn a_failed_call_needs_no_structured_content() {
+    let failed = json!({"content": [], "isError": true});
+    assert!(lint(&call(json!({"type": "object"}), failed)).is_empty());
+}
+
+#[test]
+fn a_recursive_output_schema_is_applied() {
+    let tree = json!({"type": "object", "properties": {"size": {"type": "integer"}, "child": {"$ref": "#"}}});
+    let findings = lint(&call(tree, structured(json!({"child": {"child": {"size": "1"}}}))));
+    let expected =
+        "3 error mismatched-structured-content /result/structuredContent/child/child/size";
+    assert_eq!(summarize(&findings), [expected]);
+}
+
+#[test]
+fn an_output_schema_that_cannot_be_applied_is_counted() {
+    let next = |level: usize| json!({"$ref": format!("#/$defs/{level}")});
+    let doubling = (0..60)
+        .map(|level| (level.to_string(), json!({"allOf": [next(level + 1), next(level + 1)]})));
+    let table: serde_json::Map<_, _> = doubling.chain([("60".to_owned(), json!({}))]).collect();
+    let branch = json!({"properties": {"a": {"$ref": "#"}}});
+    let deep = (0..60).fold(json!(1), |inner, _| json!({"a": inner}));
+    for schema in [
+        json!({"type": "object", "$ref": "#/$defs/0", "$defs": table}),
+        json!({"type": "object", "$ref": "#"}),
+        json!({"type": "object", "anyOf": [branch, branch]}),
+    ] {
+        let (findings, tally) =
+            lint_with(&LINTER, "a.jsonl", &call(schema, structured(deep.clone())));
+        assert_eq!((findings.len(), tally.skipped.values().sum::<u64>()), (0, 1));
+    }
+}
