@@ -6,6 +6,7 @@ mod choice;
 mod doc;
 mod graph;
 pub mod names;
+mod rules;
 
 use mcplumb_schema::{MethodKind, Number, Revision, Side};
 use serde_json::Value;
@@ -13,6 +14,7 @@ use serde_json::Value;
 pub use build::lower;
 pub use choice::{Attempt, Choice, JsonKind, Tag};
 pub use doc::{Doc, Link};
+pub use rules::Rule;
 
 #[derive(Debug)]
 pub struct Model {

@@ -1,6 +1,7 @@
 //! Times the product and its peers side by side, and prints a Markdown table.
 
 mod diff;
+mod generate;
 mod record;
 mod table;
 
@@ -15,6 +16,7 @@ type Part = fn(&Context, &mut Table) -> Result<()>;
 const PARTS: &[(&str, Part)] = &[
     ("record", record::run),
     ("diff", diff::run),
+    ("gen", generate::run),
 ];
 
 pub fn run(selection: &Selection) -> Result<()> {

@@ -4,6 +4,7 @@ mod diff;
 mod distribution;
 mod lint;
 mod schemas;
+mod types;
 
 use std::time::Instant;
 
@@ -21,6 +22,7 @@ const PARTS: &[(&str, Part)] = &[
     ("pre-commit", distribution::pre_commit::run),
     ("installs", distribution::installs::run),
     ("diff", diff::run),
+    ("types", types::run),
 ];
 
 /// Runs every chosen part, even after one has failed.

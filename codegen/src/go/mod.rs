@@ -1,0 +1,233 @@
+//! Go: `types.go` declares the types, and `json.go` binds each one to its JSON form.
+
+mod comment;
+mod names;
+mod types;
+
+pub use names::RESERVED;
+use types::{GoType, synonym};
+
+use crate::File;
+use crate::layout::{Code, Page, block, list, literal, quoted};
+use crate::lower::names::Namer;
+use crate::lower::{Case, Doc, Item, ItemId, Kind, Model, Struct, Type, Union, Variant};
+
+pub fn print(model: &Model) -> Vec<File> {
+    let taken: Vec<_> = model.items().map(|it| it.name.as_str()).chain(RESERVED.to_vec()).collect();
+    let constants = Namer::reserving(&taken);
+    let mut printer = Printer { model, constants, types: page(), json: page() };
+    printer.types.line(0, "// Package mcp holds the types of the Model Context Protocol.");
+    printer.types.line(0, "package mcp");
+    printer.json.line(0, "package mcp");
+    model.items().for_each(|item| printer.item(item));
+    printer.methods();
+    let written = |name, text| File::new(name, page().text + text);
+    vec![
+        written("codec.go", include_str!("codec.go")),
+        File::new("json.go", printer.json.text),
+        written("objects.go", include_str!("objects.go")),
+        File::new("types.go", printer.types.text),
+        written("values.go", include_str!("values.go")),
+    ]
+}
+
+fn page() -> Page {
+    let mut page = Page::new("//", 100, "\t");
+    page.blank();
+    page
+}
+
+struct Printer<'a> {
+    model: &'a Model,
+    /// Constants share the package's namespace with the types.
+    constants: Namer,
+    types: Page,
+    json: Page,
+}
+
+/// A line of a struct or of a group of constants.
+struct Row {
+    comment: Vec<String>,
+    name: String,
+    rest: String,
+}
+
+impl Printer<'_> {
+    fn item(&mut self, item: &Item) {
+        let name = &item.name;
+        let note = matches!(item.kind, Kind::Union(_)).then_some("Exactly one field is set.");
+        self.types.blank();
+        for line in self.comment(&item.doc, note) {
+            self.types.line(0, line);
+        }
+        if let Some(target) = synonym(item) {
+            let target = GoType::of(self.model, target).name;
+            return self.types.line(0, format!("type {name} = {target}"));
+        }
+        let binding = match &item.kind {
+            Kind::Struct(object) => self.object(item, object),
+            Kind::Enum(cases) => self.enumeration(name, cases),
+            Kind::Union(union) => self.union(name, union),
+            Kind::Alias(target) => self.defined(name, target),
+        };
+        let unmarshal = format!("unmarshal(data, v, (*{name}).bind)");
+        for (signature, value) in [
+            (format!("(v {name}) MarshalJSON() ([]byte, error)"), "marshal(v.bind())".into()),
+            (format!("(v *{name}) UnmarshalJSON(data []byte) error"), unmarshal.into()),
+            (format!("(v *{name}) bind() binding"), binding),
+        ] {
+            function(&mut self.json, Vec::new(), signature, value);
+        }
+    }
+
+    fn object(&mut self, item: &Item, object: &Struct) -> Code {
+        let (mut rows, mut properties, mut getters) = (Vec::new(), Vec::new(), Vec::new());
+        for field in &object.fields {
+            let (key, name) = (quoted(&field.key), names::exported(&field.name));
+            let comment = self.comment(&field.doc, None);
+            let (presence, ty) = match self.model.resolve(&field.ty) {
+                // A number keeps its field, since it can be written in more than one way.
+                constant @ Type::Constant(value) if field.required && !value.is_number() => {
+                    let ty = GoType::of(self.model, constant).name;
+                    let signature = format!("({}) {}() {ty}", item.name, names::getter(name));
+                    getters.push((comment, signature, literal(value)));
+                    properties.push(format!("constant({key}, {})", literal(value)).into());
+                    continue;
+                }
+                _ if !field.required => ("optional", GoType::or_nil(self.model, &field.ty)),
+                _ if self.model.as_struct(&field.ty).is_some()
+                    && self.model.embeds(&field.ty, item.id) =>
+                {
+                    ("required", GoType::of(self.model, &field.ty).pointer())
+                }
+                _ => ("required", GoType::of(self.model, &field.ty)),
+            };
+            let name = names::field(name);
+            properties.push(format!("{presence}({key}, &v.{name}, {})", ty.bind).into());
+            rows.push(Row { comment, name, rest: ty.name });
+        }
+        if object.extra != Type::Never {
+            let (name, ty) =
+                (names::exported(&object.extra_name), GoType::of(self.model, &object.extra));
+            properties.insert(0, format!("&v.{name}, {}", ty.bind).into());
+            let comment =
+                vec![format!("// {name} holds the keys that the schema does not declare.")];
+            rows.push(Row { comment, name, rest: format!("map[string]{}", ty.name) });
+        }
+        self.structure(&item.name, rows);
+        for (comment, signature, value) in getters {
+            function(&mut self.types, comment, signature, value.into());
+        }
+        let open = if object.extra == Type::Never { "closedObject(" } else { "object(" };
+        block(open, properties, ")")
+    }
+
+    fn enumeration(&mut self, name: &str, cases: &[Case]) -> Code {
+        let row = |case: &Case| Row {
+            comment: Vec::new(),
+            name: self.constants.take(&[&format!("{name}{}", names::exported(&case.name))]),
+            rest: format!("{name} = {}", quoted(&case.value)),
+        };
+        let rows: Vec<_> = cases.iter().map(row).collect();
+        self.types.line(0, format!("type {name} string"));
+        self.types.blank();
+        self.group("const (", &rows, ")");
+        let arguments = ["v".into()].into_iter().chain(rows.into_iter().map(|row| row.name.into()));
+        list("enum(", arguments.collect(), ")")
+    }
+
+    fn union(&mut self, name: &str, union: &Union) -> Code {
+        let ty = |variant: &Variant| GoType::or_nil(self.model, &variant.ty);
+        let field = |variant: &Variant| names::field(variant.name.clone());
+        let mut arguments = vec![quoted(union.discriminator().unwrap_or_default()).into()];
+        for rule in union.rules(self.model) {
+            let mut member =
+                format!("member(&v.{}, {})", field(rule.variant), ty(rule.variant).bind);
+            member.extend(rule.tag.map(|tag| format!(".tagged({})", quoted(tag))));
+            member.extend(rule.hint.map(|key| format!(".having({})", quoted(key))));
+            arguments.push(member.into());
+        }
+        let row =
+            |it| Row { name: field(it), rest: ty(it).name, comment: self.comment(&it.doc, None) };
+        self.structure(name, union.variants.iter().map(row).collect());
+        block("union(", arguments, ")")
+    }
+
+    fn defined(&mut self, name: &str, target: &Type) -> Code {
+        let GoType { name: underlying, bind } = GoType::of(self.model, target);
+        if let Type::Nullable(_) = target {
+            // A pointer type can have no methods.
+            let comment = vec!["// Value is nil for null.".to_owned()];
+            self.structure(name, vec![Row { comment, name: "Value".to_owned(), rest: underlying }]);
+            return format!("{bind}(&v.Value)").into();
+        }
+        self.types.line(0, format!("type {name} {underlying}"));
+        format!("{bind}((*{underlying})(v))").into()
+    }
+
+    fn structure(&mut self, name: &str, rows: Vec<Row>) {
+        match rows.is_empty() {
+            true => self.types.line(0, format!("type {name} struct{{}}")),
+            false => self.group(&format!("type {name} struct {{"), &rows, "}"),
+        }
+    }
+
+    /// gofmt aligns neighbouring lines, so a row with a comment stands apart.
+    fn group(&mut self, open: &str, rows: &[Row], close: &str) {
+        self.types.line(0, open);
+        let runs = rows.chunk_by(|a, b| a.comment.is_empty() && b.comment.is_empty());
+        for (index, run) in runs.enumerate() {
+            if index > 0 {
+                self.types.blank();
+            }
+            let width = run.iter().map(|row| row.name.len()).max().unwrap_or_default();
+            for Row { comment, name, rest } in run {
+                comment.iter().for_each(|line| self.types.line(1, line));
+                self.types.line(1, format!("{name:width$} {rest}"));
+            }
+        }
+        self.types.line(0, close);
+    }
+
+    fn methods(&mut self) {
+        let new = |id: &ItemId| format!("newOf[{}]", self.model.item(*id).name);
+        let entries = self.model.methods.iter().map(|method| {
+            let senders: Vec<_> = method.senders.iter().map(|side| quoted(side.name())).collect();
+            let interim: Vec<_> = method.interim_results.iter().map(new).collect();
+            let mut rows = vec![
+                ("Kind:", quoted(method.kind_name())),
+                ("Senders:", format!("[]string{{{}}}", senders.join(", "))),
+                ("NewMessage:", new(&method.message)),
+            ];
+            rows.extend(method.result.iter().map(|id| ("NewResult:", new(id))));
+            if !interim.is_empty() {
+                rows.push((
+                    "NewInterimResults:",
+                    format!("[]func() any{{{}}}", interim.join(", ")),
+                ));
+            }
+            let width = rows.iter().map(|(key, _)| key.len()).max().unwrap_or_default();
+            let rows = rows.iter().map(|(key, value)| format!("{key:width$} {value}").into());
+            block(format!("{}: {{", quoted(&method.name)), rows.collect(), "}")
+        });
+        self.types.blank();
+        self.types.line(0, "// Methods describes each method, by its name on the wire.");
+        self.types.line(0, block("var Methods = map[string]MethodInfo{", entries.collect(), "}"));
+    }
+
+    fn comment(&self, doc: &Doc, note: Option<&str>) -> Vec<String> {
+        let text = doc.render(self.model, |link| match link.label {
+            Some(label) => format!("{label} ([{}]{})", link.target.name, link.path),
+            None => format!("[{}]{}", link.target.name, link.path),
+        });
+        comment::lines(&format!("{text}\n\n{}", note.unwrap_or_default()))
+    }
+}
+
+fn function(page: &mut Page, comment: Vec<String>, signature: String, value: Code) {
+    page.blank();
+    comment.into_iter().for_each(|line| page.line(0, line));
+    page.line(0, format!("func {signature} {{"));
+    page.line(1, Code::Row(vec!["return ".into(), value]));
+    page.line(0, "}");
+}

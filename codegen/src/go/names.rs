@@ -1,0 +1,45 @@
+//! Names in Go's style.
+
+use heck::ToSnakeCase;
+
+/// What the hand-written files export.
+pub const RESERVED: &[&str] = &[
+    "Float",
+    "Int",
+    "Integer",
+    "MethodInfo",
+    "Methods",
+    "Null",
+    "Number",
+    "Ptr",
+    "ValidationError",
+];
+
+const INITIALISMS: &str = "api html http id ip json jsonrpc mime rpc sql ttl ui uri url uuid xml";
+
+/// The methods of every type.
+const METHODS: &[&str] = &["MarshalJSON", "UnmarshalJSON"];
+
+/// Methods that `fmt` calls, or whose signatures `go vet` knows.
+const WELL_KNOWN: &str = "Error Format GoString GobDecode GobEncode MarshalXML ReadByte ReadRune \
+    String UnmarshalXML UnreadByte UnreadRune WriteByte";
+
+/// `MIMEType` for `mime_type`.
+pub fn exported(name: &str) -> String {
+    let word = |word: &str| {
+        let is_initialism = INITIALISMS.split(' ').any(|known| known == word);
+        let (capitals, rest) = word.split_at(if is_initialism { word.len() } else { 1 });
+        capitals.to_ascii_uppercase() + rest
+    };
+    name.to_snake_case().split('_').map(word).collect()
+}
+
+/// The name of a field, or of a union's member.
+pub fn field(name: String) -> String {
+    if METHODS.contains(&name.as_str()) { name + "_" } else { name }
+}
+
+/// The name of the method that returns a constant property.
+pub fn getter(name: String) -> String {
+    if WELL_KNOWN.split(' ').any(|known| known == name) { name + "_" } else { field(name) }
+}

@@ -1,0 +1,113 @@
+//! Spells types, and notes what they need imported.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
+use crate::layout::{Code, call, enclosed, list, literal, number, quoted, row};
+use crate::lower::{Model, Rule, Type, Union};
+
+pub struct Annotations<'a> {
+    model: &'a Model,
+    pub imports: BTreeSet<&'static str>,
+}
+
+impl<'a> Annotations<'a> {
+    pub fn new(model: &'a Model) -> Self {
+        Self { model, imports: BTreeSet::new() }
+    }
+
+    pub fn import(&mut self, name: &'static str) -> &'static str {
+        self.imports.insert(name);
+        name
+    }
+
+    pub fn of(&mut self, ty: &Type) -> Code {
+        match ty {
+            Type::Any => self.import("Any").into(),
+            Type::Never => self.import("NoValue").into(),
+            Type::Null => "None".into(),
+            Type::Boolean => self.import("StrictBool").into(),
+            Type::String => "str".into(),
+            Type::Number(it) => {
+                let kind = self.import(if it.integer { "JsonInteger" } else { "JsonNumber" });
+                let bounds = [("ge", it.minimum), ("le", it.maximum)].into_iter();
+                let bounds = bounds.filter_map(|(key, it)| Some(format!("{key}={}", number(it?))));
+                self.constrained(kind.into(), bounds.collect())
+            }
+            Type::Constant(value) => self.constant(value),
+            Type::Array { items, max_items } => {
+                let list = enclosed("list[", self.of(items), "]");
+                self.constrained(
+                    list,
+                    max_items.iter().map(|it| format!("max_length={it}")).collect(),
+                )
+            }
+            Type::Map(values) => list("dict[", vec!["str".into(), self.of(values)], "]"),
+            Type::Nullable(inner) => row![self.of(inner), " | None"],
+            Type::Named(id) => (&self.model.item(*id).name).into(),
+        }
+    }
+
+    fn constant(&mut self, value: &Value) -> Code {
+        let ty = match value.is_f64() {
+            true => "float".into(),
+            false => self.generic("Literal", scalar(value).into()),
+        };
+        if value.is_string() {
+            return ty;
+        }
+        let exactly = call(self.import("Exactly"), vec![scalar(value).into()]);
+        self.annotated(ty, exactly)
+    }
+
+    pub fn union(&mut self, union: &Union) -> Code {
+        let mut types: Vec<_> = union.variants.iter().map(|variant| &variant.ty).collect();
+        types.sort_by_key(|ty| **ty == Type::Null);
+        let members = Code::Alternatives(types.into_iter().map(|ty| self.of(ty)).collect());
+        let mut rules: Vec<_> = union.rules(self.model).iter().map(|it| self.rule(it)).collect();
+        rules.extend(union.discriminator().map(|key| row!["discriminator=", quoted(key)]));
+        let picker = call(self.import("OneOf"), rules);
+        self.annotated(members, picker)
+    }
+
+    fn rule(&mut self, rule: &Rule) -> Code {
+        let member = self.of(&rule.variant.ty);
+        if rule.tag.or(rule.hint).is_none() {
+            return member;
+        }
+        let mut arguments = vec![member];
+        arguments.extend(rule.tag.map(|tag| row!["tag=", quoted(tag)]));
+        arguments.extend(rule.hint.map(|key| row!["has=", quoted(key)]));
+        call(self.import("When"), arguments)
+    }
+
+    pub fn literal(&mut self, values: Vec<Code>) -> Code {
+        list(format!("{}[", self.import("Literal")), values, "]")
+    }
+
+    pub fn generic(&mut self, name: &'static str, argument: Code) -> Code {
+        enclosed(format!("{}[", self.import(name)), argument, "]")
+    }
+
+    /// `ty`, with any `settings` as the arguments of a `Field`.
+    pub fn constrained(&mut self, ty: Code, settings: Vec<String>) -> Code {
+        if settings.is_empty() {
+            return ty;
+        }
+        let field = call(self.import("Field"), settings.into_iter().map(Code::from).collect());
+        self.annotated(ty, field)
+    }
+
+    fn annotated(&mut self, ty: Code, note: Code) -> Code {
+        list(format!("{}[", self.import("Annotated")), vec![ty, note], "]")
+    }
+}
+
+pub fn scalar(value: &Value) -> String {
+    match value {
+        Value::Bool(true) => "True".to_owned(),
+        Value::Bool(false) => "False".to_owned(),
+        other => literal(other),
+    }
+}

@@ -1,0 +1,200 @@
+//! Python: a package of pydantic models.
+
+mod annotations;
+mod names;
+
+use annotations::Annotations;
+pub use names::reserved;
+
+use crate::File;
+use crate::layout::{Code, Page, block, call, dedented, enclosed, list, quoted, row};
+use crate::lower::{Doc, Field, Item, ItemId, Kind, Method, Model, Struct, Type};
+
+pub fn print(model: &Model) -> Vec<File> {
+    let mut printer = Printer { model, types: Annotations::new(model), page: page() };
+    printer.page.text.clear();
+    let mut after_class = false;
+    for item in model.items_in_dependency_order() {
+        let is_class = matches!(item.kind, Kind::Struct(_));
+        printer.separate(after_class || is_class);
+        printer.item(item);
+        after_class = is_class;
+    }
+    printer.separate(after_class);
+    printer.methods();
+    vec![
+        File::new("__init__.py", printer.header() + &printer.page.text),
+        File::new("_runtime.py", page().text + include_str!("_runtime.py")),
+        File::new("py.typed", page().text),
+    ]
+}
+
+fn page() -> Page {
+    Page::new("#", 88, "    ")
+}
+
+struct Printer<'a> {
+    model: &'a Model,
+    types: Annotations<'a>,
+    page: Page,
+}
+
+impl Printer<'_> {
+    fn header(&self) -> String {
+        let mut page = page();
+        page.line(0, r#""""Types of the Model Context Protocol, as pydantic models.""""#);
+        page.blank();
+        page.line(0, "from __future__ import annotations");
+        for section in names::IMPORTS {
+            let used = section.iter().map(|(module, names)| {
+                let used = names.iter().filter(|name| self.types.imports.contains(**name));
+                (module, used.copied().collect::<Vec<_>>())
+            });
+            for (index, (module, used)) in used.filter(|(_, used)| !used.is_empty()).enumerate() {
+                if index == 0 {
+                    page.blank();
+                }
+                let line = format!("from {module} import {}", used.join(", "));
+                let used = used.into_iter().map(Code::from).collect();
+                match page.fits(0, line.len()) {
+                    true => page.line(0, line),
+                    false => page.line(0, block(format!("from {module} import ("), used, ")")),
+                }
+            }
+        }
+        page.text
+    }
+
+    fn separate(&mut self, beside_class: bool) {
+        self.page.text += if beside_class { "\n\n" } else { "\n" };
+    }
+
+    fn item(&mut self, item: &Item) {
+        let name = &item.name;
+        let value = match &item.kind {
+            Kind::Struct(object) => return self.class(item, object),
+            Kind::Enum(cases) => {
+                self.types.literal(cases.iter().map(|case| quoted(&case.value).into()).collect())
+            }
+            Kind::Union(union) => self.types.union(union),
+            Kind::Alias(target) => self.types.of(target),
+        };
+        if self.model.is_recursive(item.id) {
+            // Only text can mention what is not defined yet.
+            let text =
+                format!("'{}'", value.on_one_line().replace('\\', "\\\\").replace('\'', "\\'"));
+            let text = if text.contains('"') { text } else { text.replace('\'', "\"") };
+            let open = format!("{name} = {}(", self.types.import("TypeAliasType"));
+            self.page.line(0, block(open, vec![quoted(name).into(), text.into()], ")"));
+        } else {
+            let head = format!("{name}: {} = ", self.types.import("TypeAlias"));
+            match value {
+                Code::Text(text) if !self.page.fits(0, head.len() + text.len()) => {
+                    self.page.line(0, enclosed(head + "(", text.into(), ")"));
+                }
+                value => self.page.line(0, row![head, value]),
+            }
+        }
+        self.doc(0, &item.doc);
+    }
+
+    fn class(&mut self, item: &Item, object: &Struct) {
+        let base = if object.extra == Type::Never { "ClosedModel" } else { "OpenModel" };
+        self.page.line(0, format!("class {}({}):", item.name, self.types.import(base)));
+        let mut spaced = self.doc(1, &item.doc);
+        if object.fields.is_empty() && !spaced {
+            self.page.line(1, "pass");
+        }
+        for field in &object.fields {
+            if spaced {
+                self.page.blank();
+            }
+            let declaration = self.field(field);
+            self.page.line(1, declaration);
+            spaced = self.doc(1, &field.doc);
+        }
+        if !matches!(object.extra, Type::Any | Type::Never) {
+            let extra = self.types.of(&Type::Map(Box::new(object.extra.clone())));
+            let hidden = format!(" = {}(init=False)", self.types.import("Field"));
+            self.page.blank();
+            self.page.line(1, row!["__pydantic_extra__: ", extra, hidden]);
+        }
+    }
+
+    fn field(&mut self, field: &Field) -> Code {
+        let name = names::attribute(field);
+        let mut ty = self.types.of(&field.ty);
+        let default = match self.model.resolve(&field.ty) {
+            Type::Constant(value) if field.required => {
+                let value = annotations::scalar(value).into();
+                row![" = ", call(self.types.import("constant"), vec![value])]
+            }
+            _ if field.required => "".into(),
+            // Here `None` is a value, so absence needs another.
+            resolved if self.model.accepts_null(resolved) => {
+                let missing = self.types.import("MISSING");
+                if *resolved != Type::Any {
+                    ty = row![ty, " | ", missing];
+                }
+                row![" = ", missing]
+            }
+            _ => {
+                ty = self.types.generic("Omittable", ty);
+                " = None".into()
+            }
+        };
+        if names::default_alias(&name) != field.key {
+            ty = self.types.constrained(ty, vec![format!("alias={}", quoted(&field.key))]);
+        }
+        row![name, ": ", ty, default]
+    }
+
+    fn methods(&mut self) {
+        let info = self.types.import("MethodInfo");
+        let entries = self.model.methods.iter().map(|method| {
+            block(format!("{}: {info}(", quoted(&method.name)), self.method(method), ")")
+        });
+        let table = block(format!("METHODS: dict[str, {info}] = {{"), entries.collect(), "}");
+        self.page.line(0, table);
+        self.page.line(0, r#""""Each method, by its name on the wire.""""#);
+    }
+
+    fn method(&mut self, method: &Method) -> Vec<Code> {
+        let name = |id: &ItemId| Code::from(&self.model.item(*id).name);
+        let senders = method.senders.iter().map(|side| quoted(side.name()).into());
+        let mut arguments = vec![
+            row!["kind=", quoted(method.kind_name())],
+            list("senders=[", senders.collect(), "]"),
+            row!["message=", name(&method.message)],
+        ];
+        arguments.extend(method.params.iter().map(|ty| row!["params=", self.types.of(ty)]));
+        arguments.extend(method.result.iter().map(|id| row!["result=", name(id)]));
+        if !method.interim_results.is_empty() {
+            let interim = method.interim_results.iter().map(name);
+            arguments.push(list("interim_results=[", interim.collect(), "]"));
+        }
+        arguments
+    }
+
+    /// Writes a docstring, if there is anything to say.
+    fn doc(&mut self, depth: usize, doc: &Doc) -> bool {
+        let text = doc.render(self.model, |link| match link.label {
+            Some(label) => format!("{label} (`{}{}`)", link.target.name, link.path),
+            None => link.plain(),
+        });
+        // No escape hides a prompt from doctest, which reads the docstring's value.
+        let text = text.replace('\\', "\\\\").replace("\"\"", "\"\\\"").replace(">>>", "> > >");
+        let lines: Vec<_> = text.trim().lines().collect();
+        let Some((first, rest)) = lines.split_first() else { return false };
+        let open = if first.starts_with('"') { "\"\"\" " } else { "\"\"\"" };
+        if rest.is_empty() {
+            let gap = if first.ends_with('"') { " " } else { "" };
+            self.page.line(depth, format!("{open}{first}{gap}\"\"\""));
+        } else {
+            self.page.line(depth, format!("{open}{}", first.trim_end()));
+            dedented(rest).into_iter().for_each(|line| self.page.line(depth, line));
+            self.page.line(depth, "\"\"\"");
+        }
+        true
+    }
+}

@@ -1,0 +1,61 @@
+//! Which names Python and pydantic leave free, and where the output's own names come from.
+
+use crate::lower::Field;
+
+/// Everything that the output may import, in the sections and the order that ruff wants.
+pub const IMPORTS: &[&[(&str, &[&str])]] = &[
+    &[("typing", &["Annotated", "Any", "Literal", "TypeAlias"])],
+    &[("pydantic", &["MISSING", "Field", "StrictBool"]), ("typing_extensions", &["TypeAliasType"])],
+    &[(
+        "._runtime",
+        &[
+            "ClosedModel",
+            "Exactly",
+            "JsonInteger",
+            "JsonNumber",
+            "MethodInfo",
+            "NoValue",
+            "Omittable",
+            "OneOf",
+            "OpenModel",
+            "When",
+            "constant",
+        ],
+    )],
+];
+
+/// The names that no type may take.
+pub fn reserved() -> Vec<&'static str> {
+    let imported = IMPORTS.iter().copied().flatten().flat_map(|(_, names)| *names);
+    imported.copied().chain(["False", "None", "True", "METHODS"]).collect()
+}
+
+const KEYWORDS: &str = "and as assert async await break class continue def del elif else except \
+    finally for from global if import in is lambda nonlocal not or pass raise return try while \
+    with yield";
+
+/// An attribute would hide these from the rest of its class.
+const USED_IN_CLASSES: &str = "constant dict float list str";
+
+const BASE_MODEL: &str = "construct copy from_orm json mro parse_file parse_obj parse_raw register \
+    schema schema_json update_forward_refs validate model_computed_fields model_config \
+    model_construct model_copy model_dump model_dump_json model_extra model_fields \
+    model_fields_set model_json_schema model_parametrized_name model_post_init model_rebuild \
+    model_validate model_validate_json model_validate_strings";
+
+pub fn attribute(field: &Field) -> String {
+    let mut taken =
+        [KEYWORDS, USED_IN_CLASSES, BASE_MODEL].into_iter().flat_map(|it| it.split(' '));
+    let suffix = if taken.any(|word| word == field.name) { "_" } else { "" };
+    format!("{}{suffix}", field.name)
+}
+
+/// The wire key that `_camel_case` in the runtime derives from an attribute.
+pub fn default_alias(attribute: &str) -> String {
+    let mut words = attribute.split('_');
+    let mut alias = words.next().unwrap_or_default().to_owned();
+    for (first, rest) in words.filter_map(|word| word.split_at_checked(1)) {
+        alias += &(first.to_ascii_uppercase() + rest);
+    }
+    alias
+}

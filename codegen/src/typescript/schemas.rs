@@ -1,0 +1,175 @@
+//! `schemas.ts`: a zod schema for each item, which the compiler checks against its type.
+
+use std::collections::BTreeSet;
+
+use super::{page, property};
+use crate::layout::{Code, Page, block, call, list, literal, number, quoted, row};
+use crate::lower::{Item, ItemId, Kind, Method, Model, Struct, Type, Union};
+
+pub fn print(model: &Model) -> String {
+    let mut printer = Printer { model, declared: BTreeSet::new(), helpers: BTreeSet::new() };
+    let items = model.items_in_dependency_order();
+    let declarations: Vec<_> = items.iter().map(|item| printer.item(item)).collect();
+
+    let mut page = page();
+    page.blank();
+    page.line(0, r#"import * as z from "zod";"#);
+    page.line(0, r#"import type * as t from "./index.js";"#);
+    let helpers: Vec<_> = printer.helpers.iter().copied().collect();
+    let import = format!(r#"import {{ {} }} from "./runtime.js";"#, helpers.join(", "));
+    if !page.fits(0, import.len()) {
+        let helpers = helpers.into_iter().map(Code::from).collect();
+        page.line(0, block("import {", helpers, r#"} from "./runtime.js";"#));
+    } else if !helpers.is_empty() {
+        page.line(0, import);
+    }
+    for (head, value) in declarations {
+        page.blank();
+        assign(&mut page, head, value);
+    }
+    page.blank();
+    page.line(0, "/** The schemas of each method's message, and of what may answer it. */");
+    let methods = model.methods.iter().map(|method| printer.method(method)).collect();
+    page.line(0, block("export const methods = {", methods, "} as const;"));
+    page.text
+}
+
+fn assign(page: &mut Page, head: String, value: Code) {
+    if page.fits(0, head.len() + 1 + value.head(0)) {
+        page.line(0, row![head, " ", value]);
+    } else {
+        page.line(0, head);
+        page.line(1, value);
+    }
+}
+
+/// A call whose last argument opens on the call's own line, if there is room.
+fn hugging(function: &str, first: Option<Code>, last: Code) -> Code {
+    let lead = first.iter().map(|first| first.on_one_line() + ", ").collect::<String>();
+    let hugged = row![format!("{function}({lead}"), last.clone(), ")"];
+    Code::Either(Box::new([hugged, call(function, first.into_iter().chain([last]).collect())]))
+}
+
+struct Printer<'a> {
+    model: &'a Model,
+    declared: BTreeSet<ItemId>,
+    /// What the output imports from `runtime.ts`.
+    helpers: BTreeSet<&'static str>,
+}
+
+impl Printer<'_> {
+    /// The two sides of the item's declaration.
+    fn item(&mut self, item: &Item) -> (String, Code) {
+        let schema = match &item.kind {
+            Kind::Struct(object) => self.object(&item.name, object),
+            Kind::Enum(cases) => {
+                let values = cases.iter().map(|case| quoted(&case.value).into());
+                hugging("z.enum", None, list("[", values.collect(), "]"))
+            }
+            Kind::Union(union) => self.union(union),
+            Kind::Alias(target) => self.schema(target),
+        };
+        self.declared.insert(item.id);
+        let (name, ty) = (self.name(item.id), format!("t.{}", item.name));
+        if self.model.is_recursive(item.id) {
+            // The compiler cannot infer the type of a schema that mentions itself.
+            (format!("export const {name}: z.ZodType<{ty}, {ty}> ="), row![schema, ";"])
+        } else if let Kind::Enum(_) | Kind::Union(_) = item.kind {
+            (format!("export const {name} ="), row![schema, format!(" satisfies z.ZodType<{ty}>;")])
+        } else {
+            (format!("export const {name} ="), row![schema, ";"])
+        }
+    }
+
+    fn object(&mut self, name: &str, object: &Struct) -> Code {
+        let mut shape = Vec::new();
+        for field in &object.fields {
+            let mut schema = self.schema(&field.ty);
+            if !field.required {
+                schema = call(self.helper("optional"), vec![schema]);
+            }
+            shape.push(row![property(&field.key), ": ", schema]);
+        }
+        let (function, rest) = match &object.extra {
+            Type::Any => ("object", None),
+            Type::Never => ("closedObject", None),
+            rest => ("objectOf", Some(self.schema(rest))),
+        };
+        hugging(&format!("{}<t.{name}>", self.helper(function)), rest, block("{", shape, "}"))
+    }
+
+    fn union(&mut self, union: &Union) -> Code {
+        let rules = union.rules(self.model);
+        let mut members: Vec<&Type> = Vec::new();
+        for rule in &rules {
+            if !members.contains(&&rule.variant.ty) {
+                members.push(&rule.variant.ty);
+            }
+        }
+        // Zod's own needs a tag for each member alone, and has to see the member's shape.
+        let tags: BTreeSet<_> = rules.iter().filter_map(|rule| rule.tag).collect();
+        let is_plain = |ty: &&Type| {
+            let extra = self.model.as_struct(ty).map(|object| &object.extra);
+            matches!(extra, Some(Type::Any | Type::Never))
+                && ty.mentions().is_some_and(|id| !self.model.is_recursive(id))
+        };
+        let key = union.discriminator().map(|key| quoted(key).into());
+        let function = match key {
+            Some(_) if tags.len() == rules.len() && members.iter().all(is_plain) => {
+                "z.discriminatedUnion"
+            }
+            Some(_) => self.helper("taggedUnion"),
+            None => self.helper("union"),
+        };
+        hugging(
+            function,
+            key,
+            list("[", members.into_iter().map(|ty| self.schema(ty)).collect(), "]"),
+        )
+    }
+
+    fn schema(&mut self, ty: &Type) -> Code {
+        match ty {
+            Type::Any => "z.unknown()".into(),
+            Type::Never => "z.never()".into(),
+            Type::Null => "z.null()".into(),
+            Type::Boolean => "z.boolean()".into(),
+            Type::String => "z.string()".into(),
+            Type::Number(it) => {
+                let bound = |name, value: Option<f64>| {
+                    value.map(|value| format!(".{name}({})", number(value))).unwrap_or_default()
+                };
+                let kind = if it.integer { "z.int()" } else { "z.number()" };
+                row![kind, bound("min", it.minimum), bound("max", it.maximum)]
+            }
+            Type::Constant(value) => call("z.literal", vec![literal(value).into()]),
+            Type::Array { items, max_items } => row![
+                call("z.array", vec![self.schema(items)]),
+                max_items.map(|most| format!(".max({most})")).unwrap_or_default(),
+            ],
+            Type::Map(values) => call(self.helper("record"), vec![self.schema(values)]),
+            Type::Nullable(inner) => call("z.nullable", vec![self.schema(inner)]),
+            Type::Named(id) if self.declared.contains(id) => self.name(*id).into(),
+            Type::Named(id) => format!("z.lazy(() => {})", self.name(*id)).into(),
+        }
+    }
+
+    fn method(&self, method: &Method) -> Code {
+        let mut rows = vec![row!["message: ", self.name(method.message)]];
+        if let Some(result) = method.result {
+            let interim = method.interim_results.iter().map(|id| self.name(*id).into());
+            rows.push(row!["result: ", self.name(result)]);
+            rows.push(list("interimResults: [", interim.collect(), "]"));
+        }
+        block(format!("{}: {{", property(&method.name)), rows, "}")
+    }
+
+    fn name(&self, id: ItemId) -> String {
+        format!("{}Schema", self.model.item(id).name)
+    }
+
+    fn helper(&mut self, name: &'static str) -> &'static str {
+        self.helpers.insert(name);
+        name
+    }
+}

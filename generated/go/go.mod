@@ -1,0 +1,3 @@
+module mcplumb/mcp
+
+go 1.19

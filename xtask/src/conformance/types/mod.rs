@@ -1,0 +1,129 @@
+//! Generates every language from every revision, checks the code with that language's tools, and
+//! runs one corpus through all of it.
+//!
+//! A language's runner reads lines of `{"schema", "type", "json"}`, decodes the text in `json` as
+//! that type and encodes it again. It answers each line with `{"json", "variant"}`, where `variant`
+//! names the member that a union chose, or with `{"error"}`.
+
+mod corpus;
+mod go;
+mod judge;
+mod packages;
+mod python;
+mod typescript;
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context as _, Result, ensure};
+use mcplumb_codegen::lower::Model;
+use mcplumb_codegen::{Language, generate};
+use mcplumb_schema::{Origin, Revision, Schema, Source};
+use serde_json::json;
+
+use crate::context::Context;
+use corpus::Case;
+use judge::Tally;
+
+/// Builds and checks the subjects in a folder of its own, and returns the answers to the questions
+/// in a file.
+type Runner = fn(folder: &Path, subjects: &[Subject], questions: &Path) -> Result<String>;
+
+#[rustfmt::skip]
+const RUNNERS: &[(Language, Runner)] = &[
+    (Language::TypeScript, typescript::run),
+    (Language::Python, python::run),
+    (Language::Go, go::run),
+];
+
+/// A schema to generate code from.
+pub struct Subject {
+    /// An identifier in every language.
+    pub name: String,
+    source: Source,
+    schema: Schema,
+    only: Vec<String>,
+}
+
+impl Subject {
+    fn new(name: &str, source: Source, only: &[&str]) -> Result<Self> {
+        let only = only.iter().map(|name| (*name).to_owned()).collect();
+        Ok(Self { name: name.to_owned(), schema: source.load()?, source, only })
+    }
+
+    pub fn model(&self, language: Language) -> Result<Model> {
+        Ok(language.lower(&self.schema).only(&self.only)?)
+    }
+
+    /// Generates the code into a folder of this subject's name.
+    pub fn write(&self, language: Language, parent: &Path) -> Result<()> {
+        let folder = parent.join(&self.name);
+        fs::create_dir_all(&folder)?;
+        for file in generate(&self.schema, language, &self.only)? {
+            fs::write(folder.join(file.name), file.text)?;
+        }
+        Ok(())
+    }
+}
+
+pub fn run(cx: &Context) -> Result<()> {
+    let subjects = subjects(cx)?;
+    let cases = corpus::gather(cx, &subjects)?;
+    println!("{}", Tally::HEADING);
+    let mut faults = Vec::new();
+    for (language, runner) in RUNNERS {
+        match examine(cx, *language, *runner, &subjects, &cases) {
+            Ok(tally) => {
+                println!("{tally}");
+                faults.extend(tally.examples);
+            }
+            Err(error) => faults.push(format!("{language}: {error:#}")),
+        }
+    }
+    ensure!(faults.is_empty(), "{}", faults.join("\n"));
+    packages::install_and_use(cx)
+}
+
+fn subjects(cx: &Context) -> Result<Vec<Subject>> {
+    let file = |path| Source { origin: Origin::File(path), proposals: Vec::new() };
+    let mut subjects = Vec::new();
+    for revision in Revision::RELEASED {
+        let official = file(cx.shared.join(format!("spec/schema/{revision}/schema.json")));
+        subjects.push(Subject::new(&format!("v{revision}").replace('-', "_"), official, &[])?);
+    }
+    subjects.extend([
+        Subject::new("draft", Revision::Draft.into(), &[])?,
+        Subject::new("completion", Revision::Draft.into(), &["CompleteRequest"])?,
+        Subject::new("awkward", file(cx.root.join("codegen/tests/awkward.json")), &[])?,
+    ]);
+    Ok(subjects)
+}
+
+fn examine(
+    cx: &Context,
+    language: Language,
+    runner: Runner,
+    subjects: &[Subject],
+    cases: &[Case],
+) -> Result<Tally> {
+    let mut names = HashMap::new();
+    for subject in subjects {
+        for item in subject.model(language)?.items() {
+            let definition = item.schema_name.clone().map(|name| (subject.name.as_str(), name));
+            names.extend(definition.map(|key| (key, item.name.clone())));
+        }
+    }
+    let mut lines = String::new();
+    for case in cases {
+        let name = names.get(&(case.schema.as_str(), case.definition.clone()));
+        let name = name.with_context(|| format!("{} has no {}", case.schema, case.definition))?;
+        let question = json!({"schema": case.schema, "type": name, "json": case.value.to_string()});
+        lines += &format!("{question}\n");
+    }
+    let folder = cx.scratch.join(language.name());
+    let questions = folder.join("questions.jsonl");
+    fs::create_dir_all(&folder)?;
+    fs::write(&questions, lines)?;
+    Tally::of(language, cases, &runner(&folder, subjects, &questions)?)
+}

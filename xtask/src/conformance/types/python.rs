@@ -1,0 +1,31 @@
+//! Python: ruff, `mypy --strict`, and pydantic for the corpus.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::Result;
+use mcplumb_codegen::Language;
+
+use super::Subject;
+use crate::toolchains;
+
+pub fn run(folder: &Path, subjects: &[Subject], questions: &Path) -> Result<String> {
+    subjects.iter().try_for_each(|subject| subject.write(Language::Python, folder))?;
+    fs::write(folder.join("runner.py"), include_str!("runners/runner.py"))?;
+    fs::write(folder.join("test_usage.py"), include_str!("runners/test_usage.py"))?;
+    let python = || {
+        let mut command = Command::new(toolchains::python("python")?);
+        command.args(["-W", "error"]).current_dir(folder);
+        anyhow::Ok(command)
+    };
+    for check in [
+        "ruff check --isolated --no-respect-gitignore",
+        "ruff format --isolated --no-respect-gitignore --diff",
+        "mypy --strict .",
+        "unittest test_usage",
+    ] {
+        toolchains::run(python()?.arg("-m").args(check.split(' ')))?;
+    }
+    toolchains::run(python()?.arg("runner.py").arg(questions))
+}

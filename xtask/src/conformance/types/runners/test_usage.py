@@ -1,0 +1,53 @@
+"""What the corpus cannot show: building and changing values in Python."""
+
+import doctest
+import unittest
+
+from pydantic import TypeAdapter, ValidationError
+
+import awkward
+import draft
+
+
+class Usage(unittest.TestCase):
+    def test_the_constructor_takes_attribute_names_and_fills_in_constants(self) -> None:
+        image = draft.ImageContent(data="", mime_type="image/png", annotations=None)
+        wire = {"type": "image", "data": "", "mimeType": "image/png"}
+        self.assertEqual(image.model_dump(), wire)
+
+    def test_the_constructor_and_assignment_are_as_strict_as_decoding(self) -> None:
+        with self.assertRaises(ValidationError):
+            draft.CompleteResultCompletion(values=["a"] * 101)
+        with self.assertRaises(ValidationError):
+            draft.Annotations().priority = 2
+
+    def test_assigning_none_removes_an_optional_key(self) -> None:
+        completion = draft.CompleteResultCompletion(values=[], has_more=True)
+        completion.has_more = None
+        self.assertEqual(completion.model_dump_json(), '{"values":[]}')
+
+    def test_none_is_null_where_null_is_allowed(self) -> None:
+        self.assertNotIn("data", draft.Error(code=1, message="").model_dump())
+        self.assertIn("data", draft.Error(code=1, message="", data=None).model_dump())
+
+    def test_a_union_keeps_the_model_that_it_is_given(self) -> None:
+        value = draft.CompletionValue(value="py", title="Python")
+        completion = draft.CompleteResultCompletion(values=["go", value])
+        self.assertEqual(completion.values, ["go", value])
+
+    def test_an_integer_written_as_a_float_is_an_int(self) -> None:
+        text = '{"values":[],"total":2.0}'
+        completion = draft.CompleteResultCompletion.model_validate_json(text)
+        self.assertIsInstance(completion.total, int)
+        self.assertEqual(completion.model_copy(deep=True).model_dump_json(), text)
+
+    def test_integers_of_any_size_survive(self) -> None:
+        ids: TypeAdapter[draft.RequestId] = TypeAdapter(draft.RequestId)
+        self.assertEqual(ids.dump_json(ids.validate_json(b"9" * 40)), b"9" * 40)
+
+    def test_models_describe_themselves_in_json_schema(self) -> None:
+        schema = draft.CallToolResultResponse.model_json_schema()
+        self.assertEqual(set(schema["required"]), {"id", "jsonrpc", "result"})
+
+    def test_no_description_becomes_a_doctest(self) -> None:
+        self.assertEqual(doctest.testmod(awkward).attempted, 0)

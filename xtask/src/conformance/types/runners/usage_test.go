@@ -1,0 +1,70 @@
+// What the corpus cannot show: building and reusing values in Go.
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"math"
+	"strings"
+	"testing"
+
+	mcp "conformance/draft"
+)
+
+func TestEncoding(t *testing.T) {
+	for want, value := range map[string]any{
+		`{"values":[]}`:                mcp.CompleteResultCompletion{},
+		`{}`:                           mcp.InputRequests(nil),
+		`{"audience":[]}`:              mcp.Annotations{Audience: []mcp.Role{}},
+		`{"text":"","type":"text"}`:    mcp.ContentBlock{TextContent: &mcp.TextContent{}},
+		`{"code":-32700,"message":""}`: mcp.ParseError{},
+		`{"code":0,"message":""}`:      mcp.Error{},
+		`{"priority":0}`:               mcp.Annotations{Priority: &mcp.Number{}},
+
+		`{"code":7,"data":null,"message":""}`: mcp.Error{Code: mcp.Int(7), Data: mcp.Null{}},
+	} {
+		if got, err := json.Marshal(value); string(got) != want {
+			t.Errorf("got %s (%v), want %s", got, err, want)
+		}
+	}
+}
+
+func TestEncodingChecksTheSchema(t *testing.T) {
+	for want, value := range map[string]any{
+		"/priority: expected at most 1":  mcp.Annotations{Priority: mcp.Ptr(mcp.Float(2))},
+		"/priority: expected a number":   mcp.Annotations{Priority: mcp.Ptr(mcp.Float(math.NaN()))},
+		"/audience/0: expected":          mcp.Annotations{Audience: []mcp.Role{"robot"}},
+		"/type: declared, so it cannot":  mcp.TextContent{Extra: map[string]any{"type": 1}},
+		"no member of the union is set":  mcp.ContentBlock{},
+		"more than one member of the un": mcp.RequestId{String: new(string), Integer: &mcp.Integer{}},
+	} {
+		var fault *mcp.ValidationError
+		if _, err := json.Marshal(value); !errors.As(err, &fault) || !strings.HasPrefix(fault.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
+
+func TestDecodingReplacesTheWholeValue(t *testing.T) {
+	id := mcp.RequestId{String: mcp.Ptr("old")}
+	if err := json.Unmarshal([]byte("50.0"), &id); err != nil || id.String != nil {
+		t.Fatalf("got %+v (%v)", id, err)
+	}
+	if value, exact := id.Integer.Int64(); value != 50 || !exact {
+		t.Errorf("50.0 is %d (%v)", value, exact)
+	}
+}
+
+func TestIntegersOfAnySizeSurvive(t *testing.T) {
+	var id mcp.RequestId
+	huge := strings.Repeat("9", 40)
+	if err := json.Unmarshal([]byte(huge), &id); err != nil {
+		t.Fatal(err)
+	}
+	if _, exact := id.Integer.Int64(); exact {
+		t.Error("an int64 cannot hold it")
+	}
+	if got, err := json.Marshal(id); string(got) != huge {
+		t.Errorf("got %s (%v)", got, err)
+	}
+}
