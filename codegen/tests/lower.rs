@@ -1,0 +1,122 @@
+//! What the lowering decides for every language.
+
+use mcplumb_codegen::lower::{Attempt, Kind, Model, Type, Union, lower, names};
+use mcplumb_schema::{Revision, Schema};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use serde_json::{Value, json};
+
+fn model(definitions: Value) -> Model {
+    lower(&Schema::from_document("test", &json!({"$defs": definitions})).unwrap(), &["Self"])
+}
+
+fn draft() -> Model {
+    lower(&Schema::load("draft").unwrap(), &[])
+}
+
+fn kind<'a>(model: &'a Model, name: &str) -> &'a Kind {
+    &model.items().find(|item| item.name == name).expect(name).kind
+}
+
+fn union<'a>(model: &'a Model, name: &str) -> &'a Union {
+    let Kind::Union(union) = kind(model, name) else { panic!("{name} is no union") };
+    union
+}
+
+fn tried<'a>(union: &'a Union, attempts: &[Attempt]) -> Vec<&'a str> {
+    attempts.iter().map(|attempt| union.variants[attempt.variant].name.as_str()).collect()
+}
+
+#[test]
+fn every_definition_keeps_its_name_and_no_name_is_numbered() {
+    for revision in Revision::ALL {
+        let schema = Schema::load(revision.name()).unwrap();
+        let model = lower(&schema, &[]);
+        let kept = model.items().filter(|item| item.schema_name.as_ref() == Some(&item.name));
+        assert_eq!(kept.count(), schema.definitions().len());
+        assert!(model.items().all(|item| !item.name.ends_with(|c: char| c.is_ascii_digit())));
+    }
+}
+
+#[test]
+fn a_tag_leaves_one_member() {
+    let model = draft();
+    let requests = union(&model, "ClientRequest");
+    let tag = requests.choices[0].tag.as_ref().unwrap();
+    assert_eq!((tag.key.as_str(), tag.cases.len()), ("method", requests.variants.len()));
+    assert!(tag.cases.iter().all(|(_, attempts)| attempts.len() == 1));
+    assert!(requests.choices[0].attempts.is_empty());
+}
+
+#[test]
+fn an_optional_tag_may_be_absent() {
+    let model = draft();
+    let params = union(&model, "ElicitRequestParams");
+    assert_eq!(tried(params, &params.choices[0].attempts), ["ElicitRequestFormParams"]);
+}
+
+#[test]
+fn the_open_result_is_tried_last() {
+    let model = draft();
+    let results = union(&model, "ServerResult");
+    let choice = &results.choices[0];
+    assert_eq!(tried(results, &choice.attempts).last(), Some(&"Result"));
+    assert_eq!(tried(results, &choice.tag.as_ref().unwrap().cases[0].1)[0], "InputRequiredResult");
+}
+
+#[test]
+fn a_union_of_all_json_is_any() {
+    assert!(matches!(kind(&draft(), "JSONValue"), Kind::Alias(Type::Any)));
+}
+
+#[test]
+fn inline_members_are_named_for_what_they_are() {
+    let tagged = |tag| json!({"type": "object", "properties": {"kind": {"const": tag}}});
+    let list = |of| json!({"type": "array", "items": {"type": of}});
+    let members = [tagged("circle"), tagged("square"), list("string"), list("integer")];
+    let model = model(json!({"Shape": {"anyOf": members}}));
+    let names: Vec<_> = union(&model, "Shape").variants.iter().map(|it| &it.name).collect();
+    assert_eq!(names, ["Circle", "Square", "StringArray", "IntegerArray"]);
+    assert!(matches!(kind(&model, "ShapeCircle"), Kind::Struct(_)));
+}
+
+#[test]
+fn names_that_collide_are_told_apart() {
+    let properties = json!({"_meta": {}, "meta": {}, "a.b/name": {}, "c.d/name": {}, "extra": {}});
+    let model = model(json!({"Self": {"type": "object", "properties": properties}}));
+    let Kind::Struct(object) = kind(&model, "SelfType") else { panic!() };
+    let names: Vec<_> = object.fields.iter().map(|field| &field.name).collect();
+    assert_eq!(names, ["meta2", "meta", "name", "c_d_name", "extra"]);
+    assert_eq!(object.extra_name, "extra_fields");
+}
+
+#[test]
+fn links_are_resolved() {
+    let text = "{@link Tool}, {@link Tool.name}, {@link Tooltools/call}, {@link Tool | it}, {@link Toolbox}";
+    let model = model(json!({"Tool": {"description": text}}));
+    let doc =
+        model.items().next().unwrap().doc.render(&model, |link| format!("<{}>", link.plain()));
+    assert_eq!(doc, "<`Tool`>, <`Tool.name`>, <`tools/call`>, <it>, `Toolbox`");
+}
+
+#[test]
+fn only_brings_what_a_request_needs() {
+    let model = draft().only(&["CompleteRequest".to_owned()]).unwrap();
+    let has = |name| model.items().any(|item| item.name == name);
+    assert!(has("CompleteResult") && has("CompletionValue") && !has("Tool"));
+    assert_eq!(model.methods.len(), 1);
+    let error = draft().only(&["CompleteRequst".to_owned()]).unwrap_err().to_string();
+    assert_eq!(error, "draft has no type `CompleteRequst`; did you mean `CompleteRequest`?");
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(2293), ..Default::default() })]
+
+    #[test]
+    fn any_text_makes_an_identifier(text in any::<String>()) {
+        for name in [names::snake(&text), names::pascal(&text)] {
+            prop_assert!(name.starts_with(|c: char| c.is_ascii_alphabetic()), "{name}");
+            prop_assert!(name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'), "{name}");
+        }
+    }
+}
