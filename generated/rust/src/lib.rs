@@ -7,3 +7,7 @@ mod draft;
 pub mod v2025_11_25;
 
 pub use draft::*;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/rust-types.md")]
+struct Manual;
