@@ -1,5 +1,6 @@
 //! Times the product and its peers side by side, and prints a Markdown table.
 
+mod decode;
 mod diff;
 mod generate;
 mod record;
@@ -17,6 +18,7 @@ const PARTS: &[(&str, Part)] = &[
     ("record", record::run),
     ("diff", diff::run),
     ("gen", generate::run),
+    ("decode", decode::run),
 ];
 
 pub fn run(selection: &Selection) -> Result<()> {

@@ -1,0 +1,33 @@
+//! Decodes the same traffic with mcplumb-types, rmcp and rust-mcp-schema.
+
+use std::fs;
+use std::process::Command;
+
+use anyhow::Result;
+
+use super::table::{Table, median};
+use crate::context::{Context, target};
+use crate::toolchains;
+
+pub fn run(cx: &Context, table: &mut Table) -> Result<()> {
+    let traffic = cx.scratch.join("traffic.jsonl");
+    // The peers reject rich completion values, so those mixes are out.
+    for mix in ["mixed", "plain"] {
+        let make = ["--mb", "20", "--revision", "2026-07-28", "--mix", mix];
+        fs::write(&traffic, toolchains::run(cx.tool("make-traffic").args(make))?)?;
+        let mut command = Command::new(env!("CARGO"));
+        command.args(["run", "--release", "--target-dir"]).arg(target().join("decode-bench"));
+        command.arg("--").arg(&traffic).current_dir(cx.root.join("xtask/decode-bench"));
+        for line in toolchains::run(&mut command)?.lines() {
+            let (work, speeds): (String, [Vec<f64>; 3]) = serde_json::from_str(line)?;
+            let [ours, rmcp, typed] = speeds.map(median);
+            table.row(
+                &format!("Decode {mix} {work}"),
+                &format!("{ours:.0} MB/s"),
+                &format!("rmcp: {rmcp:.0} MB/s; rust-mcp-schema: {typed:.0} MB/s"),
+                &[("the faster", ours / rmcp.max(typed), Some(2.0))],
+            );
+        }
+    }
+    Ok(())
+}
