@@ -6,6 +6,7 @@ mod bench;
 mod conformance;
 mod context;
 mod measure;
+mod pipeline;
 mod toolchains;
 
 use std::ffi::OsString;
@@ -18,6 +19,8 @@ use context::Selection;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask", about)]
 enum Task {
+    /// Regenerate generated/ from the draft, show what the draft changes, and lint the samples
+    Pipeline(pipeline::Options),
     /// Check the product against the reference material and other toolchains
     Conformance(Selection),
     /// Time the product and its peers side by side
@@ -29,6 +32,7 @@ enum Task {
 
 fn main() -> Result<()> {
     match Task::parse() {
+        Task::Pipeline(options) => pipeline::run(&options),
         Task::Conformance(selection) => conformance::run(&selection),
         Task::Bench(selection) => bench::run(&selection),
         Task::Measure { command } => measure::report(&command),
