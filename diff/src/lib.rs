@@ -45,11 +45,15 @@ use crate::types::{NEW, OLD, Types};
 #[error("{0} has no methods: an MCP schema lists them in unions such as `ClientRequest`")]
 pub struct NoMethods(String);
 
+impl NoMethods {
+    pub fn check(schema: &Schema) -> Result<(), Self> {
+        if schema.methods().is_empty() { Err(Self(schema.label().to_owned())) } else { Ok(()) }
+    }
+}
+
 /// Compares what two schemas put on the wire, method by method and in both directions.
 pub fn compare(old: &Schema, new: &Schema) -> Result<Diff, NoMethods> {
-    if let Some(empty) = [old, new].into_iter().find(|schema| schema.methods().is_empty()) {
-        return Err(NoMethods(empty.label().to_owned()));
-    }
+    [old, new].into_iter().try_for_each(NoMethods::check)?;
     let mut pairs = Pairs::new(Types::new([old, new]));
     let routes = routes::all(&mut pairs);
     let unused = unused_definitions(&mut pairs);

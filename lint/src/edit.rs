@@ -3,6 +3,9 @@
 use std::ops::Range;
 
 use mcplumb_scan::json::Json;
+use serde::Serialize;
+use serde_json::Value;
+use serde_json::ser::{PrettyFormatter, Serializer};
 
 use crate::Edit;
 
@@ -75,4 +78,60 @@ pub(crate) fn set_members(text: &str, object: Json<'_>, members: &[(&str, &str)]
 fn layout_before(text: &str) -> Option<&str> {
     let line = text.trim_end_matches([' ', '\t']).strip_suffix('\n')?;
     Some(&text[line.strip_suffix('\r').unwrap_or(line).len()..])
+}
+
+/// Adds members to `object`, with their values spaced and indented as the message is.
+pub(crate) fn add_members(text: &str, object: Json<'_>, members: &[(&str, &Value)]) -> Vec<Edit> {
+    let style = Style::of(text);
+    let Some((last, _)) = object.members().last() else {
+        // As a replacement, this waits for the next round if another fix fills the object too.
+        let inside = object.raw().trim_matches(['{', '}']);
+        let whole = members.iter().map(|(name, value)| (*name, (*value).clone())).collect();
+        let filled = style.write(&whole, style.line_at(&text[..object.span().start]));
+        let comments = if inside.trim().is_empty() { "" } else { inside };
+        return vec![replace(object, ["{", comments, &filled[1..]].concat())];
+    };
+    let line = layout_before(&text[..last.span().start]);
+    let written: Vec<_> = members.iter().map(|(_, value)| style.write(value, line)).collect();
+    let members: Vec<_> =
+        members.iter().zip(&written).map(|((name, _), it)| (*name, &**it)).collect();
+    set_members(text, object, &members)
+}
+
+/// How a message is laid out.
+struct Style<'a> {
+    /// One level of indentation; absent in a message that is on one line.
+    indent: Option<&'a str>,
+    is_spaced: bool,
+}
+
+impl<'a> Style<'a> {
+    fn of(message: &'a str) -> Self {
+        let first_key = message.find('"').and_then(|start| layout_before(&message[..start]));
+        let end = layout_before(message.strip_suffix('}').unwrap_or(message));
+        let indent = first_key.zip(end).and_then(|(inner, outer)| inner.strip_prefix(outer));
+        let is_spaced = message.split_once("\":").is_some_and(|(_, rest)| rest.starts_with(' '));
+        Self { indent, is_spaced }
+    }
+
+    /// The line break and indentation of the line that `before` ends on.
+    fn line_at(&self, before: &'a str) -> Option<&'a str> {
+        let line = &before[before.rfind('\n')? + 1..];
+        layout_before(&before[..before.len() - line.trim_start().len()])
+    }
+
+    /// `line` starts the line that the value begins on, if the value may take several.
+    fn write(&self, value: &Value, line: Option<&str>) -> String {
+        let pretty = |indent: &str| {
+            let mut text = Vec::new();
+            let formatter = PrettyFormatter::with_indent(indent.as_bytes());
+            let written = value.serialize(&mut Serializer::with_formatter(&mut text, formatter));
+            written.ok().and_then(|()| String::from_utf8(text).ok()).expect("a value is JSON")
+        };
+        match self.indent.zip(line) {
+            Some((indent, line)) => pretty(indent).replace('\n', line),
+            None if self.is_spaced => pretty("").replace(",\n", ", ").replace('\n', ""),
+            None => value.to_string(),
+        }
+    }
 }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use mcplumb_scan::Message;
 use mcplumb_scan::json::{Json, Kind};
 
-use crate::{Edit, Rule, Safety, Severity};
+use crate::{Cause, Edit, Rule, Safety, Severity};
 
 #[derive(Debug)]
 pub(crate) struct Fault {
@@ -17,6 +17,7 @@ pub(crate) struct Fault {
     pub message: String,
     pub help: Cow<'static, str>,
     pub remedy: Option<Remedy>,
+    pub cause: Option<Cause>,
     /// The token stands for something left out, so the fault proves nothing.
     pub on_placeholder: bool,
     /// Another rule that faults the same token says it better.
@@ -81,6 +82,7 @@ impl<'a> Faults<'a> {
             message: message.into(),
             help: help.into(),
             remedy: None,
+            cause: None,
             on_placeholder: self.is_placeholder(at),
             yields: false,
         };

@@ -26,6 +26,16 @@ pub struct Finding {
     /// Baselines store it.
     pub fingerprint: u64,
     pub fix: Option<Fix>,
+    /// Set by a [`Migration`](crate::Migration).
+    pub cause: Option<Cause>,
+}
+
+/// The change between two revisions that makes the second reject something.
+#[derive(Debug, Clone)]
+pub struct Cause {
+    /// As `mcplumb diff` gives it, unless only the prose states the change.
+    pub id: String,
+    pub message: String,
 }
 
 impl Finding {

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use mcplumb_scan::json::{Json, Kind};
-use mcplumb_schema::{DefId, Method, MethodKind, Revision, Schema};
+use mcplumb_schema::{DefId, Method, MethodKind, Revision, Schema, Side};
 
 use crate::Linter;
 use crate::envelope::Envelope;
 use crate::fault::Faults;
+use crate::migrate::Opening;
 use crate::rules::{self, Case};
 use crate::schemas::Standard;
 use crate::user_schema::OutputSchema;
@@ -37,11 +38,23 @@ pub(crate) struct Facts<'a> {
     pub may_use_extensions: bool,
     /// Of the tool that was called.
     pub output_schema: Option<Arc<OutputSchema>>,
+    /// Of a call, if its method or the log's label says.
+    pub sender: Option<Side>,
+    /// The latest handshake before a call.
+    pub opening: Option<Arc<Opening>>,
 }
 
 impl<'a> Facts<'a> {
     pub fn new(subject: Subject<'a>, revision: Option<Revision>) -> Self {
-        Self { subject, revision, may_be_task: true, may_use_extensions: true, output_schema: None }
+        Self {
+            subject,
+            revision,
+            may_be_task: true,
+            may_use_extensions: true,
+            output_schema: None,
+            sender: None,
+            opening: None,
+        }
     }
 }
 
@@ -95,7 +108,7 @@ pub(crate) fn judge<'a>(linter: &'a Linter, facts: &'a Facts<'a>, faults: &mut F
 }
 
 /// `None` if the standard has no such message.
-fn walk<'a>(
+pub(crate) fn walk<'a>(
     standard: &'a Standard,
     facts: &Facts<'_>,
     envelope: &Envelope<'a>,

@@ -24,6 +24,7 @@ mod judge;
 mod leaks;
 mod locate;
 mod masking;
+mod migrate;
 mod recognize;
 mod rule;
 pub mod rules;
@@ -37,8 +38,9 @@ use std::io::{self, Read};
 use std::ops::ControlFlow;
 use std::path::Path;
 
-pub use finding::{Finding, Snippet, Tally};
+pub use finding::{Cause, Finding, Snippet, Tally};
 pub use fix::{Edit, Fix, Fixed, Safety};
+pub use migrate::Migration;
 pub use rule::{Example, Rule, Severity, UnknownRule};
 pub use rules::RULES;
 pub use settings::{Settings, SettingsError, Spec};
@@ -68,7 +70,7 @@ impl Linter {
         threads: usize,
         sink: impl FnMut(Finding) -> ControlFlow<()> + Send,
     ) -> io::Result<Tally> {
-        run::run(self, &judge::judge, reader, name, threads, sink)
+        run::run(self, &judge::judge, false, reader, name, threads, sink)
     }
 
     /// Like [`Linter::lint`] on JSON Lines, and reports `remarks` among the findings. They must be
@@ -84,7 +86,7 @@ impl Linter {
             judge::judge(linter, facts, faults);
             rules::probe::adopt(remarks, faults);
         };
-        run::run(self, judge, reader, Path::new("recording.jsonl"), threads, sink)
+        run::run(self, judge, false, reader, Path::new("recording.jsonl"), threads, sink)
     }
 
     /// Applies the fixes of the findings that `wanted` accepts. A byte order mark stays.

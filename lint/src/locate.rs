@@ -52,6 +52,7 @@ impl<'c> Locator<'c> {
         // Escapes could carry a secret past the mask, and a container changes with its content.
         let token = if token.contains(['{', '[', '\\']) { String::new() } else { mask(token) };
         finding.fingerprint = fingerprint([fault.rule.name, &finding.pointer_pattern(), &token]);
+        finding.cause = fault.cause;
         finding.fix = fault.remedy.map(|remedy| self.fix(message, remedy));
         finding
     }
@@ -80,6 +81,7 @@ impl<'c> Locator<'c> {
             help,
             snippet: (place.fidelity != Fidelity::Encoded).then_some(snippet),
             fix: None,
+            cause: None,
         }
     }
 

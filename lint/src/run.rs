@@ -41,6 +41,7 @@ struct Checked {
 pub(crate) fn run(
     linter: &Linter,
     judge: Judge<'_>,
+    keeps_openings: bool,
     reader: impl Read + Send,
     name: &Path,
     threads: usize,
@@ -50,6 +51,7 @@ pub(crate) fn run(
     let is_bare =
         |value: Json<'_>, depth| recognize::is_bare(&linter.schemas, folder.as_ref(), value, depth);
     let mut follower = Follower::new(&linter.schemas, folder.as_ref());
+    follower.keeps_openings = keeps_openings;
     let mut tally = Tally::default();
     let mut waiting = Vec::new();
     let outcome = mcplumb_scan::scan(

@@ -27,7 +27,7 @@ pub(crate) struct Standard {
 }
 
 impl Standard {
-    fn new(revision: Revision, schema: Schema) -> Self {
+    pub fn new(revision: Revision, schema: Schema) -> Self {
         let definitions = schema.definitions().iter();
         let checks = definitions.clone().map(|each| rules::check_for(&each.name)).collect();
         let code = |response| {

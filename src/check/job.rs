@@ -80,6 +80,7 @@ impl Job {
             snippet: None,
             fingerprint: 0,
             fix: None,
+            cause: None,
         })
     }
 }

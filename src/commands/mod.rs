@@ -5,6 +5,7 @@ mod diff;
 pub mod explain;
 mod generate;
 mod lint;
+mod migrate;
 mod probe;
 mod record;
 mod schema;
@@ -14,6 +15,7 @@ use crate::Outcome;
 #[derive(clap::Subcommand)]
 pub enum Command {
     Lint(lint::Args),
+    Migrate(migrate::Args),
     Explain(explain::Args),
     Probe(probe::Args),
     Record(record::Args),
@@ -27,6 +29,7 @@ impl Command {
     pub fn run(self) -> anyhow::Result<Outcome> {
         match self {
             Self::Lint(args) => lint::run(args),
+            Self::Migrate(args) => migrate::run(args),
             Self::Explain(args) => explain::run(args),
             Self::Probe(args) => probe::run(args),
             Self::Record(args) => record::run(args),

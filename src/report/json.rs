@@ -37,6 +37,16 @@ struct Finding<'a> {
     /// What to do about it.
     help: &'a str,
     fix: Option<Fix<'a>>,
+    /// From `mcplumb migrate`: the change that causes the finding.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    change: Option<Change<'a>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Change<'a> {
+    /// As `mcplumb diff` gives it, unless only the prose states the change.
+    id: &'a str,
+    message: &'a str,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -106,6 +116,7 @@ impl<W: Write + Send> Printer for Json<W> {
             pointer: &finding.pointer,
             message: &finding.message,
             help: &finding.help,
+            change: finding.cause.as_ref().map(|it| Change { id: &it.id, message: &it.message }),
             fix: finding.fix.as_ref().map(|fix| Fix {
                 title: fix.title,
                 safe: fix.safety == Safety::Safe,

@@ -6,6 +6,7 @@ mod junit;
 mod sarif;
 mod summary;
 mod text;
+pub mod todo;
 
 use std::fmt::Display;
 use std::io;
@@ -74,7 +75,8 @@ impl Fixes {
     /// What to do about a finding, line by line.
     fn advice(self, finding: &Finding) -> impl Iterator<Item = String> {
         let help = (!finding.help.is_empty()).then(|| format!("help: {}", finding.help));
-        help.into_iter().chain(finding.fix.as_ref().and_then(|fix| self.offer(fix)))
+        let cause = finding.cause.as_ref().map(|cause| format!("change: {}", cause.message));
+        cause.into_iter().chain(help).chain(finding.fix.as_ref().and_then(|fix| self.offer(fix)))
     }
 
     fn offer(self, fix: &Fix) -> Option<String> {

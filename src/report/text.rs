@@ -33,6 +33,8 @@ struct Kind {
     severity: Severity,
     /// With `*` for each index.
     pointer: String,
+    /// The id of the change behind it, in a migration.
+    change: Option<String>,
 }
 
 #[derive(Default)]
@@ -56,7 +58,9 @@ impl Text {
     /// Counts the finding, and says whether enough of its kind have been shown.
     fn is_repeat(&mut self, file: &str, finding: &Finding) -> bool {
         let pointer = finding.pointer_pattern();
-        let mut kind = Kind { rule: finding.rule.name, severity: finding.severity, pointer };
+        let change = finding.cause.as_ref().map(|cause| cause.id.clone());
+        let mut kind =
+            Kind { rule: finding.rule.name, severity: finding.severity, pointer, change };
         let order = self.kinds.len();
         if order >= MAX_KINDS && !self.kinds.contains_key(&kind) {
             kind.pointer.clear();

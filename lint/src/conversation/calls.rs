@@ -82,7 +82,8 @@ impl<'l> Conversation<'l> {
             }
         }
         self.notify(name, call, revision, faults);
-        Some(Facts::new(method.map_or(Subject::Other, |it| Subject::Call(&it.name)), revision))
+        let subject = method.map_or(Subject::Other, |it| Subject::Call(&it.name));
+        Some(Facts { sender, ..Facts::new(subject, revision) })
     }
 
     fn is_mcp(&mut self, named: Named<'_>, call: &Envelope<'_>, faults: &Faults<'_>) -> bool {

@@ -8,12 +8,15 @@ mod ledger;
 mod recent;
 mod responses;
 
+use std::sync::Arc;
+
 use mcplumb_scan::{Context, Direction, Message};
 use mcplumb_schema::{Method, Revision, Side};
 
 use crate::envelope::{Envelope, hash};
 use crate::fault::Faults;
 use crate::judge::{Facts, Subject};
+use crate::migrate::Opening;
 use crate::recognize::{self, ResultShape, TypeFolder};
 use crate::rules::capabilities::Declarations;
 use crate::rules::completion_requests::Catalogue;
@@ -50,6 +53,7 @@ struct Conversation<'l> {
     /// The sender of the messages that the log labels as incoming.
     inbound: Option<Side>,
     losses_seen: u64,
+    opening: Option<Arc<Opening>>,
     session: Session,
 }
 
@@ -135,6 +139,8 @@ pub(crate) struct Follower<'l> {
     batch_line: u64,
     /// Whether some message was MCP beyond doubt.
     pub holds_mcp: bool,
+    /// Whether to fill in [`Facts::opening`], which only a migration needs.
+    pub keeps_openings: bool,
 }
 
 impl<'l> Follower<'l> {
@@ -149,6 +155,7 @@ impl<'l> Follower<'l> {
             losses: 0,
             batch_line: 0,
             holds_mcp: false,
+            keeps_openings: false,
         }
     }
 
@@ -216,11 +223,19 @@ impl<'l> Follower<'l> {
                 Box::new(Conversation { protocol, ..Conversation::default() })
             });
         let conversation = own.as_deref_mut().unwrap_or(shared);
-        let facts = match named {
+        let mut facts = match named {
             Some(named) => conversation.call(self.schemas, named, envelope, faults),
             None => conversation.response(self.schemas, envelope, faults),
         }?;
         envelope::check(envelope, faults);
+        if self.keeps_openings
+            && let Subject::Call(method) = facts.subject
+        {
+            if method == "initialize" {
+                conversation.opening = Some(Opening::of(envelope).into());
+            }
+            facts.opening = conversation.opening.clone();
+        }
         if conversation.protocol == Protocol::Mcp {
             self.holds_mcp = true;
             if own.is_some() {

@@ -99,6 +99,7 @@ pub static RULES: &[&Rule] = &[
     &input::BROKEN_JSON,
     &input::NON_JSON_ON_STREAM,
     &input::LIMIT_EXCEEDED,
+    &crate::migrate::REJECTED_BY_TARGET,
     &UNMET_EXPECTATION,
 ];
 

@@ -119,7 +119,10 @@ pub(crate) fn report_overlooked<'a>(
     }
 }
 
-fn explain<'a, 'f>(case: &'f mut Case<'a, '_>, mismatch: &Mismatch<'a>) -> &'f mut Fault {
+pub(crate) fn explain<'a, 'f>(
+    case: &'f mut Case<'a, '_>,
+    mismatch: &Mismatch<'a>,
+) -> &'f mut Fault {
     let (at, schema, faults) = (mismatch.at, &case.standard.schema, &mut *case.faults);
     let subject = subject(faults.message.json(), at);
     if let Some(Field { object, key, property }) = mismatch.field

@@ -1,0 +1,101 @@
+use std::io::{self, Read};
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+
+use mcplumb_lint::{Finding, Fixed, Migration, Tally};
+use mcplumb_schema::{Proposal, Source};
+
+use crate::check::{self, Engine, Fixing, Job, Plan};
+use crate::report::todo::Todo;
+use crate::report::{self, Fixes, Format, Report};
+use crate::{Outcome, terminal};
+
+const EXAMPLES: &str = "\
+Examples:
+  mcplumb migrate --to 2026-07-28 tests/fixtures           what must change, and why
+  mcplumb migrate --to 2026-07-28 tests/fixtures --write   apply the mechanical steps
+  mcplumb migrate --to ../spec/schema/draft/schema.json session.jsonl
+
+Exit codes: 0 nothing left to do, 1 something would be rejected, 2 mcplumb could not do its job.";
+
+/// Find what another revision would reject in fixtures and logs, and mend it
+///
+/// Each finding names the change that causes it, and the report ends with a to-do list. Messages
+/// are found as by `mcplumb lint`; --revision and --spec say what they follow today.
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+#[command(group = clap::ArgGroup::new("fixing").args(["write", "diff"]).multiple(true))]
+pub struct Args {
+    /// The target: a revision (2026-07-28, draft), a file or GITREF:path, optionally with +sep-2293
+    #[arg(long, value_name = "SCHEMA")]
+    to: Source,
+
+    /// Files, folders, or - for standard input [default: the working folder]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+
+    /// Treat standard input as this file, for its format and its settings
+    #[arg(long, value_name = "PATH")]
+    stdin_filename: Option<PathBuf>,
+
+    #[command(flatten)]
+    check: check::Options,
+
+    #[command(flatten)]
+    report: report::Options,
+
+    /// Apply the mechanical steps to the files, and report what remains
+    #[arg(long, help_heading = "Fixes")]
+    write: bool,
+
+    /// Print the steps as a diff, and change nothing
+    #[arg(long, help_heading = "Fixes", conflicts_with = "format")]
+    diff: bool,
+
+    /// With --write or --diff, include the steps that lose data
+    #[arg(long, help_heading = "Fixes", requires = "fixing")]
+    unsafe_fixes: bool,
+}
+
+pub fn run(mut args: Args) -> anyhow::Result<Outcome> {
+    let migration = Migration::to(args.to.load()?)?;
+    // No message shows that it follows a proposal, so any may.
+    if args.check.spec.is_none() {
+        args.check.proposals = Proposal::ALL.into();
+    }
+    let mut plan = Plan::new(args.check)?;
+    plan.add_paths(&args.paths, args.stdin_filename.as_deref())?;
+    let wants_todo = args.report.format == Format::Text && !args.diff;
+    let fixes = if args.diff { Fixes::Previewed } else { Fixes::With("--write") };
+    let mut report = Report::new(args.report, fixes);
+    if args.write || args.diff {
+        let fixing = Fixing { preview: args.diff, allow_unsafe: args.unsafe_fixes };
+        check::fix(&mut plan, &migration, fixing, &mut report)?;
+    }
+    let mut todo = Todo::default();
+    check::check(&plan, &migration, &mut report, |job, finding| {
+        todo.add(&job.name, finding);
+        true
+    })?;
+    let outcome = report.finish()?;
+    if wants_todo {
+        terminal::print(todo)?;
+    }
+    Ok(outcome)
+}
+
+impl Engine for Migration {
+    fn find(
+        &self,
+        job: &Job,
+        reader: impl Read + Send,
+        threads: usize,
+        sink: impl FnMut(Finding) -> ControlFlow<()> + Send,
+    ) -> io::Result<Tally> {
+        self.check(&job.linter, reader, &job.location, threads, sink)
+    }
+
+    fn fix(&self, job: &Job, text: &str, wanted: impl Fn(&Finding) -> bool + Sync) -> Fixed {
+        Migration::fix(self, &job.linter, text, &job.location, wanted)
+    }
+}
