@@ -4,9 +4,9 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::OnceLock;
 
+use crate::derive::{Layer, Source};
 use crate::item::{Context, Fidelity, Item, Limit, Place, Skip};
-use crate::json::{Json, SyntaxError, Token};
-use crate::layer::{Layer, Source};
+use crate::json::{Json, Token};
 use crate::position::{Milestones, Position};
 
 /// Consecutive chunks make up the decoded file, without gaps or overlaps.
@@ -40,9 +40,10 @@ pub(crate) enum What {
         root: usize,
         context: Context,
     },
-    /// The error's span is in the entry's source.
+    /// `token` is in the entry's source.
     Broken {
-        error: SyntaxError,
+        token: Range<usize>,
+        cause: String,
         in_document: bool,
     },
     Noise,
@@ -99,9 +100,9 @@ impl Chunk {
                         context,
                     })
                 }
-                What::Broken { ref error, in_document } => Item::Broken {
-                    place: self.place(source, error.span.clone()),
-                    cause: error.to_string(),
+                What::Broken { ref token, ref cause, in_document } => Item::Broken {
+                    place: self.place(source, token.clone()),
+                    cause: cause.clone(),
                     text,
                     in_document,
                 },
@@ -112,6 +113,14 @@ impl Chunk {
                 }
             }
         })
+    }
+
+    /// Readies the chunk for the next block, keeping its buffers unless a huge message swelled them.
+    pub(crate) fn recycle(&mut self, most: usize) {
+        self.milestones.take();
+        if self.text.capacity() > most {
+            *self = Self::default();
+        }
     }
 
     fn place(&self, mut source: Source, mut range: Range<usize>) -> Place {

@@ -71,3 +71,12 @@ fn hex(digits: &[u8], count: usize) -> Option<u32> {
         .iter()
         .try_fold(0, |code, &digit| Some(code << 4 | char::from(digit).to_digit(16)?))
 }
+
+pub(crate) const ESC: u8 = 0x1b;
+
+/// The end of the terminal's control sequence that starts with the [`ESC`] at `at`.
+pub(crate) fn colour_end(bytes: &[u8], at: usize) -> usize {
+    let Some(rest) = bytes[at + 1..].strip_prefix(b"[") else { return at + 1 };
+    let parameters = rest.iter().take_while(|byte| matches!(byte, b'0'..=b'?')).count();
+    at + 2 + parameters + usize::from(rest.get(parameters).is_some_and(u8::is_ascii_alphabetic))
+}

@@ -10,7 +10,7 @@ pub(super) type Failure = (usize, Fault);
 
 /// Bounds on looking ahead, so that a text full of openings that never close is still read in linear time.
 const MAX_COMMENT: usize = 16 << 10;
-const MAX_PLACEHOLDER: usize = 200;
+pub(crate) const MAX_PLACEHOLDER: usize = 200;
 
 const ELLIPSES: [&str; 2] = ["...", "…"];
 
@@ -40,19 +40,44 @@ pub(super) fn string_end(bytes: &[u8], start: usize) -> Result<(usize, bool), Fa
 
 /// The next quote, backslash or control character, or the end.
 #[inline(always)]
-fn next_special(bytes: &[u8], mut at: usize) -> usize {
+fn next_special(bytes: &[u8], at: usize) -> usize {
+    let in_block = |block: u8x16| {
+        is(block, b'"') | is(block, b'\\') | block.min(u8x16::splat(0x1f)).simd_eq(block)
+    };
+    find(bytes, at, in_block, |byte| matches!(byte, b'"' | b'\\' | ..0x20))
+}
+
+/// The next of three bytes, or the end. Being inlined, this beats `memchr3` when they are close by.
+#[inline(always)]
+pub(crate) fn find_any(bytes: &[u8], at: usize, [a, b, c]: [u8; 3]) -> usize {
+    find(
+        bytes,
+        at,
+        |block| is(block, a) | is(block, b) | is(block, c),
+        |byte| byte == a || byte == b || byte == c,
+    )
+}
+
+#[inline(always)]
+fn is(block: u8x16, byte: u8) -> u8x16 {
+    block.simd_eq(u8x16::splat(byte))
+}
+
+#[inline(always)]
+fn find(
+    bytes: &[u8],
+    mut at: usize,
+    in_block: impl Fn(u8x16) -> u8x16,
+    alone: impl Fn(u8) -> bool,
+) -> usize {
     while let Some(block) = bytes.get(at..at + 16).and_then(<[u8]>::first_chunk) {
-        let block = u8x16::from_array(*block);
-        let control = block.min(u8x16::splat(0x1f)).simd_eq(block);
-        let found =
-            (block.simd_eq(u8x16::splat(b'"')) | block.simd_eq(u8x16::splat(b'\\')) | control)
-                .to_bitmask();
+        let found = in_block(u8x16::from_array(*block)).to_bitmask();
         if found != 0 {
             return at + found.trailing_zeros() as usize;
         }
         at += 16;
     }
-    while !matches!(byte(bytes, at), b'"' | b'\\' | ..0x20) {
+    while bytes.get(at).is_some_and(|&byte| !alone(byte)) {
         at += 1;
     }
     at
@@ -99,6 +124,10 @@ pub(super) fn number_end(bytes: &[u8], start: usize) -> Result<usize, Failure> {
         at = digits(at + 1 + usize::from(matches!(byte(bytes, at + 1), b'+' | b'-')))?;
     }
     Ok(at)
+}
+
+pub(crate) fn is_number(text: &str) -> bool {
+    number_end(text.as_bytes(), 0) == Ok(text.len())
 }
 
 #[inline(always)]

@@ -10,7 +10,8 @@ mod value;
 use std::fmt;
 use std::ops::Range;
 
-pub(crate) use parser::{Token, parse};
+pub(crate) use lexer::{MAX_PLACEHOLDER, find_any, is_number};
+pub(crate) use parser::{Parsed, Token, parse};
 pub use value::Json;
 
 /// The most bytes that one message may take.

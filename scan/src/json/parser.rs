@@ -7,8 +7,8 @@ use super::{Fault, Kind, MAX_DEPTH, SyntaxError};
 /// Links are distances, so any subtree is a tape too.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Token {
-    pub start: u32,
-    pub end: u32,
+    pub(super) start: u32,
+    pub(super) end: u32,
     /// Tokens in the subtree, this one included.
     pub(super) size: u32,
     /// How far back the parent is.
@@ -21,6 +21,12 @@ pub(crate) struct Token {
     pub(super) marked: bool,
     /// False for what a syntax error cut short.
     pub(super) closed: bool,
+}
+
+impl Token {
+    pub fn shifted_back(self, by: u32) -> Self {
+        Self { start: self.start - by, end: self.end - by, ..self }
+    }
 }
 
 pub(crate) struct Parsed {

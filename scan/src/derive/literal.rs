@@ -1,0 +1,124 @@
+//! Objects as Python and JavaScript print them, rewritten as JSON token by token.
+
+use super::Layer;
+use crate::item::Fidelity;
+use crate::json::MAX_DEPTH;
+use crate::{envelope, escape};
+
+/// What Node.js and Python print in place of what is nested too deep.
+const ABBREVIATIONS: [&str; 4] = ["[Object]", "[Array]", "[Circular]", "{...}"];
+
+/// Whether an object whose members start with `members` opens like a message, with a key that is not JSON's.
+pub(crate) fn opens_message(members: &str) -> bool {
+    let members = members.strip_prefix('\'').unwrap_or(members);
+    envelope::KEYS
+        .iter()
+        .any(|key| members.strip_prefix(key).is_some_and(|rest| rest.starts_with(['\'', ':'])))
+}
+
+/// Rewrites the literal at `start`, and returns where it ends; or else where it stops being a literal.
+pub(crate) fn transcribe(text: &str, start: usize) -> Result<(Layer, usize), usize> {
+    let mut writer =
+        Writer { text, layer: Layer::new(Fidelity::Escaped), depth: 0, member_start: 0 };
+    let mut at = start;
+    loop {
+        at = writer.token(at)?;
+        if writer.depth == 0 {
+            return Ok((writer.layer, at));
+        }
+    }
+}
+
+struct Writer<'a> {
+    text: &'a str,
+    layer: Layer,
+    depth: usize,
+    /// Where the latest member starts in the layer, with the comma before it.
+    member_start: usize,
+}
+
+impl Writer<'_> {
+    fn token(&mut self, at: usize) -> Result<usize, usize> {
+        let rest = &self.text[at..];
+        if let Some(abbreviation) = ABBREVIATIONS.iter().find(|short| rest.starts_with(**short)) {
+            return Ok(self.write("<omitted>", at, abbreviation.len()));
+        }
+        match rest.as_bytes() {
+            [escape::ESC, ..] => Ok(escape::colour_end(self.text.as_bytes(), at)),
+            [b' ' | b'\t' | b'\r' | b'\n', ..] => Ok(at + 1),
+            [b'/', b'/', ..] | [b'#', ..] => self.aside(at, rest.find('\n')),
+            [b'/', b'*', ..] => self.aside(at, rest[2..].find("*/").map(|end| end + 4)),
+            // `... 20 more items`, or a spread.
+            [b'.', b'.', b'.', ..] => self.aside(at, rest.find([',', ']', '}', '\n'])),
+            [b'\'' | b'"' | b'`', ..] => self.string(at),
+            [b'{' | b'[', ..] if self.depth < MAX_DEPTH => {
+                self.depth += 1;
+                let end = self.write(&rest[..1], at, 1);
+                self.member_start = self.layer.text.len();
+                Ok(end)
+            }
+            [b'}' | b']', ..] => {
+                self.depth -= 1;
+                Ok(self.write(&rest[..1], at, 1))
+            }
+            [b',', ..] => {
+                self.member_start = self.layer.text.len();
+                Ok(if self.layer.text.ends_with('{') { at + 1 } else { self.write(",", at, 1) })
+            }
+            [b':', ..] => Ok(self.write(":", at, 1)),
+            _ => self.word(at),
+        }
+    }
+
+    fn write(&mut self, json: &str, at: usize, length: usize) -> usize {
+        self.layer.push(json, at..at + length);
+        at + length
+    }
+
+    fn aside(&mut self, at: usize, length: Option<usize>) -> Result<usize, usize> {
+        let length = length.ok_or(self.text.len())?;
+        Ok(self.write(
+            if self.text[at..at + length].contains("...") { " ... " } else { "" },
+            at,
+            length,
+        ))
+    }
+
+    fn word(&mut self, at: usize) -> Result<usize, usize> {
+        let rest = &self.text[at..];
+        let length = rest
+            .find(|c: char| !c.is_ascii_alphanumeric() && !"_$.+-".contains(c))
+            .ok_or(self.text.len())?;
+        let (word, after) = rest.split_at(length);
+        let json = match word {
+            "" => return Err(at),
+            _ if after.starts_with(':') => &format!("\"{word}\""),
+            "True" | "true" => "true",
+            "False" | "false" => "false",
+            "None" | "null" => "null",
+            "undefined" if self.layer.text.ends_with(':') => {
+                // JSON.stringify leaves such a member out.
+                self.layer.truncate(self.member_start);
+                return Ok(at + length);
+            }
+            _ if word.starts_with(|first: char| first == '-' || first.is_ascii_digit()) => word,
+            _ => "<variable>",
+        };
+        Ok(self.write(json, at, length))
+    }
+
+    fn string(&mut self, start: usize) -> Result<usize, usize> {
+        let quote = self.text.as_bytes()[start].into();
+        let mut at = self.write("\"", start, 1);
+        loop {
+            let (character, length) = match self.text[at..].chars().next() {
+                None | Some('\n') => return Err(at),
+                Some('\\') => escape::decode(&self.text.as_bytes()[at..]),
+                Some(character) if character == quote => return Ok(self.write("\"", at, 1)),
+                Some(character) => (character, character.len_utf8()),
+            };
+            self.layer.push_escaped(character, at);
+            at += length;
+        }
+    }
+}

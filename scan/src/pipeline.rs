@@ -1,0 +1,226 @@
+//! Takes a file through the scanner and its caller's stages, chunk by chunk.
+//!
+//! Each worker reads a block and scans it at once, guessing that the block before left nothing open. At its turn it
+//! learns the truth: if the guess was wrong it scans again, with the open text carried over in front.
+
+use std::io::{self, Read};
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::thread;
+
+use memchr::memchr;
+
+use crate::chunk::Chunk;
+use crate::format::Format;
+use crate::json::Json;
+use crate::position::Position;
+use crate::reader::{self, Block, Blocks};
+use crate::sea::{Checkpoint, Scanner, State};
+use crate::turns::Turns;
+
+/// Large enough to make taking turns cheap, small enough to stay in the processor's cache with its tape.
+const CHUNK_SIZE: usize = 256 << 10;
+/// The callers' checks recurse over messages up to the nesting limit. Untouched stack costs no memory.
+const STACK_SIZE: usize = 16 << 20;
+
+#[derive(Clone, Copy)]
+pub struct Options<'a> {
+    /// The file's name, whose extension hints at its format.
+    pub name: &'a Path,
+    pub threads: usize,
+    /// Is this object without an envelope worth reporting? Depth 0 is a top-level value.
+    pub is_bare: &'a (dyn Fn(Json<'_>, usize) -> bool + Sync),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Outcome {
+    /// The file is not text, and was not scanned.
+    pub binary: bool,
+    /// Some bytes were not UTF-8 and were read as U+FFFD, so offsets after them are not the file's.
+    pub lossy: bool,
+}
+
+/// Scans a file. Each chunk goes to `follow` in file order, then to `check` on any thread, and what comes of it to
+/// `deliver` in file order, which may stop the scan.
+pub fn scan<A, B: Send>(
+    reader: impl Read + Send,
+    options: &Options,
+    follow: impl FnMut(&Chunk) -> A + Send,
+    check: impl Fn(&Chunk, A) -> B + Sync,
+    deliver: impl FnMut(B) -> ControlFlow<()> + Send,
+) -> io::Result<Outcome> {
+    scan_in_chunks_of(CHUNK_SIZE, reader, options, follow, check, deliver)
+}
+
+/// [`scan`], for tests and fuzzers that show that the size of chunks (at least 4) changes nothing.
+#[doc(hidden)]
+pub fn scan_in_chunks_of<A, B: Send>(
+    size: usize,
+    reader: impl Read + Send,
+    options: &Options,
+    follow: impl FnMut(&Chunk) -> A + Send,
+    check: impl Fn(&Chunk, A) -> B + Sync,
+    deliver: impl FnMut(B) -> ControlFlow<()> + Send,
+) -> io::Result<Outcome> {
+    let mut blocks = Blocks::new(reader, size);
+    let head = blocks.peek(Format::HEAD)?;
+    if memchr(0, head).is_some() {
+        return Ok(Outcome { binary: true, lossy: false });
+    }
+    let format = Format::detect(options.name, &String::from_utf8_lossy(head));
+    let helpers = if blocks.is_last_block()? { 0 } else { options.threads.saturating_sub(1) };
+    let pipeline = Pipeline {
+        scanner: Scanner { format, is_bare: options.is_bare },
+        input: Mutex::new(Input { blocks, next_ticket: Some(0), error: None }),
+        guess: Mutex::new(None),
+        following: Turns::new((Progress::default(), follow)),
+        check,
+        delivering: Turns::new((true, deliver)),
+        is_lossy: AtomicBool::new(false),
+    };
+    thread::scope(|scope| {
+        for _ in 0..helpers {
+            // If the system has no thread to spare, the others do its share.
+            let _ = thread::Builder::new()
+                .stack_size(STACK_SIZE)
+                .spawn_scoped(scope, || pipeline.work());
+        }
+        pipeline.work();
+    });
+    match pipeline.input.into_inner().ok().and_then(|input| input.error) {
+        Some(error) => Err(error),
+        None => Ok(Outcome { binary: false, lossy: pipeline.is_lossy.into_inner() }),
+    }
+}
+
+struct Pipeline<'a, R, F, C, D> {
+    scanner: Scanner<'a>,
+    input: Mutex<Input<R>>,
+    /// The state after the latest chunk, unless that left something open.
+    guess: Mutex<Option<State>>,
+    following: Turns<(Progress, F)>,
+    check: C,
+    /// With whether the caller still wants results.
+    delivering: Turns<(bool, D)>,
+    is_lossy: AtomicBool,
+}
+
+struct Input<R> {
+    blocks: Blocks<R>,
+    next_ticket: Option<u64>,
+    error: Option<io::Error>,
+}
+
+impl<R: Read> Input<R> {
+    fn next(&mut self, bytes: &mut Vec<u8>) -> Option<(u64, Block)> {
+        let ticket = self.next_ticket.take()?;
+        let block = self.blocks.next(bytes).map_err(|error| self.error = Some(error)).ok()?;
+        self.next_ticket = (!block.is_last).then_some(ticket + 1);
+        Some((ticket, block))
+    }
+}
+
+impl<R, F, C, D, A, B> Pipeline<'_, R, F, C, D>
+where
+    R: Read,
+    F: FnMut(&Chunk) -> A,
+    C: Fn(&Chunk, A) -> B,
+    D: FnMut(B) -> ControlFlow<()>,
+{
+    fn work(&self) {
+        // A worker that panics would leave the others waiting for its turn.
+        let _guard = OnPanic(|| {
+            self.following.abandon();
+            self.delivering.abandon();
+        });
+        let (mut bytes, mut chunk) = (Vec::new(), Chunk::default());
+        while self.process_block(&mut bytes, &mut chunk).is_some() {
+            chunk.recycle(CHUNK_SIZE * 16);
+        }
+    }
+
+    fn process_block(&self, bytes: &mut Vec<u8>, chunk: &mut Chunk) -> Option<()> {
+        let (ticket, block) = self.input.lock().ok()?.next(bytes)?;
+        if !reader::decode(bytes, &mut chunk.text) {
+            self.is_lossy.store(true, Relaxed);
+        }
+        let guess = self.guess.lock().ok()?.filter(|_| block.starts_line);
+        let attempt = guess.map(|state| (state, self.scanner.scan(chunk, state, block.is_last)));
+        let followed = self.following.take(ticket, |(progress, follow)| {
+            let is_ready = progress.settle(&self.scanner, chunk, attempt, block.is_last);
+            if let Ok(mut guess) = self.guess.lock() {
+                *guess = progress.carry.is_empty().then_some(progress.state);
+            }
+            is_ready.then(|| follow(chunk))
+        })?;
+        let checked = followed.map(|followed| (self.check)(chunk, followed));
+        self.delivering.take(ticket, |(is_wanted, deliver)| {
+            *is_wanted = *is_wanted && checked.is_none_or(|checked| deliver(checked).is_continue());
+            is_wanted.then_some(())
+        })?
+    }
+}
+
+struct OnPanic<F: Fn()>(F);
+
+impl<F: Fn()> Drop for OnPanic<F> {
+    fn drop(&mut self) {
+        if thread::panicking() {
+            self.0();
+        }
+    }
+}
+
+/// How far the file is scanned for certain.
+#[derive(Default)]
+struct Progress {
+    position: Position,
+    state: State,
+    /// Text from `position` on that could not be judged without more.
+    carry: String,
+    /// The length that the carry had when it was last scanned, and whether it was part of one line.
+    tried: (usize, bool),
+}
+
+impl Progress {
+    /// Makes `chunk` the next stretch of the file, truly scanned. False if there is none yet.
+    fn settle(
+        &mut self,
+        scanner: &Scanner,
+        chunk: &mut Chunk,
+        mut attempt: Option<(State, Checkpoint)>,
+        is_last: bool,
+    ) -> bool {
+        if !self.carry.is_empty() {
+            self.carry.push_str(&chunk.text);
+            // Scanning again only at twice the length keeps the work linear.
+            let (length, was_one_line) = self.tried;
+            if !(is_last
+                || self.carry.len() >= 2 * length
+                || was_one_line && chunk.text.ends_with('\n'))
+            {
+                return false;
+            }
+            std::mem::swap(&mut self.carry, &mut chunk.text);
+            self.carry.clear();
+            attempt = None;
+        }
+        let reached = match attempt {
+            Some((guess, reached)) if guess == self.state => reached,
+            _ => scanner.scan(chunk, self.state, is_last),
+        };
+        if reached.at == 0 {
+            std::mem::swap(&mut self.carry, &mut chunk.text);
+        } else {
+            self.carry.push_str(&chunk.text[reached.at..]);
+            chunk.text.truncate(reached.at);
+        }
+        self.tried = (self.carry.len(), memchr(b'\n', self.carry.as_bytes()).is_none());
+        self.state = reached.state;
+        chunk.start = self.position;
+        self.position = self.position.after(chunk.text.as_bytes());
+        !chunk.text.is_empty()
+    }
+}
