@@ -3,19 +3,22 @@
 use std::io::Write;
 
 use codespan_reporting::files::{Files, SimpleFile};
+use mcplumb_codegen::TypeDiff;
 use mcplumb_diff::{Change, Verdict};
 use mcplumb_scan::json::Document;
 use mcplumb_schema::Origin;
 
 use super::{Report, impacts, remarks, shown};
+use crate::files;
 use crate::github::Annotation;
 
 pub fn write(out: &mut impl Write, report: &Report, new: &Origin) -> anyhow::Result<()> {
     let file = match new {
         Origin::Embedded(_) => None,
-        Origin::File(path) => Some(path.display().to_string()),
+        Origin::File(path) => Some(files::name(path)),
         Origin::Git { path, .. } => Some(path.clone()),
     };
+    let file = file.as_deref();
     let document = new.text()?.map(Document::parse).transpose()?;
     let lines = SimpleFile::new("", document.as_ref().map_or("", Document::text));
     let position = |pointer: &str| {
@@ -34,11 +37,16 @@ pub fn write(out: &mut impl Write, report: &Report, new: &Origin) -> anyhow::Res
                 Verdict::Compatible => "notice",
             },
             title: &change.id,
-            file: file.as_deref().map(|file| file.trim_start_matches("./")),
+            file,
             position: position(&change.pointer),
             message: &message(change),
         };
         writeln!(out, "{annotation}")?;
+    }
+    for change in report.rust.iter().flat_map(TypeDiff::breaking) {
+        let (title, message) = ("Rust code may stop compiling", &change.to_string());
+        // A Rust type need not be a definition, so it has no line of its own.
+        writeln!(out, "{}", Annotation { level: "warning", title, file, position: None, message })?;
     }
     Ok(writeln!(out, "{}: {}", report.headline(), report.tally())?)
 }

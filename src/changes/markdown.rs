@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use mcplumb_diff::{Change, Verdict};
 
-use super::{Report, impacts, places, reach, remarks, shown};
+use super::{Report, impacts, places, reach, remarks, rust_sections, rust_tally, shown};
 use crate::terminal::safe;
 
 pub fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
@@ -25,7 +25,14 @@ pub fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
             }
         }
     }
-    report.unused_note().iter().try_for_each(|note| writeln!(out, "\n{}.", inline(note)))
+    report.unused_note().iter().try_for_each(|note| writeln!(out, "\n{}.", inline(note)))?;
+    let Some(rust) = &report.rust else { return Ok(()) };
+    writeln!(out, "\n## {}", rust_tally(rust))?;
+    for (heading, changes) in rust_sections(rust) {
+        writeln!(out, "\n### {heading}\n")?;
+        changes.iter().try_for_each(|change| writeln!(out, "- {}", inline(&change.to_string())))?;
+    }
+    Ok(())
 }
 
 fn evidence(out: &mut impl Write, change: &Change) -> io::Result<()> {

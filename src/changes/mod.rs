@@ -6,6 +6,7 @@ pub mod text;
 
 use std::collections::BTreeSet;
 
+use mcplumb_codegen::{TypeChange, TypeChangeKind, TypeDiff};
 use mcplumb_diff::{ANY_METHOD, Break, Change, Diff, Receiver, Verdict};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -23,6 +24,9 @@ pub struct Report<'a> {
     #[serde(flatten)]
     pub wire: &'a Diff,
     pub summary: Summary,
+    /// With `--rust`: how the generated types differ. Those breaks are not on the wire.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rust: Option<TypeDiff>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -36,7 +40,7 @@ pub struct Summary {
 }
 
 impl<'a> Report<'a> {
-    pub fn new(wire: &'a Diff) -> Self {
+    pub fn new(wire: &'a Diff, rust: Option<TypeDiff>) -> Self {
         let count = |verdict| wire.with_verdict(verdict).count();
         let breaks = wire.with_verdict(Verdict::Breaking).flat_map(|change| &change.breaks);
         let summary = Summary {
@@ -46,7 +50,7 @@ impl<'a> Report<'a> {
             accepted: count(Verdict::Accepted),
             compatible: count(Verdict::Compatible),
         };
-        Self { wire, summary }
+        Self { wire, summary, rust }
     }
 
     /// The answer to "who stops working?"
@@ -95,6 +99,20 @@ impl<'a> Report<'a> {
             (!names.is_empty()).then(|| listed(names.iter().map(|it| format!("`{it}`"))))?;
         Some(format!("Also changed, but in no message that both schemas have: {names}"))
     }
+}
+
+/// Such as `Rust types: 2 added, 0 removed, 1 changed`.
+fn rust_tally(rust: &TypeDiff) -> String {
+    use TypeChangeKind::{Added, Changed, Removed};
+    let [added, removed, changed] = [Added, Removed, Changed].map(|kind| rust.count(kind));
+    format!("Rust types: {added} added, {removed} removed, {changed} changed")
+}
+
+fn rust_sections(rust: &TypeDiff) -> impl Iterator<Item = (&'static str, Vec<&TypeChange>)> {
+    let (breaking, harmless) = rust.changes.iter().partition(|change| change.breaking);
+    let sections: [(_, Vec<_>); 2] =
+        [("Code may stop compiling", breaking), ("Code still compiles", harmless)];
+    sections.into_iter().filter(|(_, changes)| !changes.is_empty())
 }
 
 /// What a change does to the receivers of one age that it breaks in the same methods.

@@ -2,9 +2,11 @@
 
 use std::io::{self, Write};
 
+use mcplumb_codegen::TypeDiff;
 use mcplumb_diff::{Change, Verdict};
 
-use super::{Report, impacts, reach, remarks, shown};
+use super::{Report, impacts, reach, remarks, rust_sections, rust_tally, shown};
+use crate::files::preview;
 use crate::terminal::{ADDED, BOLD, DIM, ERROR, paint, safe};
 
 pub fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
@@ -23,7 +25,21 @@ pub fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
             }
         }
     }
-    report.unused_note().iter().try_for_each(|note| writeln!(out, "\n{}", safe(note)))
+    report.unused_note().iter().try_for_each(|note| writeln!(out, "\n{}", safe(note)))?;
+    report.rust.iter().try_for_each(|rust| rust_types(out, rust))
+}
+
+fn rust_types(out: &mut impl Write, rust: &TypeDiff) -> io::Result<()> {
+    writeln!(out, "\n{}", paint(BOLD, rust_tally(rust)))?;
+    for (heading, changes) in rust_sections(rust) {
+        writeln!(out, "\n{}", paint(BOLD.underline(), heading))?;
+        changes.iter().try_for_each(|change| writeln!(out, "  {}", safe(&change.to_string())))?;
+    }
+    if rust.old_source != rust.new_source {
+        let diff = preview::unified("types.rs", &rust.old_source, &rust.new_source, str::to_owned);
+        write!(out, "\n{diff}")?;
+    }
+    Ok(())
 }
 
 fn evidence(out: &mut impl Write, change: &Change) -> io::Result<()> {

@@ -2,17 +2,27 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::thread;
 
-use mcplumb_schema::{Schema, Source};
+use mcplumb_codegen::TypeDiff;
+use mcplumb_schema::{Error, Schema, Source};
 
 use crate::changes::{self, Report};
 use crate::config::Configs;
 use crate::{Outcome, terminal};
+
+const EXAMPLES: &str = "\
+Examples:
+  mcplumb diff 2025-11-25 2026-07-28
+  mcplumb diff 2026-07-28 draft --rust
+  mcplumb diff main:schema/draft/schema.json schema/draft/schema.json --format markdown
+
+Exit codes: 0 nobody breaks, 1 a change is breaking or undecided, 2 mcplumb could not do its job.";
 
 /// Say whom a schema change breaks, with a witness for each break
 ///
 /// Compares what goes on the wire, per method and direction. A receiver breaks when it rejects
 /// something that the other side's revision may send. Files are read as written, without errata.
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     /// A revision (2025-11-25, draft), a file or GITREF:path, optionally with +sep-2293
     old: Source,
@@ -23,6 +33,10 @@ pub struct Args {
     /// How to print the report
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+
+    /// Also show how the generated Rust types differ, and what may stop code from compiling
+    #[arg(long)]
+    rust: bool,
 
     /// Take accepted breaks from this file in place of the nearest mcplumb.toml
     #[arg(long, value_name = "FILE")]
@@ -44,10 +58,12 @@ enum Format {
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let config = Configs::new(args.config.as_deref())?.of_working_folder()?;
-    let (old, new) = load(&args.old, &args.new)?;
+    let (old, new) = load(&args, Source::load_as_written)?;
     let mut wire = mcplumb_diff::compare(&old, &new)?;
     wire.accept(&config.file.diff.accept);
-    let report = Report::new(&wire);
+    // The types are those that `gen` writes, so here the errata apply.
+    let corrected = args.rust.then(|| load(&args, Source::load)).transpose()?;
+    let report = Report::new(&wire, corrected.map(|(old, new)| TypeDiff::between(&old, &new)));
     let mut out = terminal::stdout();
     match args.format {
         Format::Text => changes::text::write(&mut out, &report)?,
@@ -60,10 +76,13 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
 }
 
 /// Loading takes longer than comparing, so both schemas load at once.
-fn load(old: &Source, new: &Source) -> Result<(Schema, Schema), mcplumb_schema::Error> {
+fn load(
+    args: &Args,
+    load: fn(&Source) -> Result<Schema, Error>,
+) -> Result<(Schema, Schema), Error> {
     thread::scope(|scope| {
-        let old = scope.spawn(|| old.load_as_written());
-        let new = new.load_as_written();
+        let old = scope.spawn(|| load(&args.old));
+        let new = load(&args.new);
         Ok((old.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?, new?))
     })
 }

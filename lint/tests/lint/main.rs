@@ -6,6 +6,7 @@ mod examples;
 mod fixes;
 mod masking;
 mod messages;
+mod migration;
 mod tool_schemas;
 
 use std::ops::ControlFlow;
