@@ -17,7 +17,7 @@ fn a_walk_is_ordered_and_leaves_out_what_is_ignored_or_source_code() {
         [".cassettes/x.json:1 error", "a.json:1 error", "b/x.json:1 error"]
     );
     project.lint("").says(1, "Skipped 1 path: source code.");
-    assert_eq!(project.findings("test.py ignored/x.json").len(), 2);
+    assert_eq!(project.report("test.py ignored/x.json")["summary"]["files"], 2);
 }
 
 #[test]
