@@ -14,6 +14,9 @@ use crate::context::root;
 const OUTPUTS: &[[&str; 3]] = &[
     ["draft", "rust", "generated/rust/src/draft"],
     ["2025-11-25+sep-2293", "rust", "generated/rust/src/v2025_11_25"],
+    ["draft", "typescript", "generated/typescript/src"],
+    ["draft", "python", "generated/python/mcplumb_types"],
+    ["draft", "go", "generated/go"],
 ];
 
 #[derive(clap::Args)]

@@ -17,7 +17,7 @@ pub use compare::{TypeChange, TypeChangeKind, TypeDiff};
 use declare::Declarations;
 
 /// What the generated modules use unqualified.
-pub const RESERVED: &[&str] = &[
+pub(crate) const RESERVED: &[&str] = &[
     "BTreeMap",
     "BoundedVec",
     "Box",

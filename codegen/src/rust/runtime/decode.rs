@@ -195,7 +195,7 @@ seed!(Constant<'_>);
 pub struct Fill<'a, T>(pub &'a mut Option<T>, pub &'a Path<'a>);
 
 impl<T: Decode> Fill<'_, T> {
-    #[inline]
+    #[inline(always)]
     fn scalar<E: Error>(self, value: Scalar<'_>) -> Result<(), E> {
         *self.0 = Some(T::scalar(value, self.1)?);
         Ok(())
@@ -287,7 +287,7 @@ macro_rules! scalars {
         impl Decode for $type {
             const EXPECTED: &'static str = $expected;
 
-            #[inline]
+            #[inline(always)]
             fn scalar<E: Error>(value: Scalar<'_>, at: &Path<'_>) -> Result<Self, E> {
                 match value {
                     $pattern => Ok($value),
@@ -311,7 +311,14 @@ impl<T: Decode> Decode for Vec<T> {
     fn array<'de, A: SeqAccess<'de>>(mut items: A, at: &Path<'_>) -> Result<Self, A::Error> {
         let (mut list, mut slot) = (Self::new(), None);
         while items.next_element_seed(Fill(&mut slot, &Path::Index(at, list.len())))?.is_some() {
-            list.extend(slot.take());
+            if list.is_empty() {
+                // Small blocks are the cheap ones: spare short items a few reallocations, and do
+                // not set aside four large items for a list that tends to have one.
+                list.reserve_exact((512 / size_of::<T>().max(32)).max(1));
+            }
+            if let Some(item) = slot.take() {
+                list.push(item);
+            }
         }
         Ok(list)
     }

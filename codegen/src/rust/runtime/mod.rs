@@ -1,8 +1,11 @@
-//! Types for the Model Context Protocol. They need serde and serde_json, and no feature of either.
+//! Types for the Model Context Protocol. They need only serde and serde_json, whose feature
+//! `float_roundtrip` makes the last digit of every float exact.
 
 // A program uses only some of the types, and the schema chose their names, sizes and descriptions.
-#![allow(dead_code, non_camel_case_types, unused_imports, unused_macros, rustdoc::all)]
-#![allow(clippy::enum_variant_names, clippy::upper_case_acronyms)]
+#![allow(dead_code, unreachable_pub, unused_imports, unused_macros)]
+#![allow(missing_docs, non_camel_case_types, rustdoc::all)]
+#![allow(clippy::disallowed_names, clippy::enum_variant_names, clippy::upper_case_acronyms)]
+#![allow(clippy::approx_constant, clippy::module_inception)]
 #![allow(clippy::large_enum_variant, clippy::too_many_arguments, clippy::type_complexity)]
 #![allow(clippy::doc_lazy_continuation, clippy::doc_overindented_list_items)]
 

@@ -10,6 +10,7 @@ mod go;
 mod judge;
 mod packages;
 mod python;
+mod rust;
 mod typescript;
 
 use std::collections::HashMap;
@@ -32,6 +33,7 @@ type Runner = fn(folder: &Path, subjects: &[Subject], questions: &Path) -> Resul
 
 #[rustfmt::skip]
 const RUNNERS: &[(Language, Runner)] = &[
+    (Language::Rust, rust::run),
     (Language::TypeScript, typescript::run),
     (Language::Python, python::run),
     (Language::Go, go::run),

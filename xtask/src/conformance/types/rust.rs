@@ -1,0 +1,63 @@
+//! Rust: rustfmt, clippy, rustdoc, and serde_json for the corpus.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+use mcplumb_codegen::Language;
+
+use super::Subject;
+use crate::context::{root, target};
+use crate::toolchains;
+
+/// The older edition and no features; `generated/rust` has the newer one and `preserve_order`.
+const MANIFEST: &str = r#"[package]
+name = "subjects"
+edition = "2021"
+
+[workspace]
+
+[dependencies]
+serde = "1"
+serde_json = "1"
+
+[profile.dev]
+debug = false
+incremental = false
+"#;
+
+pub fn run(folder: &Path, subjects: &[Subject], questions: &Path) -> Result<String> {
+    let sources = folder.join("src");
+    let (mut modules, mut table) = (Vec::new(), String::new());
+    for subject in subjects {
+        subject.write(Language::Rust, &sources)?;
+        modules.push(format!("pub mod {};\n", subject.name));
+        let model = subject.model(Language::Rust)?;
+        let definitions = model.items().filter(|item| item.schema_name.is_some());
+        let names: Vec<_> = definitions.map(|item| item.name.as_str()).collect();
+        table += &format!("{} {{ {} }}\n", subject.name, names.join(" "));
+    }
+    modules.sort();
+    fs::write(folder.join("Cargo.toml"), MANIFEST)?;
+    fs::copy(root().join("Cargo.lock"), folder.join("Cargo.lock"))?;
+    fs::write(sources.join("lib.rs"), modules.concat())?;
+    fs::write(sources.join("main.rs"), include_str!("runners/runner.rs"))?;
+    fs::write(sources.join("table.rs"), format!("table! {{\n{table}}}\n"))?;
+
+    let cargo = |arguments: &str| {
+        let mut command = Command::new(env!("CARGO"));
+        command.args(arguments.split(' ')).current_dir(folder);
+        command.env("CARGO_TARGET_DIR", target().join("conformance-rust"));
+        command
+    };
+    toolchains::run(&mut cargo("fmt --check"))?;
+    toolchains::run(&mut cargo("clippy -- --deny warnings"))?;
+    let doctests = toolchains::run(&mut cargo("test --doc -- --list"))?;
+    ensure!(!doctests.contains(": test"), "descriptions became doctests:\n{doctests}");
+    // Any crate in a user's build may turn this on, and it changes how numbers arrive.
+    let precise = "test --package mcplumb-types --features serde_json/arbitrary_precision --tests";
+    toolchains::run(cargo(precise).current_dir(root()))?;
+    // Without this, serde_json misreads the last digit of some floats before our code sees them.
+    toolchains::run(cargo("run --features serde_json/float_roundtrip --").arg(questions))
+}
