@@ -16,6 +16,15 @@ pub(crate) fn opens_message(members: &str) -> bool {
         .any(|key| members.strip_prefix(key).is_some_and(|rest| rest.starts_with(['\'', ':'])))
 }
 
+/// Whether `name` is one of the Python SDK's classes for an envelope, which print as `Name(field=value)`.
+pub(crate) fn is_model(name: &str) -> bool {
+    name == "ErrorData"
+        || matches!(
+            name.strip_prefix("JSONRPC"),
+            Some("Request" | "Response" | "Notification" | "Error")
+        )
+}
+
 /// Rewrites the literal at `start`, and returns where it ends; or else where it stops being a literal.
 pub(crate) fn transcribe(text: &str, start: usize) -> Result<(Layer, usize), usize> {
     let mut writer =
@@ -45,27 +54,24 @@ impl Writer<'_> {
         }
         match rest.as_bytes() {
             [escape::ESC, ..] => Ok(escape::colour_end(self.text.as_bytes(), at)),
+            // A literal's later lines are indented, so this one was cut short.
+            [b'\n', next, ..] if !next.is_ascii_whitespace() && !b"}])".contains(next) => Err(at),
             [b' ' | b'\t' | b'\r' | b'\n', ..] => Ok(at + 1),
             [b'/', b'/', ..] | [b'#', ..] => self.aside(at, rest.find('\n')),
             [b'/', b'*', ..] => self.aside(at, rest[2..].find("*/").map(|end| end + 4)),
             // `... 20 more items`, or a spread.
             [b'.', b'.', b'.', ..] => self.aside(at, rest.find([',', ']', '}', '\n'])),
             [b'\'' | b'"' | b'`', ..] => self.string(at),
-            [b'{' | b'[', ..] if self.depth < MAX_DEPTH => {
-                self.depth += 1;
-                let end = self.write(&rest[..1], at, 1);
-                self.member_start = self.layer.text.len();
-                Ok(end)
-            }
-            [b'}' | b']', ..] => {
+            [b'{' | b'[', ..] => self.open(&rest[..1], at, 1),
+            [closer @ (b'}' | b']' | b')'), ..] => {
                 self.depth -= 1;
-                Ok(self.write(&rest[..1], at, 1))
+                Ok(self.write(if *closer == b']' { "]" } else { "}" }, at, 1))
             }
             [b',', ..] => {
                 self.member_start = self.layer.text.len();
                 Ok(if self.layer.text.ends_with('{') { at + 1 } else { self.write(",", at, 1) })
             }
-            [b':', ..] => Ok(self.write(":", at, 1)),
+            [b':' | b'=', ..] => Ok(self.write(":", at, 1)),
             _ => self.word(at),
         }
     }
@@ -73,6 +79,13 @@ impl Writer<'_> {
     fn write(&mut self, json: &str, at: usize, length: usize) -> usize {
         self.layer.push(json, at..at + length);
         at + length
+    }
+
+    fn open(&mut self, bracket: &str, at: usize, length: usize) -> Result<usize, usize> {
+        self.depth += 1;
+        let end = self.write(bracket, at, length);
+        self.member_start = self.layer.text.len();
+        if self.depth > MAX_DEPTH { Err(at) } else { Ok(end) }
     }
 
     fn aside(&mut self, at: usize, length: Option<usize>) -> Result<usize, usize> {
@@ -92,15 +105,19 @@ impl Writer<'_> {
         let (word, after) = rest.split_at(length);
         let json = match word {
             "" => return Err(at),
-            _ if after.starts_with(':') => &format!("\"{word}\""),
+            _ if after.starts_with('(') && is_model(word) => return self.open("{", at, length + 1),
+            _ if after.starts_with([':', '=']) => &format!("\"{word}\""),
             "True" | "true" => "true",
             "False" | "false" => "false",
-            "None" | "null" => "null",
-            "undefined" if self.layer.text.ends_with(':') => {
-                // JSON.stringify leaves such a member out.
+            // JSON.stringify leaves out what is undefined, and the Python SDK a model's fields that are None.
+            "undefined" | "None"
+                if self.layer.text.ends_with(':')
+                    && (word != "None" || self.text[..at].ends_with('=')) =>
+            {
                 self.layer.truncate(self.member_start);
                 return Ok(at + length);
             }
+            "None" | "null" => "null",
             _ if word.starts_with(|first: char| first == '-' || first.is_ascii_digit()) => word,
             _ => "<variable>",
         };

@@ -47,15 +47,12 @@ fn next_special(bytes: &[u8], at: usize) -> usize {
     find(bytes, at, in_block, |byte| matches!(byte, b'"' | b'\\' | ..0x20))
 }
 
-/// The next of three bytes, or the end. Being inlined, this beats `memchr3` when they are close by.
+/// The next of a few bytes, or the end. Being inlined, this beats `memchr` when they are close by.
 #[inline(always)]
-pub(crate) fn find_any(bytes: &[u8], at: usize, [a, b, c]: [u8; 3]) -> usize {
-    find(
-        bytes,
-        at,
-        |block| is(block, a) | is(block, b) | is(block, c),
-        |byte| byte == a || byte == b || byte == c,
-    )
+pub(crate) fn find_any<const N: usize>(bytes: &[u8], at: usize, wanted: [u8; N]) -> usize {
+    let in_block =
+        |block| wanted.iter().fold(u8x16::splat(0), |found, &byte| found | is(block, byte));
+    find(bytes, at, in_block, |byte| wanted.contains(&byte))
 }
 
 #[inline(always)]

@@ -12,7 +12,7 @@ use crate::derive::{base64, literal};
 use crate::envelope::{is_message, open_values, starts_like_message};
 use crate::escape::ESC;
 use crate::format::Format;
-use crate::item::{Limit, Skip};
+use crate::item::Limit;
 use crate::json::{self, Fault, Json, Kind, MAX_PLACEHOLDER, MAX_SIZE, Parsed, SyntaxError, Token};
 
 /// A value that does not close within this many bytes is held whole only if that is due to one message.
@@ -206,6 +206,16 @@ impl<'a> Sea<'a> {
         let line = &self.text.as_bytes()[start..self.text.len().min(error.span.start + 2)];
         let line_break = memchr::memchr(b'\n', line).map(|at| start + at);
         if self.state.entered == 0 {
+            let is_quoted = self.approach(start).ends_with('"');
+            if is_quoted
+                && wreck
+                    .partial
+                    .descendants()
+                    .find(|token| token.is_key())
+                    .is_some_and(|key| key.raw() == "\"\"")
+            {
+                return self.string_around(start, Quoting::Doubled);
+            }
             if let Some(quote) = self.single_quote_before(start)
                 && self.rest_of_line(start, NEARBY + error.span.start - start)?.contains('\'')
                 && !self.text[self.line.start..quote].ends_with(char::is_alphanumeric)
@@ -218,7 +228,7 @@ impl<'a> Sea<'a> {
             {
                 return Ok(next);
             }
-            if let Some(next) = self.literal(&wreck)? {
+            if let Some(next) = self.object_literal(&wreck)? {
                 return Ok(next);
             }
         }
@@ -230,41 +240,6 @@ impl<'a> Sea<'a> {
         let last = memrchr(b'\'', approach)?;
         (memchr::memchr_iter(b'\'', approach).count() % 2 == 1)
             .then_some(at - approach.len() + last)
-    }
-
-    /// Reads a message that Python or JavaScript printed, unless JSON was called for.
-    fn literal(&mut self, wreck: &Wreck<'_>) -> Step<Option<usize>> {
-        let Wreck { start, partial, ref error } = *wreck;
-        let next = self.rest_of_line(error.span.start, NEARBY)?;
-        let is_loose =
-            partial.kind() == Kind::Object && partial.is_empty() && literal::opens_message(next);
-        if !(is_loose || self.ambient_scope().is_code && starts_like_message(partial)) {
-            return Ok(None);
-        }
-        let mut scope = self.scope_around(start..start)?;
-        if self.expects_json() {
-            return Ok(None);
-        }
-        let text = &self.text[..self.text.floor_char_boundary(start + MAX_SIZE)];
-        let (layer, end) = match literal::transcribe(text, start) {
-            Ok((layer, end)) => {
-                (Some(layer).filter(|layer| json::parse(&layer.text, &mut Vec::new()).is_ok()), end)
-            }
-            Err(stop) => (None, stop),
-        };
-        self.rest_of_line(end, MAX_PLACEHOLDER)?;
-        match layer {
-            _ if !self.text[start..end].contains("jsonrpc") => {}
-            Some(layer) => {
-                scope.is_logged = false;
-                self.descend(layer, scope)?;
-            }
-            None => {
-                self.skip(start, if scope.is_code { Skip::NotJson } else { Skip::Truncated }, scope)
-            }
-        }
-        self.line.has_prefix = true;
-        Ok(Some(self.resume_at(start, end)))
     }
 }
 

@@ -8,19 +8,20 @@ mod extent;
 mod framing;
 mod island;
 mod join;
+mod printed;
 mod strings;
 mod wrapper;
 
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use memchr::{memchr, memchr3};
+use memchr::memchr;
 
 use crate::chunk::{Chunk, Entry, Found, Mark, What};
 use crate::derive::{Layer, Source};
 use crate::format::Format;
 use crate::item::{Direction, Fidelity};
-use crate::json::Json;
+use crate::json::{Json, find_any};
 use crate::labels::Labels;
 use extent::Extent;
 use framing::Fence;
@@ -190,10 +191,8 @@ impl<'a> Sea<'a> {
                 }
                 _ if self.state.entered > 0 => self.step_inside(at)?,
                 Some(b'{' | b'[') => self.island(at)?,
-                Some(_) => {
-                    let rest = &bytes[at..limit.min(bytes.len())];
-                    at + memchr3(b'{', b'[', b'\n', rest).unwrap_or(rest.len())
-                }
+                Some(b'(') => self.parenthesis(at)?,
+                Some(_) => find_any(&bytes[..limit.min(bytes.len())], at, *b"{[(\n"),
             };
         }
     }
