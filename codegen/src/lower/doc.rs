@@ -66,7 +66,7 @@ impl Link<'_> {
 fn printable(text: &str) -> String {
     let shown = |c| match c {
         '\n' | '\r' | '\u{85}' | '\u{2028}' | '\u{2029}' => Some('\n'),
-        '\t' => Some(' '),
+        c if c.is_whitespace() => Some(' '),
         '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{200b}' | '\u{feff}' => None,
         c => (!c.is_control()).then_some(c),
     };

@@ -44,6 +44,7 @@ class OpenModel(BaseModel):
         alias_generator=_camel_case,
         defer_build=True,
         extra="allow",
+        polymorphic_serialization=True,
         protected_namespaces=(),
         serialize_by_alias=True,
         strict=True,
@@ -57,23 +58,31 @@ class OpenModel(BaseModel):
             type(self).model_rebuild()
             wire = {}
             for name, field in type(self).model_fields.items():
+                notes = field.json_schema_extra
                 if name in values:
                     value = values.pop(name)
                     if value is not None or field.default is not None:
                         wire[field.alias] = value
-                elif "const" in (field.json_schema_extra or {}):
-                    wire[field.alias] = field.json_schema_extra["const"]
+                elif isinstance(notes, dict) and "const" in notes:
+                    wire[field.alias] = notes["const"]
             super().__init__(**(wire | values))
 
         # Without this, pydantic would send the wire form through `__init__` too.
         __init__.__pydantic_base_init__ = True
 
         def __setattr__(self, name: str, value: Any) -> None:
-            field = type(self).model_fields.get(name)
-            if field and field.default is None and value is None:
+            fields = type(self).model_fields
+            if value is None and name in fields and fields[name].default is None:
                 self.__dict__[name] = None
-            else:
+                return
+            # Pydantic would move an undeclared `has_more` into the field of that name.
+            extra = self.model_extra or {}
+            twins = {key: extra.pop(key) for key in fields if key in extra}
+            try:
                 super().__setattr__(name, value)
+            finally:
+                if twins:
+                    self.model_extra.update(twins)
 
 
 class ClosedModel(OpenModel):
@@ -159,6 +168,7 @@ class Exactly:
         return core_schema.no_info_plain_validator_function(
             self._validate,
             json_schema_input_schema=core_schema.literal_schema([self.value]),
+            serialization=core_schema.plain_serializer_function_ser_schema(_as_written),
         )
 
     def _validate(self, value: object) -> object:

@@ -62,13 +62,28 @@ impl<'a> Annotations<'a> {
     }
 
     pub fn union(&mut self, union: &Union) -> Code {
-        let mut types: Vec<_> = union.variants.iter().map(|variant| &variant.ty).collect();
-        types.sort_by_key(|ty| **ty == Type::Null);
-        let members = Code::Alternatives(types.into_iter().map(|ty| self.of(ty)).collect());
+        let members = self.members(union);
         let mut rules: Vec<_> = union.rules(self.model).iter().map(|it| self.rule(it)).collect();
         rules.extend(union.discriminator().map(|key| row!["discriminator=", quoted(key)]));
         let picker = call(self.import("OneOf"), rules);
         self.annotated(members, picker)
+    }
+
+    /// As ruff wants them: the strings in one `Literal`, and `None` last.
+    fn members(&mut self, union: &Union) -> Code {
+        let (mut members, mut strings, mut null) = (Vec::new(), Vec::new(), None);
+        for variant in &union.variants {
+            match &variant.ty {
+                Type::Constant(Value::String(text)) => strings.push(quoted(text).into()),
+                Type::Null => null = Some(self.of(&Type::Null)),
+                other => members.push(self.of(other)),
+            }
+        }
+        if !strings.is_empty() {
+            members.push(self.literal(strings));
+        }
+        members.extend(null);
+        Code::Alternatives(members)
     }
 
     fn rule(&mut self, rule: &Rule) -> Code {

@@ -188,7 +188,10 @@ impl Printer<'_> {
         let Some((first, rest)) = lines.split_first() else { return false };
         let open = if first.starts_with('"') { "\"\"\" " } else { "\"\"\"" };
         if rest.is_empty() {
-            let gap = if first.ends_with('"') { " " } else { "" };
+            let is_escaped =
+                |before: &str| (before.len() - before.trim_end_matches('\\').len()) % 2 == 1;
+            let gap =
+                if first.strip_suffix('"').is_some_and(|it| !is_escaped(it)) { " " } else { "" };
             self.page.line(depth, format!("{open}{first}{gap}\"\"\""));
         } else {
             self.page.line(depth, format!("{open}{}", first.trim_end()));

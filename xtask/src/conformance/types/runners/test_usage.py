@@ -26,6 +26,20 @@ class Usage(unittest.TestCase):
         completion.has_more = None
         self.assertEqual(completion.model_dump_json(), '{"values":[]}')
 
+    def test_assignment_keeps_an_undeclared_key_apart_from_its_twin(self) -> None:
+        wire = {"values": [], "hasMore": True, "has_more": 3}
+        completion = draft.CompleteResultCompletion.model_validate(wire)
+        completion.total = 4
+        self.assertEqual(completion.model_dump(), wire | {"total": 4})
+
+    def test_a_subclass_keeps_its_own_fields_inside_another_model(self) -> None:
+        class Ranked(draft.TextContent):
+            search_rank: int
+
+        ranked = Ranked(text="", search_rank=2)
+        message = draft.PromptMessage(role="user", content=ranked)
+        self.assertEqual(message.model_dump()["content"]["searchRank"], 2)
+
     def test_none_is_null_where_null_is_allowed(self) -> None:
         self.assertNotIn("data", draft.Error(code=1, message="").model_dump())
         self.assertIn("data", draft.Error(code=1, message="", data=None).model_dump())
