@@ -109,8 +109,8 @@ impl Loader<'_> {
 }
 
 impl Shape {
-    pub(crate) fn at(self, pointer: &str) -> Node {
-        Node { shape: self, description: None, default: None, pointer: pointer.to_owned() }
+    pub(crate) fn at(self, pointer: impl Into<String>) -> Node {
+        Node { shape: self, description: None, default: None, pointer: pointer.into() }
     }
 
     pub(crate) fn union(mut members: Vec<Node>) -> Self {
@@ -135,7 +135,7 @@ impl Shape {
     }
 
     /// How many nodes a copy makes.
-    fn size(&self) -> usize {
+    pub(crate) fn size(&self) -> usize {
         1 + match self {
             Self::Array(array) => array.items.shape.size(),
             Self::Object(Object { properties, additional }) => {

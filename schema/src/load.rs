@@ -1,5 +1,8 @@
 //! Turns a JSON Schema document into the model.
 
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
 use serde_json::{Map, Value};
 
 use crate::error::Fault;
@@ -38,6 +41,11 @@ const MAX_STEPS: usize = 1_000_000;
 
 type Keywords = Map<String, Value>;
 
+/// A schema has so few keywords that a search is quicker than a hash.
+fn get<'a>(keywords: &'a Keywords, key: &str) -> Option<&'a Value> {
+    keywords.iter().find(|(each, _)| *each == key).map(|(_, value)| value)
+}
+
 pub(crate) fn definitions_key(document: &Value) -> Result<&'static str, Fault> {
     let key = ["$defs", "definitions"].into_iter().find(|key| document[key].is_object());
     key.ok_or_else(|| Fault::new("", "this is no MCP schema: it has no `$defs` or `definitions`"))
@@ -53,6 +61,7 @@ pub(crate) fn schema(label: &str, document: &Value) -> Result<Schema, Fault> {
         table: format!("/{key}"),
         built: vec![None; stated.len()],
         stated,
+        parts: BTreeMap::new(),
         ref_hides_siblings: dialect.contains("/draft-0"),
         depth: 0,
         steps: 0,
@@ -110,6 +119,8 @@ pub(crate) struct Loader<'a> {
     table: String,
     stated: Vec<(&'a String, &'a Value)>,
     built: Vec<Option<Node>>,
+    /// What references to anything but a definition have led to, by pointer.
+    parts: BTreeMap<String, Node>,
     /// Up to draft-07, keywords beside `$ref` have no effect.
     ref_hides_siblings: bool,
     depth: usize,
@@ -153,21 +164,25 @@ impl Loader<'_> {
     }
 
     fn node(&mut self, stated: &Value, pointer: String) -> Result<Node, Fault> {
-        let shape = match stated {
-            Value::Bool(true) => Shape::Any,
-            Value::Bool(false) => Shape::Never,
-            Value::Object(keywords) => self.deeper(&pointer, |it| it.shape(keywords, &pointer))?,
+        let keywords = match stated {
+            Value::Bool(true) => return Ok(Shape::Any.at(pointer)),
+            Value::Bool(false) => return Ok(Shape::Never.at(pointer)),
+            Value::Object(keywords) => keywords,
             _ => return Err(Fault::new(&pointer, "a schema must be an object or a boolean")),
         };
-        let annotation = |name| stated.get(name).or_else(|| self.part(stated)?.get(name));
-        let description = annotation("description").and_then(Value::as_str).map(str::to_owned);
-        Ok(Node { shape, description, default: annotation("default").cloned(), pointer })
+        let shape = self.deeper(&pointer, |it| it.shape(keywords, &pointer))?;
+        // An inlined part lends its annotations.
+        let part = get(keywords, "$ref").and_then(local_target).and_then(|it| self.parts.get(it));
+        let description = get(keywords, "description").and_then(Value::as_str).map(str::to_owned);
+        let description = description.or_else(|| part?.description.clone());
+        let default = get(keywords, "default").or_else(|| part?.default.as_ref()).cloned();
+        Ok(Node { shape, description, default, pointer })
     }
 
     /// Everything that the keywords demand at once.
     fn shape(&mut self, keywords: &Keywords, at: &str) -> Result<Shape, Fault> {
         let mut shape = Shape::Any;
-        if let Some(reference) = keywords.get("$ref") {
+        if let Some(reference) = get(keywords, "$ref") {
             shape = self.reference(reference, at)?;
             if self.ref_hides_siblings {
                 return Ok(shape);
@@ -187,7 +202,7 @@ impl Loader<'_> {
         if let Some(members) = self.list(keywords, "anyOf", at)? {
             shape = self.intersect(shape, Shape::union(members), at)?;
         }
-        let constant = keywords.get("const").map(|value| vec![value.clone()]);
+        let constant = get(keywords, "const").map(|value| vec![value.clone()]);
         let choices = read(keywords, "enum", at, "a list", |value| value.as_array().cloned())?;
         for values in constant.into_iter().chain(choices) {
             if values.iter().any(|value| value.is_object() || value.is_array()) {
@@ -200,26 +215,24 @@ impl Loader<'_> {
 
     /// A reference to a definition keeps its name. Any other part of the document is inlined.
     fn reference(&mut self, reference: &Value, at: &str) -> Result<Shape, Fault> {
-        let target = reference.as_str().and_then(|text| text.strip_prefix('#'));
-        if let Some(name) = target.and_then(definition_name)
-            && let Ok(index) = self.stated.binary_search_by(|(each, _)| (*each).cmp(&name))
+        let dangling = || {
+            let cause = format!("{reference} refers to nothing in this file");
+            Fault::new(&pointer_to(at, "$ref"), cause)
+        };
+        let target = local_target(reference).ok_or_else(dangling)?;
+        if let Some(name) = definition_name(target)
+            && let Ok(index) = self.stated.binary_search_by(|(each, _)| each.as_str().cmp(&name))
         {
             return Ok(Shape::Ref(DefId(index)));
         }
-        let document = self.document;
-        match target.and_then(|target| Some((document.pointer(target)?, target))) {
-            Some((part, target)) => Ok(self.node(part, target.to_owned())?.shape),
-            None => {
-                let cause = format!("{reference} refers to nothing in this file");
-                Err(Fault::new(&pointer_to(at, "$ref"), cause))
-            }
+        if !self.parts.contains_key(target) {
+            let stated = self.document.pointer(target).ok_or_else(dangling)?;
+            let part = self.node(stated, target.to_owned())?;
+            self.parts.insert(target.to_owned(), part);
         }
-    }
-
-    /// The unnamed part that `stated` refers to, whose annotations it takes on.
-    fn part(&self, stated: &Value) -> Option<&Value> {
-        let target = stated.get("$ref")?.as_str()?.strip_prefix('#')?;
-        definition_name(target).is_none().then(|| self.document.pointer(target))?
+        let shape = self.parts[target].shape.clone();
+        self.spend(shape.size(), at)?;
+        Ok(shape)
     }
 
     fn list(
@@ -238,15 +251,17 @@ impl Loader<'_> {
 
     /// A missing keyword allows anything.
     fn child(&mut self, keywords: &Keywords, key: &str, at: &str) -> Result<Node, Fault> {
-        self.node(keywords.get(key).unwrap_or(&Value::Bool(true)), pointer_to(at, key))
+        self.node(get(keywords, key).unwrap_or(&Value::Bool(true)), pointer_to(at, key))
     }
 
     fn typed(&mut self, keywords: &Keywords, at: &str) -> Result<Shape, Fault> {
-        let names = match keywords.get("type") {
+        let names = match get(keywords, "type") {
             Some(Value::String(name)) => return self.of_type(name, keywords, at),
             Some(_) => read(keywords, "type", at, "a name or a list of names", strings)?,
             // Without `type`, a constraint binds the values of its own type and lets others pass.
-            None => CONSTRAINTS.iter().any(|key| keywords.contains_key(*key)).then(|| TYPES.into()),
+            None => {
+                keywords.keys().any(|key| CONSTRAINTS.contains(&key.as_str())).then(|| TYPES.into())
+            }
         };
         let Some(names) = names else { return Ok(Shape::Any) };
         let members = names.into_iter().map(|name| Ok(self.of_type(name, keywords, at)?.at(at)));
@@ -297,10 +312,15 @@ impl Loader<'_> {
     }
 }
 
+fn local_target(reference: &Value) -> Option<&str> {
+    reference.as_str()?.strip_prefix('#')
+}
+
 /// Both spellings are taken, so that one proposal fits either dialect.
-fn definition_name(pointer: &str) -> Option<String> {
+fn definition_name(pointer: &str) -> Option<Cow<'_, str>> {
     let name = pointer.strip_prefix("/$defs/").or_else(|| pointer.strip_prefix("/definitions/"))?;
-    (!name.contains('/')).then(|| name.replace("~1", "/").replace("~0", "~"))
+    let unescaped = || name.replace("~1", "/").replace("~0", "~").into();
+    (!name.contains('/')).then(|| if name.contains('~') { unescaped() } else { name.into() })
 }
 
 fn read<'a, T>(
@@ -311,7 +331,7 @@ fn read<'a, T>(
     convert: impl FnOnce(&'a Value) -> Option<T>,
 ) -> Result<Option<T>, Fault> {
     let wrong = || Fault::new(&pointer_to(at, key), format!("`{key}` must be {expected}"));
-    keywords.get(key).map(|value| convert(value).ok_or_else(wrong)).transpose()
+    get(keywords, key).map(|value| convert(value).ok_or_else(wrong)).transpose()
 }
 
 fn strings(value: &Value) -> Option<Vec<&str>> {
