@@ -29,13 +29,13 @@ impl<'a> Envelope<'a> {
             has_other_members: false,
         };
         for (key, value) in root.members() {
-            match &*key.as_str().unwrap_or_default() {
-                "jsonrpc" => envelope.jsonrpc = Some(value),
-                "id" => envelope.id = Some(value),
-                "method" => envelope.method = Some(value),
-                "params" => envelope.params = Some(value),
-                "result" => envelope.result = Some(value),
-                "error" => envelope.error = Some(value),
+            match &*key.bytes() {
+                b"jsonrpc" => envelope.jsonrpc = Some(value),
+                b"id" => envelope.id = Some(value),
+                b"method" => envelope.method = Some(value),
+                b"params" => envelope.params = Some(value),
+                b"result" => envelope.result = Some(value),
+                b"error" => envelope.error = Some(value),
                 _ => envelope.has_other_members = true,
             }
         }

@@ -101,7 +101,7 @@ pub(crate) fn judge<'a>(linter: &'a Linter, facts: &'a Facts<'a>, faults: &mut F
         (Subject::Error, _) => rules::results::check_error(&mut case, &envelope),
         _ => {}
     }
-    if let Some((later, walk)) = displaced {
+    if let Some((later, walk)) = displaced.filter(|(later, _)| later.revision > standard.revision) {
         case.standard = later;
         rules::schema::report_overlooked(&mut case, &walk.mismatches, &best.undeclared);
     }

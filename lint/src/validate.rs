@@ -51,7 +51,12 @@ pub(crate) struct Walk<'a> {
 
 impl<'a> Walk<'a> {
     pub fn new(schema: &'a Schema) -> Self {
-        Self { schema, mismatches: Vec::new(), roles: Vec::new(), undeclared: Vec::new() }
+        Self {
+            schema,
+            mismatches: Vec::new(),
+            roles: Vec::with_capacity(16),
+            undeclared: Vec::new(),
+        }
     }
 
     pub fn definition(&mut self, id: DefId, value: Json<'a>) {
@@ -110,9 +115,23 @@ impl<'a> Walk<'a> {
                 if let Some(most) = array.max_items.filter(|most| value.len() > *most) {
                     self.mismatch(value, Problem::TooManyItems(most));
                 }
-                value.items().for_each(|item| self.value(&array.items, item));
+                self.items(&array.items, value);
             }
             _ => self.mismatch(value, Problem::WrongType(node)),
+        }
+    }
+
+    /// A long list is mostly of one or two kinds, so a union's member is looked up once for each.
+    fn items(&mut self, node: &'a Node, array: Json<'a>) {
+        let mut by_kind = [None; Kind::Placeholder as usize + 1];
+        for item in array.items() {
+            let member = by_kind[item.kind() as usize].get_or_insert_with(|| match &node.shape {
+                Shape::Union(members) => {
+                    only_member(self.schema, members, item.kind()).unwrap_or(node)
+                }
+                _ => node,
+            });
+            self.value(member, item);
         }
     }
 
@@ -121,8 +140,7 @@ impl<'a> Walk<'a> {
         let mut present = 0_u64;
         let bit = |index: usize| 1_u64.unbounded_shl(index as u32);
         for (key, value) in object.members() {
-            let name = key.as_str().unwrap_or_default();
-            match declared.properties.iter().position(|property| property.name == name) {
+            match declared.properties.iter().position(|property| key.is_str(&property.name)) {
                 Some(index) => {
                     present |= bit(index);
                     self.field(Field { object, key, property: &declared.properties[index] }, value);
@@ -158,14 +176,10 @@ impl<'a> Walk<'a> {
 
     fn union(&mut self, union: &'a Node, members: &'a [Node], value: Json<'a>) {
         let schema = self.schema;
-        let mut of_its_kind = members.iter().filter(|it| takes_kind(schema, it, value.kind()));
-        let Some(first) = of_its_kind.next() else {
-            return self.mismatch(value, Problem::WrongType(union));
-        };
-        if of_its_kind.clone().next().is_none() {
-            return self.value(first, value);
+        if let Some(member) = only_member(schema, members, value.kind()) {
+            return self.value(member, value);
         }
-        let candidates = std::iter::once(first).chain(of_its_kind);
+        let candidates = members.iter().filter(|it| takes_kind(schema, it, value.kind()));
         let mut best: Option<(usize, &Node)> = None;
         for member in candidates.filter(|member| wrong_tag(schema, member, value).is_none()) {
             let before = (self.mismatches.len(), self.roles.len(), self.undeclared.len());
@@ -189,7 +203,9 @@ impl<'a> Walk<'a> {
     fn unknown_tag(&mut self, union: &'a Node, value: Json<'a>) {
         let members = self.schema.members(union).into_iter();
         let tags: Vec<_> = members.filter_map(|it| wrong_tag(self.schema, it, value)).collect();
-        let Some(&(at, _)) = tags.first() else { return };
+        let Some(&(at, _)) = tags.first() else {
+            return self.mismatch(value, Problem::WrongType(union));
+        };
         let mut allowed = Vec::new();
         for choice in tags.iter().filter(|(tag, _)| tag.same(at)).flat_map(|(_, it)| *it) {
             if !allowed.contains(&choice) {
@@ -198,6 +214,12 @@ impl<'a> Walk<'a> {
         }
         self.mismatch(at, Problem::NotAmong(allowed));
     }
+}
+
+/// The member that takes values of `kind`, unless there is none or a choice.
+fn only_member<'a>(schema: &Schema, members: &'a [Node], kind: Kind) -> Option<&'a Node> {
+    let mut takers = members.iter().filter(|member| takes_kind(schema, member, kind));
+    takers.next().filter(|_| takers.next().is_none())
 }
 
 fn takes_kind(schema: &Schema, node: &Node, kind: Kind) -> bool {

@@ -1,11 +1,8 @@
-//! The result of `completion/complete`.
+//! The shape and the counts of a `completion/complete` result.
 
-use std::borrow::Cow;
-
-use foldhash::{HashSet, HashSetExt};
 use mcplumb_scan::json::{Json, Kind};
 
-use super::{COMPLETE, Case, INITIALIZE, INITIALIZE_RESULT, INITIALIZED, leaks};
+use super::{COMPLETE, Case, INITIALIZE, INITIALIZE_RESULT, INITIALIZED, completion_texts};
 use crate::fault::{Fault, Faults, kind_name, quote};
 use crate::schemas::Standard;
 use crate::validate::{Mismatch, Problem};
@@ -92,19 +89,6 @@ pub(crate) static CONTRADICTORY_COMPLETION_COUNT: Rule = Rule {
     }),
 };
 
-pub(crate) static DUPLICATE_COMPLETION_VALUE: Rule = Rule {
-    name: "duplicate-completion-value",
-    severity: Severity::Warning,
-    what: "A completion offers the same value twice.",
-    why: "The server gets only the value back, so it cannot tell which entry the user chose.",
-    clause: r#"SEP-2293, "Client Behaviour""#,
-    example: Some(Example {
-        setup: &[],
-        bad: r#"{"completion":{"values":["a",{"value":"a","title":"Again"}]}}"#,
-        good: r#"{"completion":{"values":["a",{"value":"b","title":"Again"}]}}"#,
-    }),
-};
-
 pub(crate) static COMPLETION_CURSOR: Rule = Rule {
     name: "completion-cursor",
     severity: Severity::Warning,
@@ -115,20 +99,6 @@ pub(crate) static COMPLETION_CURSOR: Rule = Rule {
         setup: &[],
         bad: r#"{"completion":{"values":["a"],"hasMore":true,"nextCursor":"p2"}}"#,
         good: r#"{"completion":{"values":["a"],"hasMore":true}}"#,
-    }),
-};
-
-pub(crate) static CONTROL_CHARACTER_IN_COMPLETION: Rule = Rule {
-    name: "control-character-in-completion",
-    severity: Severity::Warning,
-    what: "Text that a client displays has a control character or a bidirectional override. A \
-           description may have line breaks and tabs.",
-    why: "These can rewrite a terminal, or make one entry look like another.",
-    clause: r#"SEP-2293, "Security Implications""#,
-    example: Some(Example {
-        setup: &[],
-        bad: r#"{"completion":{"values":[{"value":"a","title":"Safe\u001b[2J"}]}}"#,
-        good: r#"{"completion":{"values":[{"value":"a","title":"Safe"}]}}"#,
     }),
 };
 
@@ -212,63 +182,7 @@ pub(crate) fn check<'a>(case: &mut Case<'a, '_>, result: Json<'a>) {
     } else if !values.is_elided() {
         check_counts(completion, values, case.faults);
     }
-    let mut seen = HashSet::with_capacity(values.len());
-    for item in values.items() {
-        let Some(value) = check_item(case, item) else { continue };
-        if !seen.insert(value) {
-            let help = "remove one, or give each a value of its own";
-            case.faults.report(
-                &DUPLICATE_COMPLETION_VALUE,
-                item,
-                "this value is offered twice",
-                help,
-            );
-        }
-    }
-}
-
-/// Gives the item's value.
-fn check_item<'a>(case: &mut Case<'a, '_>, item: Json<'a>) -> Option<Cow<'a, str>> {
-    let [mut token, mut title, mut description] = [Some(item), None, None];
-    for (key, field) in item.members() {
-        match &*key.as_str().unwrap_or_default() {
-            "value" => token = Some(field),
-            "title" => title = Some(field),
-            "description" => description = Some(field),
-            _ => {}
-        }
-    }
-    let text_of = |token: Option<Json<'a>>| Some((token?, token?.as_str()?));
-    let value = text_of(token);
-    if let Some((token, text)) = &value {
-        leaks::check_value(case, *token, text);
-        if title.is_none() {
-            check_characters(*token, text, "", case.faults);
-        }
-    }
-    let value = value.map(|(_, text)| text);
-    for (token, allowed) in [(title, ""), (description, "\n\r\t")] {
-        if let Some((token, text)) = text_of(token) {
-            leaks::check_display_text(case, token, &text, value.as_deref().unwrap_or_default());
-            check_characters(token, &text, allowed, case.faults);
-        }
-    }
-    value
-}
-
-fn check_characters<'a>(token: Json<'a>, text: &str, allowed: &str, faults: &mut Faults<'a>) {
-    // In UTF-8, every such character starts with one of these bytes.
-    let is_suspect = |byte: u8| byte < 0x20 || matches!(byte, 0x7f | 0xc2 | 0xe2);
-    if !text.bytes().fold(false, |any, byte| any | is_suspect(byte)) {
-        return;
-    }
-    let is_override = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    let mut unsafe_ones = text.chars().filter(|c| c.is_control() || is_override(*c));
-    if let Some(found) = unsafe_ones.find(|c| !allowed.contains(*c)) {
-        let kind = if found.is_control() { "control" } else { "bidirectional" };
-        let message = format!("this text has the {kind} character U+{:04X}", u32::from(found));
-        faults.report(&CONTROL_CHARACTER_IN_COMPLETION, token, message, "strip it before sending");
-    }
+    completion_texts::check(case, values);
 }
 
 pub(crate) fn check_cursor<'a>(object: Json<'a>, faults: &mut Faults<'a>) {

@@ -1,6 +1,5 @@
 //! The JSON-RPC envelope of a single message.
 
-use foldhash::HashSet;
 use mcplumb_scan::json::{Json, Kind};
 
 use super::{HANDSHAKE, PING, PONG};
@@ -122,27 +121,8 @@ pub(crate) fn report_batch<'a>(first: Json<'a>, why: String, faults: &mut Faults
 }
 
 pub(crate) fn duplicate_keys<'a>(root: Json<'a>, faults: &mut Faults<'a>) {
-    let objects = std::iter::once(root).chain(root.descendants());
-    for object in objects.filter(|it| it.kind() == Kind::Object && it.len() > 1) {
-        if !may_repeat_a_key(object) {
-            continue;
-        }
-        let mut seen = HashSet::default();
-        for (key, _) in object.members().filter(|(key, _)| !seen.insert(key.as_str())) {
-            let message = format!("the key {} stands twice in this object", quote(key));
-            faults.report(&DUPLICATE_KEY, key, message, "keep one");
-        }
+    for key in root.repeated_keys() {
+        let message = format!("the key {} stands twice in this object", quote(key));
+        faults.report(&DUPLICATE_KEY, key, message, "keep one");
     }
-}
-
-/// Clears most objects without hashing: keys that differ in length or ends are different.
-fn may_repeat_a_key(object: Json<'_>) -> bool {
-    let mut seen = [0_u64; 4];
-    object.members().any(|(key, _)| {
-        let key = key.as_str().unwrap_or_default();
-        let end = |byte: Option<u8>| usize::from(byte.unwrap_or_default());
-        let digest = key.len() * 37 + end(key.bytes().next()) * 5 + end(key.bytes().next_back());
-        let (word, bit) = (&mut seen[digest / 64 % 4], 1 << (digest % 64));
-        std::mem::replace(word, *word | bit) & bit != 0
-    })
 }

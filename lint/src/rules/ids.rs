@@ -3,7 +3,7 @@
 use mcplumb_scan::json::{Json, Kind};
 use mcplumb_schema::{MethodKind, Revision};
 
-use super::{HANDSHAKE, INITIALIZE, INITIALIZE_RESULT, INITIALIZED, PING, PONG};
+use super::{HANDSHAKE, INITIALIZE, INITIALIZE_RESULT, INITIALIZED, LIST_TOOLS, PING, PONG};
 use crate::envelope::{Envelope, INVALID_REQUEST, PARSE_ERROR, is_spelled_as_float};
 use crate::fault::{Faults, kind_name};
 use crate::{Example, Rule, Severity};
@@ -11,7 +11,6 @@ use crate::{Example, Rule, Severity};
 const REQUESTS: &str = r#"every revision, basic, "Requests""#;
 const RESPONSES: &str = r#"every revision, basic, "Responses""#;
 const NOTIFICATIONS: &str = r#"every revision, basic, "Notifications""#;
-const LIST_TOOLS: &str = r#"{"jsonrpc":"2.0","id":1,"method":"tools/list"}"#;
 
 pub(crate) static INVALID_ID: Rule = Rule {
     name: "invalid-id",

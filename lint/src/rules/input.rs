@@ -1,7 +1,9 @@
 //! Text that could not be read as a message.
 
-use super::{PING, PONG};
+use super::LIST_TOOLS;
 use crate::{Example, Rule, Severity};
+
+const NO_TOOLS: &str = r#"{"jsonrpc":"2.0","id":1,"result":{"tools":[]}}"#;
 
 pub(crate) static BROKEN_JSON: Rule = Rule {
     name: "broken-json",
@@ -11,9 +13,9 @@ pub(crate) static BROKEN_JSON: Rule = Rule {
           has cut short is skipped instead.",
     clause: r#"every revision, basic, "Messages""#,
     example: Some(Example {
-        setup: &[PING],
+        setup: &[LIST_TOOLS],
         bad: r#"{"jsonrpc":"2.0","id":1 "result":{"tools":[]}}"#,
-        good: PONG,
+        good: NO_TOOLS,
     }),
 };
 
@@ -25,9 +27,9 @@ pub(crate) static NON_JSON_ON_STREAM: Rule = Rule {
           warning because the file may have standard error mixed in.",
     clause: r#"every revision, transports, "stdio""#,
     example: Some(Example {
-        setup: &[r#"{"jsonrpc":"2.0","id":1,"method":"tools/list"}"#],
+        setup: &[LIST_TOOLS],
         bad: concat!("Server ready\n", r#"{"jsonrpc":"2.0","id":1,"result":{"tools":[]}}"#),
-        good: r#"{"jsonrpc":"2.0","id":1,"result":{"tools":[]}}"#,
+        good: NO_TOOLS,
     }),
 };
 

@@ -45,40 +45,38 @@ pub(crate) static LEAKED_INTERNAL_DETAIL: Rule = Rule {
     }),
 };
 
-pub(crate) fn check_value<'a>(case: &mut Case<'a, '_>, token: Json<'a>, text: &str) {
-    let mut leaks = case.linter.detector.find(text).into_iter();
-    if let Some(leak) = leaks.find(|leak| leak.class == Class::Credential) {
-        report(case, token, &leak);
+/// Checks one `text` of the item that has this `value`, which may be the value itself.
+#[inline]
+pub(crate) fn check<'a>(case: &mut Case<'a, '_>, token: Json<'a>, text: &str, value: &str) {
+    let leaks = case.linter.detector.find(text);
+    if !leaks.is_empty() {
+        report_gravest(case, token, &leaks, text, value);
     }
 }
 
-/// Reports the gravest thing that `text` shows and `value` does not.
-pub(crate) fn check_display_text<'a>(
+/// A credential is always a fault. Anything else is one only if `value` does not show it too.
+#[cold]
+fn report_gravest<'a>(
     case: &mut Case<'a, '_>,
     token: Json<'a>,
+    leaks: &[Leak],
     text: &str,
     value: &str,
 ) {
-    let leaks = case.linter.detector.find(text);
-    let is_news = |leak: &&Leak| {
-        leak.class == Class::Credential
-            || !essence(value).contains(&essence(&text[leak.range.clone()]))
+    let value = essence(value);
+    let is_fault = |leak: &&Leak| {
+        leak.class == Class::Credential || !value.contains(&essence(&text[leak.range.clone()]))
     };
-    if let Some(leak) = leaks.iter().filter(is_news).min_by_key(|leak| leak.class) {
-        report(case, token, leak);
-    }
-}
-
-/// A title may dress up its value: `+44 20 7946 0123` tells no more than `442079460123`.
-fn essence(text: &str) -> String {
-    text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
-}
-
-fn report<'a>(case: &mut Case<'a, '_>, token: Json<'a>, leak: &Leak) {
+    let Some(leak) = leaks.iter().filter(is_fault).min_by_key(|leak| leak.class) else { return };
     let (rule, help) = match leak.class {
         Class::Credential => (&LEAKED_CREDENTIAL, "remove it, and revoke it if it is real"),
         Class::Personal => (&LEAKED_PERSONAL_DATA, "describe the entry without it"),
         Class::Internal => (&LEAKED_INTERNAL_DETAIL, "describe the entry without it"),
     };
     case.faults.report(rule, token, format!("this suggestion shows {}", leak.what), help);
+}
+
+/// A title may dress up its value: `+44 20 7946 0123` tells no more than `442079460123`.
+fn essence(text: &str) -> String {
+    text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }

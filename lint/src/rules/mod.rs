@@ -6,6 +6,7 @@
 pub(crate) mod capabilities;
 pub(crate) mod completion;
 pub(crate) mod completion_requests;
+pub(crate) mod completion_texts;
 pub(crate) mod envelope;
 mod expectation;
 pub(crate) mod formats;
@@ -39,9 +40,9 @@ pub static RULES: &[&Rule] = &[
     &completion::UNKNOWN_COMPLETION_FIELD,
     &completion::RICH_VALUE_WITHOUT_PROPOSAL,
     &completion::CONTRADICTORY_COMPLETION_COUNT,
-    &completion::DUPLICATE_COMPLETION_VALUE,
+    &completion_texts::DUPLICATE_COMPLETION_VALUE,
     &completion::COMPLETION_CURSOR,
-    &completion::CONTROL_CHARACTER_IN_COMPLETION,
+    &completion_texts::CONTROL_CHARACTER_IN_COMPLETION,
     &completion_requests::MALFORMED_COMPLETION_REQUEST,
     &completion_requests::UNLISTED_COMPLETION_TARGET,
     &completion_requests::TITLE_SUBMITTED_AS_VALUE,
@@ -141,3 +142,4 @@ const STATELESS_READ: &str = r#"{"jsonrpc":"2.0","id":1,"method":"prompts/get","
 const COMPLETE: &str = r#"{"jsonrpc":"2.0","id":1,"method":"completion/complete","params":{"ref":{"type":"ref/prompt","name":"review"},"argument":{"name":"entry","value":""}}}"#;
 const PING: &str = r#"{"jsonrpc":"2.0","id":1,"method":"ping"}"#;
 const PONG: &str = r#"{"jsonrpc":"2.0","id":1,"result":{}}"#;
+const LIST_TOOLS: &str = r#"{"jsonrpc":"2.0","id":1,"method":"tools/list"}"#;

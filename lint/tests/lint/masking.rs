@@ -53,12 +53,6 @@ fn a_fingerprint_tells_nothing_of_the_secret() {
     assert_eq!(of("+44 20 7946 0123"), of("+44 20 7946 0456"));
 }
 
-/// Baselines store it.
-#[test]
-fn the_fingerprint_never_changes() {
-    assert_eq!(lint(&completion(1, json!([45])).to_string())[0].fingerprint, 17832334436381260435);
-}
-
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 

@@ -59,6 +59,12 @@ fn a_lone_completion_request_has_its_context_checked() {
 }
 
 #[test]
+fn what_only_a_later_revision_allows_is_no_fault() {
+    let tool = json!({"name": "find", "inputSchema": {"type": "object"}, "outputSchema": {"type": "array"}});
+    check(&[tool], &[]);
+}
+
+#[test]
 fn old_revisions_check_meta_through_the_generic_request() {
     let call =
         request(1, "tools/call", json!({"name": "a", "_meta": {"progressToken": 1.5, "a b": 1}}));

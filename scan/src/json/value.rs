@@ -1,4 +1,5 @@
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::fmt::{self, Write};
 use std::ops::Range;
 
@@ -113,6 +114,52 @@ impl<'a> Json<'a> {
         (1..self.tokens.len()).map(move |index| Self::new(self.text, &self.tokens[index..]))
     }
 
+    /// Every key, here or below, that its object already has.
+    pub fn repeated_keys(self) -> Vec<Self> {
+        let mut repeated = Vec::new();
+        for (index, token) in self.tokens.iter().enumerate() {
+            if token.kind == Kind::Object && token.size > 3 {
+                let object = Self::new(self.text, &self.tokens[index..]);
+                if object.may_repeat_a_key() {
+                    let mut seen = HashSet::new();
+                    let keys = object.members().map(|(key, _)| key);
+                    repeated.extend(keys.filter(|key| !seen.insert(key.as_str())));
+                }
+            }
+        }
+        repeated
+    }
+
+    /// Clears most objects without hashing: keys that differ in length or at their ends are different.
+    #[inline]
+    fn may_repeat_a_key(self) -> bool {
+        let byte = |at: u32| u32::from(self.text.as_bytes()[at as usize]);
+        let mut seen = [false; 256];
+        let mut rest = &self.tokens[1..];
+        while let [key, value, ..] = rest {
+            let digest = (key.end - key.start)
+                .wrapping_mul(37)
+                .wrapping_add(byte(key.start + 1) * 5 + byte(key.end - 2));
+            if key.marked || std::mem::replace(&mut seen[digest as u8 as usize], true) {
+                return true;
+            }
+            rest = &rest[1 + value.size as usize..];
+        }
+        false
+    }
+
+    /// A string's decoded bytes, which are quicker to get than its text; none for another kind.
+    #[inline]
+    pub fn bytes(self) -> Cow<'a, [u8]> {
+        match &self.tokens[0] {
+            token if token.kind != Kind::String => Cow::Borrowed(&[]),
+            token if token.marked => {
+                Cow::Owned(content(self.text, token).into_owned().into_bytes())
+            }
+            token => Cow::Borrowed(&self.text.as_bytes()[between_quotes(token)]),
+        }
+    }
+
     #[inline]
     pub fn as_str(self) -> Option<Cow<'a, str>> {
         (self.kind() == Kind::String).then(|| content(self.text, &self.tokens[0]))
@@ -214,14 +261,18 @@ fn content<'a>(text: &'a str, string: &Token) -> Cow<'a, str> {
     if string.marked { Cow::Owned(unescape(spelled)) } else { Cow::Borrowed(spelled) }
 }
 
-#[inline]
+#[inline(always)]
 fn spells(text: &str, string: &Token, expected: &str) -> bool {
     let range = between_quotes(string);
     if string.marked {
-        // An escape takes two to six bytes for each byte that it stands for.
-        (expected.len()..=expected.len() * 6).contains(&range.len())
-            && unescape(&text[range]) == expected
+        unescapes_to(&text[range], expected)
     } else {
         range.end - range.start == expected.len() && text.as_bytes()[range] == *expected.as_bytes()
     }
+}
+
+#[cold]
+fn unescapes_to(spelled: &str, expected: &str) -> bool {
+    // An escape takes two to six bytes for each byte that it stands for.
+    (expected.len()..=expected.len() * 6).contains(&spelled.len()) && unescape(spelled) == expected
 }
