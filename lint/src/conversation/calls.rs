@@ -4,7 +4,7 @@ use mcplumb_scan::Direction;
 use mcplumb_schema::{Method, MethodKind, Revision, Side};
 
 use super::ledger::{Detail, Request};
-use super::{Conversation, Handshake, Named, Protocol};
+use super::{Conversation, Handshake, Named, Protocol, Start};
 use crate::envelope::{
     CLIENT_CAPABILITIES, Envelope, Id, PROTOCOL_VERSION, hash, is_spelled_as_float,
 };
@@ -88,8 +88,6 @@ impl<'l> Conversation<'l> {
 
     fn is_mcp(&mut self, named: Named<'_>, call: &Envelope<'_>, faults: &Faults<'_>) -> bool {
         let (certain, likely) = match named {
-            // Without an envelope or parameters, it may be a logger's summary.
-            Named::Known(_) if call.jsonrpc.or(call.params).is_none() => return false,
             Named::Known(method) => (is_mcp_call(&method.name, call), method.name == "ping"),
             Named::SlipFor(meant) => (None, !meant.starts_with("notifications/")),
             Named::Unknown if faults.message.context().standalone => (Some(false), false),
@@ -130,9 +128,17 @@ impl<'l> Conversation<'l> {
             .filter(|it| lifecycle::named(*it, Era::Handshake).is_none());
         let stated =
             version.and_then(|it| lifecycle::revision_for(it, Era::Stateless, forced, faults));
+        // The rest of a stateless `_meta` shows the era of a request that lacks its version.
+        let is_unversioned =
+            || call.meta(PROTOCOL_VERSION).is_none() && call.meta(CLIENT_CAPABILITIES).is_some();
+        let stated = stated.or_else(|| is_unversioned().then_some(Revision::LATEST));
         if stated.is_some() {
             if self.session.handshake != Handshake::NotSeen || method == "server/discover" {
                 self.restart();
+            } else if self.session.has_spoken == [false; 2]
+                && call.id.is_some_and(|id| matches!(id.raw(), "0" | "1"))
+            {
+                self.session.start = Start::Implied;
             }
             self.session.revision = stated;
         }
@@ -209,7 +215,8 @@ impl<'l> Conversation<'l> {
         self.session.has_gap |= twin.is_some_and(|twin| twin.hash == request.hash);
         let was_used = self.session.handshake == Handshake::Confirmed
             && self.ledger.has_answered(request.id, request.sender);
-        let is_proven = self.is_proven();
+        // Stateless clients may share a log and their ids, so an implied start will not do.
+        let is_proven = self.is_unbroken() && self.session.start == Start::Seen;
         if is_proven && request.sender.is_some() && (twin.is_some() || was_used) {
             ids::report_reuse(call.id.unwrap_or(at), faults);
         }

@@ -45,6 +45,17 @@ enum Handshake {
     Confirmed,
 }
 
+/// Whether the file shows a session from its first message.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Start {
+    #[default]
+    Unknown,
+    /// A stateless client needs no opening request, but its first id is 0 or 1.
+    Implied,
+    /// The file has the opening request and its result.
+    Seen,
+}
+
 /// What outlives a restart.
 #[derive(Default)]
 struct Conversation<'l> {
@@ -63,8 +74,7 @@ struct Session {
     /// As the file shows it.
     revision: Option<Revision>,
     handshake: Handshake,
-    /// The file has the opening request and its result.
-    saw_opening: bool,
+    start: Start,
     /// Messages are missing or doubled.
     has_gap: bool,
     /// Sessions overlap without labels, so what one of them declares says nothing of the next message.
@@ -92,17 +102,27 @@ impl Session {
 impl Conversation<'_> {
     /// Whether the file shows every message of this session, from both sides.
     fn is_proven(&self) -> bool {
-        let session = &self.session;
-        session.saw_opening
-            && !session.has_gap
-            && !session.is_tangled
-            && !self.ledger.has_lost_requests()
+        self.session.start != Start::Unknown && self.is_unbroken()
+    }
+
+    fn is_unbroken(&self) -> bool {
+        !self.session.has_gap && !self.session.is_tangled && !self.ledger.has_lost_requests()
     }
 
     fn restart(&mut self) {
         self.session =
             Session { number: self.session.number.wrapping_add(1), ..Session::default() };
         self.ledger.restart();
+    }
+
+    /// Whether a value that lacks `jsonrpc` went over the wire like that. It may instead be a
+    /// logger's summary, or the arguments of an SDK call.
+    fn expects_envelope(&self, value: &Envelope<'_>, faults: &Faults<'_>) -> bool {
+        let message = faults.message;
+        let is_alone = message.context().direction.is_some() || message.place(0..1).column == 1;
+        let is_whole =
+            value.id.is_some() && value.params.or(value.result).or(value.error).is_some();
+        is_alone && !faults.is_illustration() && (is_whole || self.session.start == Start::Seen)
     }
 
     /// Who sent a message, by the log's label.
@@ -212,22 +232,23 @@ impl<'l> Follower<'l> {
         if std::mem::replace(&mut shared.losses_seen, self.losses) != self.losses {
             shared.session.lose_message();
         }
-        // A message with no `jsonrpc` and no `id` is an excerpt, such as the arguments of an SDK call.
-        let mut own =
-            (context.standalone || envelope.jsonrpc.or(envelope.id).is_none()).then(|| {
-                let protocol = if shared.protocol == Protocol::Mcp {
-                    Protocol::Mcp
-                } else {
-                    Protocol::Unknown
-                };
-                Box::new(Conversation { protocol, ..Conversation::default() })
-            });
+        let is_excerpt = envelope.jsonrpc.is_none() && !shared.expects_envelope(envelope, faults);
+        if is_excerpt && envelope.params.or(envelope.result).is_none() {
+            return None;
+        }
+        let mut own = (context.standalone || is_excerpt).then(|| {
+            let is_mcp = shared.protocol == Protocol::Mcp;
+            let protocol = if is_mcp { Protocol::Mcp } else { Protocol::Unknown };
+            Box::new(Conversation { protocol, ..Conversation::default() })
+        });
         let conversation = own.as_deref_mut().unwrap_or(shared);
         let mut facts = match named {
             Some(named) => conversation.call(self.schemas, named, envelope, faults),
             None => conversation.response(self.schemas, envelope, faults),
         }?;
-        envelope::check(envelope, faults);
+        if !is_excerpt {
+            envelope::check(envelope, faults);
+        }
         if self.keeps_openings
             && let Subject::Call(method) = facts.subject
         {

@@ -4,7 +4,7 @@ use mcplumb_scan::json::{Json, Kind};
 use mcplumb_schema::{Revision, Side};
 
 use super::ledger::{Detail, Request};
-use super::{Conversation, Handshake, Protocol, Session};
+use super::{Conversation, Handshake, Protocol, Session, Start};
 use crate::envelope::{Envelope, Id, METHOD_NOT_FOUND, UNSUPPORTED_VERSION};
 use crate::fault::Faults;
 use crate::judge::{Facts, Subject};
@@ -146,11 +146,11 @@ impl<'l> Conversation<'l> {
         let is_first_page = matches!(request.detail, Detail::FirstPage);
         match (request.method.map_or("", |method| &method.name), request.detail) {
             ("initialize", _) => {
-                session.saw_opening = true;
+                session.start = Start::Seen;
                 facts.revision = self.agree(result, forced, faults).or(facts.revision);
             }
             ("server/discover", _) if request.session == session.number => {
-                session.saw_opening = true;
+                session.start = Start::Seen;
                 session
                     .declarations
                     .declare(Side::Server, result.get("capabilities").and_then(Capabilities::of));
@@ -271,7 +271,7 @@ impl<'l> Conversation<'l> {
                 return None;
             }
         }
-        if result.is_none() && self.session.follows_discovery && !self.session.saw_opening {
+        if result.is_none() && self.session.follows_discovery && self.session.start != Start::Seen {
             self.session.revision = None;
             return Some(Facts::new(Subject::Error, None));
         }
@@ -316,12 +316,11 @@ impl<'l> Conversation<'l> {
             return;
         };
         ids::check_type(token, faults);
-        match Id::of(token).filter(|_| self.is_proven()) {
-            Some(id) if self.ledger.has_answered_anyone(id) => {
-                ids::report_second_reply(token, faults)
-            }
-            Some(_) => ids::report_unknown_request(token, follows_notification, faults),
-            None => {}
+        let Some(id) = Id::of(token).filter(|_| self.is_unbroken()) else { return };
+        if self.ledger.has_answered_anyone(id) {
+            ids::report_second_reply(token, self.is_proven(), faults);
+        } else if self.is_proven() {
+            ids::report_unknown_request(token, follows_notification, faults);
         }
     }
 }

@@ -182,7 +182,12 @@ impl Declarations {
         at: Json<'a>,
         faults: &mut Faults<'a>,
     ) {
-        if self.lacks(provider, capability) && self.reported_providing.insert(capability) {
+        // A client that obliges a server is not the one at fault.
+        let was_asked = provider == Side::Client && self.reported_asking.has(capability);
+        if self.lacks(provider, capability)
+            && !was_asked
+            && self.reported_providing.insert(capability)
+        {
             let (side, name) = (provider.name(), capability.name());
             let message = format!("the {side} provides `{name}` without having declared it");
             let help = format!("add `{name}` to the {side}'s `capabilities`");

@@ -71,7 +71,7 @@ pub(crate) fn check<'a>(envelope: &Envelope<'a>, faults: &mut Faults<'a>) {
                 version_help,
             );
         }
-        None if envelope.id.is_some() && !faults.is_illustration() => {
+        None => {
             faults.report(&MALFORMED_ENVELOPE, root, "the message lacks `jsonrpc`", version_help);
         }
         _ => {}

@@ -71,7 +71,7 @@ pub(crate) static REPLY_TO_NOTIFICATION: Rule = Rule {
 pub(crate) static SECOND_REPLY: Rule = Rule {
     name: "second-reply",
     severity: Severity::Error,
-    what: "A request is answered twice.",
+    what: "A request is answered twice. This is a warning where the file lacks the session's start.",
     why: "The first response ends the request, so the second is lost or ends the session.",
     clause: RESPONSES,
     example: Some(Example {
@@ -176,9 +176,10 @@ pub(crate) fn report_reuse<'a>(id: Json<'a>, faults: &mut Faults<'a>) {
     faults.report(&REUSED_REQUEST_ID, id, message, "give each request a new id");
 }
 
-pub(crate) fn report_second_reply<'a>(id: Json<'a>, faults: &mut Faults<'a>) {
+pub(crate) fn report_second_reply<'a>(id: Json<'a>, is_proven: bool, faults: &mut Faults<'a>) {
     let help = "send one response; report progress with `notifications/progress`";
-    faults.report(&SECOND_REPLY, id, "the request with this id has been answered already", help);
+    let message = "the request with this id has been answered already";
+    faults.report(&SECOND_REPLY, id, message, help).soften(!is_proven);
 }
 
 pub(crate) fn report_unknown_request<'a>(

@@ -222,6 +222,7 @@ fn how_to_retype(value: Json<'_>, expected: &str) -> String {
     let quoted = value.as_str().and_then(|text| serde_json::from_str::<Value>(&text).ok());
     match (value.kind(), quoted) {
         (Kind::Number | Kind::Bool, _) if expected == "a string" => "put it in quotes".to_owned(),
+        (Kind::Null, _) if expected == "an array" => "send `[]` when there are none".to_owned(),
         (_, Some(Value::Object(_) | Value::Array(_))) => {
             "it is encoded twice: send the JSON itself".to_owned()
         }

@@ -201,3 +201,34 @@ fn a_long_log_with_no_answers_raises_nothing() {
     let requests: Vec<_> = (1..20_000).map(|id| request(id, "ping", json!({}))).collect();
     check(&session(LATE, &[requests, vec![result(1, json!({}))]].concat()), &[]);
 }
+
+#[test]
+fn a_message_without_jsonrpc_is_a_fault_only_on_the_wire() {
+    let bare = json!({"id": 1, "method": "tools/list"});
+    let rest = [bare.clone(), result(1, json!({"tools": []}))];
+    check(&session(LATE, &rest), &["4 error malformed-envelope"]);
+    let summarized: String =
+        session(LATE, &[bare]).iter().map(|it| format!("INFO {it}\n")).collect();
+    assert_eq!(summarize(&lint(&summarized)), [""; 0]);
+}
+
+#[test]
+fn a_stateless_log_is_whole_if_it_starts_with_the_first_id() {
+    let progress =
+        notification("notifications/progress", json!({"progressToken": "x", "progress": 1}));
+    let log = |id| {
+        let done = result(id, json!({"resultType": "complete", "content": []}));
+        [stateless(id, "tools/call", json!({"name": "a"})), progress.clone(), done.clone(), done]
+    };
+    check(
+        &log(1),
+        &["2 error invalid-progress-token /params/progressToken", "4 error second-reply /id"],
+    );
+    check(&log(70), &["4 warning second-reply /id"]);
+}
+
+#[test]
+fn a_stateless_request_needs_its_version() {
+    let meta = json!({"_meta": {"io.modelcontextprotocol/clientCapabilities": {}}});
+    check(&[request(1, "tools/list", meta)], &["1 error missing-field /params/_meta"]);
+}
