@@ -67,7 +67,8 @@ fn reports(cx: &Context) -> Result<()> {
     };
     let read = |file: &Path| -> Result<Value> { Ok(serde_json::from_slice(&fs::read(file)?)?) };
     let validate = |schema: &Path, report: &Path| -> Result<()> {
-        let schema = read(schema)?;
+        // SARIF's pattern for a language has a stray bracket, which makes it no regular expression.
+        let schema = serde_json::from_str(&fs::read_to_string(schema)?.replace("}]?$", "}$"))?;
         let validator = jsonschema::options().should_validate_formats(true).build(&schema)?;
         let fault = validator.validate(&read(report)?).err().map(|fault| fault.to_string());
         ensure!(fault.is_none(), "{}: {fault:?}", report.display());
