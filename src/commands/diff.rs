@@ -67,7 +67,11 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let mut out = terminal::stdout();
     match args.format {
         Format::Text => changes::text::write(&mut out, &report)?,
-        Format::Json => writeln!(out, "{}", serde_json::to_string_pretty(&report)?)?,
+        Format::Json => {
+            // JSON itself would leave bidirectional and some control characters as they are.
+            let json = serde_json::to_string_pretty(&report)?;
+            json.lines().try_for_each(|line| writeln!(out, "{}", terminal::safe(line)))?;
+        }
         Format::Markdown => changes::markdown::write(&mut out, &report)?,
         Format::Github => changes::github::write(&mut out, &report, &args.new.origin)?,
     }

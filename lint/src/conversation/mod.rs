@@ -252,8 +252,10 @@ impl<'l> Follower<'l> {
         if self.keeps_openings
             && let Subject::Call(method) = facts.subject
         {
-            if method == "initialize" {
-                conversation.opening = Some(Opening::of(envelope).into());
+            match method {
+                "initialize" => conversation.opening = Some(Opening::of(envelope).into()),
+                "server/discover" => conversation.opening = None,
+                _ => {}
             }
             facts.opening = conversation.opening.clone();
         }

@@ -6,6 +6,7 @@ use super::{Move, REJECTED_BY_TARGET};
 use crate::envelope::PROTOCOL_VERSION;
 use crate::judge::Subject;
 use crate::rules::lifecycle::{self, Era};
+use crate::rules::notifications::OptIns;
 use crate::rules::results;
 use crate::{Cause, Safety, Severity, edit};
 
@@ -38,6 +39,7 @@ impl Move<'_, '_> {
     pub(super) fn check_prose(&mut self) {
         match (Era::of(self.case.standard.revision), self.case.facts.subject) {
             (Era::Stateless, Subject::Error) => self.check_error_code(),
+            (Era::Stateless, Subject::Call(method)) => self.check_opt_in(method),
             (Era::Handshake, Subject::Call(_)) => self.check_handshake(),
             _ => {}
         }
@@ -64,6 +66,20 @@ impl Move<'_, '_> {
         fault.rule = &REJECTED_BY_TARGET;
         fault.cause = Some(Cause { id: format!("error-code-retired:{code}"), message });
         faults.push(fault);
+    }
+
+    /// A session with a handshake has asked for no notification in the way that the target needs.
+    fn check_opt_in(&mut self, method: &str) {
+        if self.case.facts.opening.is_none() {
+            return;
+        }
+        let earlier = self.case.faults.notes.faults.len();
+        OptIns::default().check(method, &self.envelope, self.case.faults);
+        for fault in &mut self.case.faults.notes.faults[earlier..] {
+            fault.rule = &REJECTED_BY_TARGET;
+            let message = format!("`{method}`: now sent only to a client that asked for it");
+            fault.cause = Some(Cause { id: format!("opt-in-required:{method}"), message });
+        }
     }
 
     /// The target ignores a request's own version, but expects a session to have been opened.

@@ -53,6 +53,7 @@ fn a_session_becomes_stateless_but_for_what_needs_a_person() {
         error(3, -32042),
         request(4, "ping", json!({})),
         result(4, json!({})),
+        notification("notifications/tools/list_changed", json!({})),
     ];
     let (before, migration) = (session("2025-11-25", &rest), to("2026-07-28"));
     let written = write(&migration, "session.jsonl", &lines(&before), Safety::Safe);
@@ -74,6 +75,7 @@ fn a_session_becomes_stateless_but_for_what_needs_a_person() {
         "9 /error/code error-code-retired:-32042",
         "10 /method method-removed:ping",
         "11 /result method-removed:ping",
+        "12 /method opt-in-required:notifications/tools/list_changed",
     ];
     assert_eq!(todo(&migration, &written), left);
 }

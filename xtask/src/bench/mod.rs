@@ -3,6 +3,7 @@
 mod decode;
 mod diff;
 mod generate;
+mod migrate;
 mod record;
 mod table;
 
@@ -17,6 +18,7 @@ type Part = fn(&Context, &mut Table) -> Result<()>;
 const PARTS: &[(&str, Part)] = &[
     ("record", record::run),
     ("diff", diff::run),
+    ("migrate", migrate::run),
     ("gen", generate::run),
     ("decode", decode::run),
 ];

@@ -3,6 +3,7 @@
 mod diff;
 mod distribution;
 mod lint;
+mod migrate;
 mod schemas;
 mod types;
 
@@ -22,6 +23,7 @@ const PARTS: &[(&str, Part)] = &[
     ("pre-commit", distribution::pre_commit::run),
     ("installs", distribution::installs::run),
     ("diff", diff::run),
+    ("migrate", migrate::run),
     ("types", types::run),
 ];
 
