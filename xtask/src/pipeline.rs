@@ -38,7 +38,7 @@ pub fn run(options: &Options) -> Result<()> {
     let generated = generated.fold(Outcome::Clean, Outcome::max);
 
     heading(&format!("\n2. Changes from {previous} to the draft"))?;
-    let compared = mcplumb::run(["diff", previous, "draft"]);
+    let compared = mcplumb::run(["diff", "--rust", previous, "draft"]);
 
     heading("\n3. Samples")?;
     let linted = mcplumb::run(["lint", "--revision", "draft", "samples"]);
