@@ -47,7 +47,7 @@ impl Scalar<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn must_be<E: Error>(&self, expected: &Scalar<'_>, at: &Path<'_>) -> Result<(), E> {
         if self == expected { Ok(()) } else { Err(at.expected(&expected.to_string(), self)) }
     }
@@ -134,6 +134,7 @@ pub fn any_of(words: &[&str]) -> String {
     }
 }
 
+#[inline]
 pub fn root<'de, T: Decode, D: Deserializer<'de>>(deserializer: D) -> Result<T, D::Error> {
     let mut slot = None;
     Fill(&mut slot, &Path::Root).deserialize(deserializer)?;
@@ -168,7 +169,7 @@ pub fn constant<'de, A: MapAccess<'de>>(
 struct Constant<'a>(&'a Scalar<'a>, &'a Path<'a>);
 
 impl Constant<'_> {
-    #[inline]
+    #[inline(always)]
     fn scalar<E: Error>(self, value: Scalar<'_>) -> Result<(), E> {
         value.must_be(self.0, self.1)
     }
@@ -241,7 +242,8 @@ impl<'de, T: Decode> Visitor<'de> for Fill<'_, T> {
             let rest = (!tape.is_empty()).then_some(entries);
             *self.0 = Some(T::object(tape.entries(rest), self.1)?);
         } else {
-            *self.0 = Some(T::object(entries, self.1)?);
+            // The slot is empty. Unlike an assignment, this has no old value to drop first.
+            self.0.get_or_insert(T::object(entries, self.1)?);
         }
         Ok(())
     }

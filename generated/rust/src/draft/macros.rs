@@ -95,7 +95,7 @@ macro_rules! codec {
             const EXPECTED: &'static str = $expected;
 
             $(
-                #[inline]
+                #[inline(always)]
                 fn scalar<E: serde::de::Error>($value: decode::Scalar<'_>, $at: &decode::Path<'_>) -> decode::Result<Self, E> {
                     $scalar
                 }
@@ -142,6 +142,7 @@ macro_rules! object {
                     map.end()
                 },
                 methods {
+                    #[inline(always)]
                     #[allow(unreachable_code, clippy::never_loop, clippy::match_single_binding)]
                     fn object<'de, A: serde::de::MapAccess<'de>>(mut entries: A, at: &decode::Path<'_>) -> decode::Result<Self, A::Error> {
                         $($(let mut $constant = false;)*)?
@@ -203,7 +204,7 @@ macro_rules! union {
                     attempts: &[$((_Member::$attempt, &[$($($keys),*)?])),*],
                 }),*];
 
-                #[inline]
+                #[inline(always)]
                 fn member<E>(member: _Member, input: impl unions::Input<E>, at: &decode::Path<'_>) -> decode::Result<Self, E> {
                     match member {
                         $(_Member::$member => input.decode(at).map(Self::$member),)*

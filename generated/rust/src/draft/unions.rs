@@ -48,7 +48,7 @@ struct Items<A>(A);
 struct Entries<A>(A);
 
 impl<E: Error> Input<E> for Scalar<'_> {
-    #[inline]
+    #[inline(always)]
     fn decode<T: Decode>(self, at: &Path<'_>) -> Result<T, E> {
         T::scalar(self, at)
     }
@@ -78,7 +78,7 @@ fn first_success<U, E>(mut results: impl Iterator<Item = Result<U, E>>) -> Optio
     Some(results.next()?.or_else(|first| results.find_map(Result::ok).ok_or(first)))
 }
 
-#[inline]
+#[inline(always)]
 pub fn scalar<U: Union, E: Error>(value: Scalar<'_>, at: &Path<'_>) -> Result<U, E> {
     let kind = match value {
         Scalar::Null => Kind::Null,
