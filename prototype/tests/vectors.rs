@@ -104,9 +104,10 @@ fn bad_input_gets_the_standard_codes_and_the_server_goes_on() {
 #[test]
 fn a_flood_of_completion_requests_is_limited() {
     let params = json!({"ref": {"type": "ref/prompt", "name": "summarize"}, "argument": {"name": "tag", "value": "?"}});
-    let responses =
-        serve(false, &vec![stateless("2026-07-28", "completion/complete", params); 500]);
-    let limited = responses.iter().find(|response| response["error"]["code"] == 429).unwrap();
-    assert!(limited["error"]["data"]["retryAfterMs"].as_u64() > Some(0));
-    assert!(responses[0].get("result").is_some());
+    let flood = vec![stateless("2026-07-28", "completion/complete", params); 500];
+    for responses in [false, true].map(|plain| serve(plain, &flood)) {
+        let limited = responses.iter().find(|response| response["error"]["code"] == 429).unwrap();
+        assert!(limited["error"]["data"]["retryAfterMs"].as_u64() > Some(0));
+        assert!(responses[0].get("result").is_some());
+    }
 }

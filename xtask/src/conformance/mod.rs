@@ -5,6 +5,7 @@ mod distribution;
 mod lint;
 mod migrate;
 mod schemas;
+mod servers;
 mod types;
 
 use std::time::Instant;
@@ -25,6 +26,7 @@ const PARTS: &[(&str, Part)] = &[
     ("diff", diff::run),
     ("migrate", migrate::run),
     ("types", types::run),
+    ("servers", servers::run),
 ];
 
 /// Runs every chosen part, even after one has failed.
