@@ -29,7 +29,7 @@ runs:
       shell: bash
       run: |
         cd "$GITHUB_ACTION_PATH"
-        hash=$(find . -type f \( -name '*.rs' -o -name 'Cargo.*' -o -path './schema/*' \) |
+        hash=$(find . -type f -not -path './.git/*' -not -path './target/*' |
           sort | git hash-object --stdin-paths | git hash-object --stdin)
         echo "hash=$hash" >> "$GITHUB_OUTPUT"
 

@@ -36,3 +36,13 @@ jobs:
           rustup default 1.95
       - run: .ci/run
         working-directory: mcplumb
+
+  action:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: ./
+        with:
+          paths: samples

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::Read;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, bail, ensure};
 use mcplumb_lint::{Finding, Safety};
 
 use super::{Engine, Input, Job, Plan, parallel, stop_if};
@@ -36,8 +36,9 @@ pub fn fix(
         Input::File => job.path.metadata().is_ok_and(|it| !it.is_file()),
         _ => !fixing.preview,
     };
-    let stream = plan.jobs.iter().find(is_stream).map(|job| &job.name);
-    ensure!(stream.is_none(), "cannot fix {}: save it to a file first", stream.map_or("", |it| it));
+    if let Some(stream) = plan.jobs.iter().find(is_stream) {
+        bail!("cannot fix {}: save it to a file first", stream.name);
+    }
     plan.keep_stdin()?;
 
     let _progress = progress::show(plan.jobs.len());
@@ -100,7 +101,7 @@ fn fix_job(job: &Job, engine: &impl Engine, fixing: Fixing, threads: usize) -> R
     } else {
         let length = job.path.metadata()?.len();
         ensure!(length == text.len() as u64, "another program is writing to it");
-        files::replace(&job.path, fixed.text.as_bytes()).context("writing failed")?;
+        files::replace(&job.path, fixed.text.as_bytes())?;
     }
     Ok(change)
 }

@@ -17,7 +17,7 @@ use mcplumb_lint::{Finding, Fixed, Tally};
 pub use adopt::write_baselines;
 pub use fix::{Fixing, fix};
 pub use job::{Input, Job};
-pub use options::Options;
+pub use options::{Options, Paths};
 pub use plan::Plan;
 
 use crate::baseline::Known;
@@ -71,6 +71,7 @@ pub fn check(
 ) -> Result<()> {
     let _progress = progress::show(plan.jobs.len());
     report.summary.skipped_paths = plan.skipped.clone();
+    report.heeded_gitignore = plan.heeded_gitignore;
     for (name, cause) in &plan.unreadable {
         report.failure(name, format_args!("cannot read {name}: {cause}"));
     }

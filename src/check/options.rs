@@ -7,6 +7,21 @@ use mcplumb_lint::Spec;
 use mcplumb_schema::{Proposal, Revision};
 
 #[derive(clap::Args)]
+pub struct Paths {
+    /// Files, folders, or - for standard input [default: the working folder]
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+
+    /// Treat standard input as this file, for its format and its settings
+    #[arg(long, value_name = "PATH")]
+    pub stdin_filename: Option<PathBuf>,
+
+    /// In folders, also check what .gitignore lists
+    #[arg(long)]
+    pub no_ignore: bool,
+}
+
+#[derive(clap::Args)]
 pub struct Options {
     /// Judge every message by this revision, whatever its conversation shows
     #[arg(long, value_name = "REV")]

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::ffi::OsString;
 use std::io::{self, Read};
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::thread::available_parallelism;
@@ -14,7 +14,7 @@ use anyhow::{Context, Result};
 use mcplumb_lint::{Linter, Settings, SettingsError};
 use mcplumb_schema::Revision;
 
-use super::{Input, Job, Options};
+use super::{Input, Job, Options, Paths};
 use crate::baseline::{Baseline, Known};
 use crate::config::file::Override;
 use crate::config::{Config, Configs};
@@ -31,6 +31,7 @@ pub struct Plan {
     pub(super) skipped: BTreeMap<&'static str, u64>,
     /// Each with the cause.
     pub(super) unreadable: Vec<(String, String)>,
+    pub(super) heeded_gitignore: bool,
     options: Options,
     configs: Arc<Configs>,
     /// Files with the same settings share a linter, and so the schemas that it has loaded.
@@ -44,6 +45,7 @@ impl Plan {
             jobs: Vec::new(),
             skipped: BTreeMap::new(),
             unreadable: Vec::new(),
+            heeded_gitignore: false,
             configs: Arc::new(Configs::new(options.config.as_deref())?),
             options,
             linters: Vec::new(),
@@ -51,20 +53,20 @@ impl Plan {
         })
     }
 
-    /// Adds files, folders and `-`, or the working folder if there are none. Standard input is
-    /// taken for the file `stdin_name`.
-    pub fn add_paths(&mut self, paths: &[PathBuf], stdin_name: Option<&Path>) -> Result<()> {
+    /// Adds files, folders and `-`, or the working folder if there are none.
+    pub fn add_paths(&mut self, arguments: &Paths) -> Result<()> {
+        let Paths { paths, stdin_filename, no_ignore } = arguments;
         if paths.is_empty() {
-            return self.add_folder(Path::new("."));
+            return self.add_folder(Path::new("."), !no_ignore);
         }
         for path in paths {
             if path == Path::new("-") {
-                self.add(stdin_name.unwrap_or(Path::new("<stdin>")), Input::Stdin)?;
+                self.add(stdin_filename.as_deref().unwrap_or(Path::new("<stdin>")), Input::Stdin)?;
                 continue;
             }
             match path.symlink_metadata() {
                 Ok(found) if found.is_file() => self.add(path, Input::File)?,
-                Ok(_) if path.is_dir() => self.add_folder(path)?,
+                Ok(_) if path.is_dir() => self.add_folder(path, !no_ignore)?,
                 Ok(_) => self.add_link(path)?,
                 Err(error) => self.unreadable.push((files::name(path), error.to_string())),
             }
@@ -72,7 +74,8 @@ impl Plan {
         Ok(())
     }
 
-    fn add_folder(&mut self, root: &Path) -> Result<()> {
+    fn add_folder(&mut self, root: &Path, heed_gitignore: bool) -> Result<()> {
+        self.heeded_gitignore = heed_gitignore;
         let excluded = Arc::new(AtomicU64::new(0));
         let (configs, count) = (self.configs.clone(), excluded.clone());
         // A configuration that cannot be read is reported with the first file that it governs.
@@ -83,7 +86,7 @@ impl Plan {
             !is_out
         };
         let mut links = Vec::new();
-        for entry in walk(root, enter) {
+        for entry in walk(root, heed_gitignore, enter) {
             match entry {
                 Entry::File(path) => self.add(&path, Input::File)?,
                 Entry::Link(path) => links.push(path),

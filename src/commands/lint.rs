@@ -24,13 +24,8 @@ Exit codes: 0 no errors, 1 errors found, 2 mcplumb could not do its job or found
 #[command(after_help = EXAMPLES)]
 #[command(group = clap::ArgGroup::new("fixing").args(["fix", "diff"]).multiple(true))]
 pub struct Args {
-    /// Files, folders, or - for standard input [default: the working folder]
-    #[arg(value_name = "PATH")]
-    paths: Vec<PathBuf>,
-
-    /// Treat standard input as this file, for its format and its settings
-    #[arg(long, value_name = "PATH")]
-    stdin_filename: Option<PathBuf>,
+    #[command(flatten)]
+    paths: check::Paths,
 
     #[command(flatten)]
     check: check::Options,
@@ -65,7 +60,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let mut plan = Plan::new(args.check)?;
-    plan.add_paths(&args.paths, args.stdin_filename.as_deref())?;
+    plan.add_paths(&args.paths)?;
     let fixes = if args.diff { Fixes::Previewed } else { Fixes::With("--fix") };
     let mut report = Report::new(args.report, fixes);
     let baseline = args.baseline.as_deref();

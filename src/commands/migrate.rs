@@ -1,6 +1,5 @@
 use std::io::{self, Read};
 use std::ops::ControlFlow;
-use std::path::PathBuf;
 
 use mcplumb_lint::{Finding, Fixed, Migration, Tally};
 use mcplumb_schema::{Proposal, Source};
@@ -30,13 +29,8 @@ pub struct Args {
     #[arg(long, value_name = "SCHEMA")]
     to: Source,
 
-    /// Files, folders, or - for standard input [default: the working folder]
-    #[arg(value_name = "PATH")]
-    paths: Vec<PathBuf>,
-
-    /// Treat standard input as this file, for its format and its settings
-    #[arg(long, value_name = "PATH")]
-    stdin_filename: Option<PathBuf>,
+    #[command(flatten)]
+    paths: check::Paths,
 
     #[command(flatten)]
     check: check::Options,
@@ -64,7 +58,7 @@ pub fn run(mut args: Args) -> anyhow::Result<Outcome> {
         args.check.proposals = Proposal::ALL.into();
     }
     let mut plan = Plan::new(args.check)?;
-    plan.add_paths(&args.paths, args.stdin_filename.as_deref())?;
+    plan.add_paths(&args.paths)?;
     let wants_todo = args.report.format == Format::Text && !args.diff;
     let fixes = if args.diff { Fixes::Previewed } else { Fixes::With("--write") };
     let mut report = Report::new(args.report, fixes);

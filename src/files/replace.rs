@@ -21,7 +21,9 @@ pub fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
 fn replace_open(mut file: File, path: &Path, contents: &[u8]) -> io::Result<()> {
     let (path, original) = (path.canonicalize()?, file.metadata()?);
     let folder = path.parent().unwrap_or(&path);
-    let mut copy = tempfile::Builder::new().prefix(".mcplumb-").tempfile_in(folder)?;
+    let mut copy = NamedTempFile::with_prefix_in(".mcplumb-", folder).map_err(|error| {
+        io::Error::other(format!("no copy can be made beside it: {}", error.kind()))
+    })?;
     copy.as_file_mut().write_all(contents)?;
     copy.as_file().sync_all()?;
     if !can_stand_in(copy.as_file(), &original) {

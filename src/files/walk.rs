@@ -31,18 +31,20 @@ pub enum Entry {
 /// turns down. Like git, it does not follow links to folders, so it cannot loop.
 pub fn walk(
     root: &Path,
+    heed_gitignore: bool,
     enter: impl Fn(&Path) -> bool + Send + Sync + 'static,
 ) -> impl Iterator<Item = Entry> {
     let in_repository = (root.canonicalize())
         .is_ok_and(|root| root.ancestors().any(|folder| folder.join(".git").exists()));
     let walk = WalkBuilder::new(root)
+        .standard_filters(heed_gitignore)
         .hidden(false)
         // A report that is being saved into this folder quotes messages.
         .skip_stdout(true)
         // One user's global list would make results differ between machines.
         .git_global(false)
         .require_git(in_repository)
-        .parents(in_repository)
+        .parents(heed_gitignore && in_repository)
         .sort_by_file_path(|a, b| a.as_os_str().cmp(b.as_os_str()))
         .filter_entry(move |entry| {
             !is_one_of(entry.file_name(), NEVER_WALKED)

@@ -116,6 +116,8 @@ impl Printer for Silent {
 
 pub struct Report {
     pub summary: Summary,
+    /// Logs are often listed there, which may be why a walk found nothing.
+    pub heeded_gitignore: bool,
     failures: Vec<Failure>,
     options: Options,
     printer: Box<dyn Printer>,
@@ -132,7 +134,13 @@ impl Report {
             Format::Github => Box::new(github::Github { out, fixes }),
             Format::Junit => Box::new(junit::Junit::new(out, fixes, options.deny_warnings)),
         };
-        Self { summary: Summary::default(), failures: Vec::new(), options, printer }
+        Self {
+            summary: Summary::default(),
+            heeded_gitignore: false,
+            failures: Vec::new(),
+            options,
+            printer,
+        }
     }
 
     pub fn finding(&mut self, file: &str, finding: &Finding) -> io::Result<()> {
@@ -167,6 +175,11 @@ impl Report {
         self.printer.finish(&self.summary, &self.failures)?;
         if is_empty {
             terminal::error(NOTHING_FOUND);
+            if self.heeded_gitignore {
+                terminal::note(
+                    "in folders, what .gitignore lists is checked only with --no-ignore",
+                );
+            }
             terminal::note(HOW_TO_GET_MESSAGES);
         }
         if self.has_failures() {

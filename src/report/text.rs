@@ -97,8 +97,8 @@ impl Printer for Text {
             .with_label(Label::primary((), token).with_message(safe(&finding.pointer)))
             .with_notes(self.fixes.advice(finding).map(|line| safe(&line).into()).collect());
         self.emit(&excerpt, &diagnostic)?;
-        // Someone may be watching a log that is still being written.
-        self.out.flush()
+        // A long run shows its few findings as it goes. Many fill the buffer by themselves.
+        if self.show_all { Ok(()) } else { self.out.flush() }
     }
 
     fn finish(&mut self, summary: &Summary, _: &[Failure]) -> io::Result<()> {

@@ -83,3 +83,11 @@ fn a_report_that_is_saved_into_the_folder_is_not_checked() {
     let project = Project::with(&[("a.json", FAULTY)]);
     project.shell("$0 lint --threads 1 > z.txt; cat z.txt").says(0, "1 message in 1 file");
 }
+
+#[test]
+fn a_folder_of_ignored_logs_gets_a_hint() {
+    let project =
+        Project::with(&[("logs/a.log", FAULTY), (".gitignore", "*.log"), (".git/HEAD", "")]);
+    project.lint("logs").says(2, "--no-ignore");
+    project.lint("logs --no-ignore").says(1, "1 error");
+}
