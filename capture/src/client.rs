@@ -91,9 +91,9 @@ pub struct Client {
     /// The recording's line that holds the latest request.
     pub(crate) request_line: usize,
     pub(crate) recording: String,
+    pub(crate) lines: usize,
     transport: Box<dyn Transport>,
     session: Session,
-    lines: usize,
     started: Instant,
     requested: Instant,
 }

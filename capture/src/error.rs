@@ -18,7 +18,7 @@ pub enum Error {
     Header,
     #[error("the connection to the server failed: {0}")]
     Connection(#[from] ureq::Error),
-    #[error("the server answered with HTTP status {status}{}", advice(*status))]
+    #[error("the server answered with HTTP status {status}{}{}", detail(refusal), advice(*status))]
     Status { status: u16, refusal: Option<Refusal>, retry_after: Option<Duration> },
     #[error("the server's HTTP response held no answer to the request")]
     NoAnswer,
@@ -46,6 +46,11 @@ impl Error {
     pub(crate) fn message_too_long() -> Self {
         Self::Flood(format!("one message is longer than {} MiB", crate::MAX_MESSAGE_BYTES >> 20))
     }
+}
+
+fn detail(refusal: &Option<Refusal>) -> String {
+    let refusal = refusal.as_ref().filter(|refusal| !refusal.message.is_empty());
+    refusal.map(|refusal| format!(" ({refusal})")).unwrap_or_default()
 }
 
 fn advice(status: u16) -> &'static str {

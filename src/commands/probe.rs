@@ -29,6 +29,7 @@ Exit codes: 0 no errors, 1 errors found, 2 the probe could not finish.";
 /// The probe never calls a tool, gets a prompt or reads a resource.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
+#[command(override_usage = "mcplumb probe [OPTIONS] (--url <URL> | -- <COMMAND>...)")]
 #[command(group = clap::ArgGroup::new("server").args(["url", "command"]).required(true))]
 pub struct Args {
     /// A Streamable HTTP endpoint
@@ -168,17 +169,19 @@ fn overview(seen: &probe::Outcome) -> String {
         text += "It does not declare the `completions` capability, so none were asked for.\n";
     }
     if !seen.arguments.is_empty() {
-        text += "\n values  requests     median    slowest  argument\n";
+        text += "\n      lines   values  requests     median    slowest  argument\n";
         text.extend(seen.arguments.iter().map(row));
     }
     text + "\n"
 }
 
-fn row(Argument { target, name, values, latencies }: &Argument) -> String {
+fn row(Argument { target, name, lines, values, latencies }: &Argument) -> String {
     let values = values.map_or("refused".to_owned(), |count| count.to_string());
+    let lines = format!("{}-{}", lines.start(), lines.end());
     let requests = latencies.len();
     let [median, slowest] =
         [requests / 2, requests - 1].map(|at| latencies[at].as_secs_f64() * 1e3);
     let (target, name) = (safe(target), safe(name));
-    format!("{values:>7}  {requests:>8}  {median:>6.1} ms  {slowest:>6.1} ms  {name} of {target}\n")
+    let times = format!("{median:>6.1} ms  {slowest:>6.1} ms");
+    format!("{lines:>11}  {values:>7}  {requests:>8}  {times}  {name} of {target}\n")
 }

@@ -1,5 +1,7 @@
 //! Completes one argument in the ways that a user would.
 
+use std::time::Duration;
+
 use serde_json::{Map, Value};
 
 use super::{Argument, COMPLETE, Fault, Walk};
@@ -64,18 +66,18 @@ impl Walk {
         name: &str,
         earlier: &Map<String, Value>,
     ) -> Result<Option<String>, Error> {
-        let conceal = |text: &str| self.client.endpoint.conceal(text.to_owned());
-        let row = Argument {
-            target: conceal(&target.name),
-            name: conceal(name),
-            values: None,
-            latencies: vec![],
-        };
-        let mut exercise = Exercise { walk: self, target, name, row, failed: false };
+        let first_line = self.client.lines + 1;
+        let mut exercise =
+            Exercise { walk: self, target, name, values: None, latencies: vec![], failed: false };
         let choice = exercise.run(earlier);
-        let mut row = exercise.row;
-        row.latencies.sort();
-        self.outcome.arguments.extend(Some(row).filter(|row| !row.latencies.is_empty()));
+        let Exercise { values, mut latencies, .. } = exercise;
+        if !latencies.is_empty() {
+            latencies.sort();
+            let [target, name] =
+                [&target.name, name].map(|it| self.client.endpoint.conceal(it.into()));
+            let lines = first_line..=self.client.lines;
+            self.outcome.arguments.push(Argument { target, name, lines, values, latencies });
+        }
         choice
     }
 }
@@ -84,7 +86,8 @@ struct Exercise<'a> {
     walk: &'a mut Walk,
     target: &'a Target,
     name: &'a str,
-    row: Argument,
+    values: Option<usize>,
+    latencies: Vec<Duration>,
     failed: bool,
 }
 
@@ -146,12 +149,12 @@ impl Exercise<'_> {
     fn ask(&mut self, typed: &str, context: &Map<String, Value>) -> Result<Option<Offer>, Error> {
         let params = self.target.completion_params(self.name, typed, context);
         let reply = self.walk.client.call(COMPLETE, &params)?;
-        self.row.latencies.push(reply.latency);
+        self.latencies.push(reply.latency);
         // A server may insist on more typing, or on context. One failure an argument is enough.
         let excused = [Refusal::INVALID_PARAMS, Refusal::METHOD_NOT_FOUND];
         self.failed = self.failed || self.walk.observe_refusal(COMPLETE, &reply, &excused);
         let offer = reply.outcome.ok().map(|result| Offer::read(reply.line, &result["completion"]));
-        self.row.values = self.row.values.max(offer.as_ref().map(|offer| offer.items.len()));
+        self.values = self.values.max(offer.as_ref().map(|offer| offer.items.len()));
         Ok(offer)
     }
 }

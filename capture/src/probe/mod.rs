@@ -3,6 +3,7 @@
 
 mod argument;
 
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use mcplumb_schema::Revision;
@@ -33,6 +34,8 @@ pub struct Outcome {
 pub struct Argument {
     pub target: String,
     pub name: String,
+    /// The part of the recording that is about it.
+    pub lines: RangeInclusive<usize>,
     /// The most values in one answer, or `None` if every request was refused.
     pub values: Option<usize>,
     /// One for each request, from the fastest to the slowest.
@@ -69,7 +72,8 @@ pub fn probe(
 ) -> Result<Outcome, Error> {
     let mut walk = Walk { client: Client::new(endpoint, limits)?, outcome: Outcome::default() };
     if let Err(error) = walk.run(revision) {
-        let failure = walk.client.endpoint.conceal(error.to_string());
+        let option = if matches!(error, Error::Timeout { .. }) { " (--timeout)" } else { "" };
+        let failure = walk.client.endpoint.conceal(format!("{error}{option}"));
         let message = format!("the probe stopped here: {failure}");
         walk.observe(Fault::IncompleteProbe, walk.client.request_line, "/method", message);
         walk.outcome.failure = Some(failure);
@@ -86,7 +90,9 @@ struct Walk {
 impl Walk {
     fn run(&mut self, revision: Option<Revision>) -> Result<(), Error> {
         let server = self.client.connect(revision)?;
-        self.outcome.server = Some(server.clone());
+        let mut shown = server.clone();
+        shown.name = shown.name.map(|name| self.client.endpoint.conceal(name));
+        self.outcome.server = Some(shown);
         // Ahead of the listings, this is no client's mistake, even to whoever lints it later.
         let completes = server.may_complete() && self.try_unknown_reference(&server)?;
         let targets = self.list_everything(&server)?;

@@ -117,5 +117,8 @@ fn read_tail(mut pipe: impl Read) -> String {
         tail.extend(&buffer[..length]);
         tail.drain(..tail.len().saturating_sub(STDERR_BYTES_KEPT));
     }
-    String::from_utf8_lossy(tail.make_contiguous()).into_owned()
+    // A line that has lost its start could hold the end of a secret, which no mask would know.
+    let was_cut = tail.len() == STDERR_BYTES_KEPT;
+    let whole: Vec<u8> = tail.into_iter().skip_while(|&byte| was_cut && byte != b'\n').collect();
+    String::from_utf8_lossy(&whole).into_owned()
 }

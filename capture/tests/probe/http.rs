@@ -90,6 +90,7 @@ fn failures_say_what_to_do() {
         (401, "", "--header"),
         (404, "", "/mcp"),
         (500, "oops", "status 500"),
+        (400, r#"{"error": {"code": -32000, "message": "Bad host"}}"#, "Bad host"),
         (200, "<html>", "held no answer"),
     ] {
         let outcome = Mock::serve(move |_| response(status, "", body)).probe(&[], LIMITS);

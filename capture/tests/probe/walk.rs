@@ -61,6 +61,7 @@ fn every_argument_on_every_page_is_completed_and_nothing_is_called() {
     assert_eq!(outcome.listed, [("tool", 0), ("prompt", 2), ("resource", 0), ("template", 1)]);
     let arguments: Vec<_> = outcome.arguments.iter().map(|it| (&*it.name, it.values)).collect();
     assert_eq!(arguments, ["a", "b", "path", "q"].map(|name| (name, Some(3))));
+    assert_eq!(*outcome.arguments[3].lines.end(), entries(&outcome).len());
     let harmless =
         |method: &String| ["list", "complete", "discover"].iter().any(|it| method.ends_with(it));
     assert!(methods(&outcome).iter().all(harmless));
