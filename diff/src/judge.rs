@@ -113,12 +113,24 @@ impl<'s> Trial<'_, 's> {
         let receiver = Receiver::new(1 - self.sender, self.route.sender.other());
         let method = self.route.method.to_owned();
         let unconfirmed = GaveUp("the schemas' definitions did not confirm the witness");
-        match found.and_then(|witness| self.confirm(witness).ok_or(unconfirmed)) {
+        match found.and_then(|witness| self.confirm(self.plausible(witness)).ok_or(unconfirmed)) {
             Ok((type_name, receiver_type, witness)) => {
                 Ok(Break { receiver, method, type_name, receiver_type, witness })
             }
             Err(GaveUp(reason)) => Err(Doubt { receiver, method, reason: reason.to_owned() }),
         }
+    }
+
+    /// The schemas let `resultType` be any string, but a real peer knows only two.
+    fn plausible(&self, witness: Value) -> Value {
+        let types = self.pairs.types();
+        let mut better = witness.clone();
+        let Some(tag) = better.get_mut("resultType") else { return witness };
+        let is_interim = types[self.sent()].name == Some("InputRequiredResult");
+        *tag = if is_interim { "input_required" } else { "complete" }.into();
+        let proves = types.accepts(self.sent(), &better)
+            && !types.accepts(self.route.accepted[1 - self.sender], &better);
+        if proves { better } else { witness }
     }
 
     /// Validates a witness against both schemas, and names the definition to repeat that with.

@@ -14,6 +14,8 @@ use crate::types::{Form, Ty, Types};
 const MAX_STEPS: usize = 200_000;
 /// All questions together, so that a schema with many hard ones is still answered soon.
 const MAX_TOTAL_STEPS: usize = 20_000_000;
+/// Copying a value costs steps too.
+const VALUES_PER_STEP: usize = 4;
 const MAX_DEPTH: usize = 100;
 pub(crate) const MAX_WITNESS_VALUES: usize = 20_000;
 
@@ -51,7 +53,7 @@ enum Answer {
     Pending {
         relied_on: bool,
     },
-    Known(Option<Value>),
+    Known(Found),
 }
 
 pub(crate) struct Search<'s> {
@@ -117,8 +119,9 @@ impl<'s> Search<'s> {
                 _ if focus.is_empty() => scalars::outside(&self.types, member, &rivals),
                 _ => None,
             };
-            if found.is_some() {
-                return Ok(found);
+            if let Some(value) = found {
+                self.spend(size(&value) / VALUES_PER_STEP)?;
+                return Ok(Some(value));
             }
         }
         Ok(None)
@@ -126,7 +129,7 @@ impl<'s> Search<'s> {
 
     fn remembered(&mut self, question: Question) -> Found {
         match self.answers.get_mut(&question) {
-            Some(Answer::Known(answer)) => return Ok(answer.clone()),
+            Some(Answer::Known(answer)) => return answer.clone(),
             Some(Answer::Pending { relied_on }) => {
                 *relied_on = true;
                 return Ok(None);
@@ -144,7 +147,10 @@ impl<'s> Search<'s> {
                 self.answers.remove(&doubtful);
             }
         }
-        self.answers.insert(question, Answer::Known(found.clone()?));
+        // The other reasons to give up depend on where and when the question is asked.
+        if found.is_ok() || found == Err(GaveUp::TOO_LARGE) {
+            self.answers.insert(question, Answer::Known(found.clone()));
+        }
         found
     }
 

@@ -163,6 +163,17 @@ fn what_cannot_be_shown_is_undecided() {
 }
 
 #[test]
+fn a_type_whose_smallest_value_is_vast_is_undecided() {
+    let tree = |leaf| {
+        let below = |n| to(&format!("T{}", n + 1));
+        let fork = |n| (format!("T{n}"), object(json!({"a": below(n), "b": below(n)})));
+        let forks = Value::from_iter((0..40).map(fork));
+        protocol(with(with(forks, "T40", of(leaf)), "GetResult", to("T0")))
+    };
+    assert_eq!(compared(&tree("integer"), &tree("number")).changes[0].verdict, Verdict::Undecided);
+}
+
+#[test]
 fn a_change_that_no_message_uses_is_mentioned() {
     let [old, new] = ["string", "null"].map(|ty| protocol(json!({"Spare": of(ty)})));
     assert_eq!(check(&old, &new, &[], "").unused_definitions_changed, ["Spare"]);

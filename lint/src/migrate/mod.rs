@@ -39,6 +39,9 @@ pub(crate) static REJECTED_BY_TARGET: Rule = Rule {
 
 const INVALID_TODAY: &str = "has faults in its own revision too, which `mcplumb lint` reports";
 
+/// The members of a message that the linter's walk covers, or that JSON-RPC fixes.
+const WALKED_OR_FIXED: [&str; 4] = ["params", "result", "error", "jsonrpc"];
+
 /// A target revision. It is meant to be shared between threads, and between linters that have the
 /// same schemas.
 pub struct Migration {
@@ -144,19 +147,23 @@ impl<'a> Move<'a, '_> {
     fn walk(&self, standard: &'a Standard) -> Option<Walk<'a>> {
         let schema = &standard.schema;
         let mut walk = judge::walk(standard, self.case.facts, &self.envelope, self.result)?;
-        let named = |names: [&str; 2]| names.into_iter().find_map(|it| Some(schema.find(it)?.id));
+        let named = |names: &[&str]| names.iter().find_map(|it| Some(schema.find(it)?.id));
         let whole = match self.case.facts.subject {
             _ if self.envelope.jsonrpc.is_none() => None,
+            // Until then, only the generic request declares `id`.
+            Subject::Call(_) if standard.revision < Revision::V2025_11_25 => {
+                self.envelope.id.and_then(|_| named(&["JSONRPCRequest"]))
+            }
             Subject::Call(name) => schema.method(name).map(|method| method.definition),
-            Subject::Result(_) => named(["JSONRPCResultResponse", "JSONRPCResponse"]),
-            Subject::Error => named(["JSONRPCErrorResponse", "JSONRPCError"]),
+            Subject::Result(_) => named(&["JSONRPCResultResponse", "JSONRPCResponse"]),
+            Subject::Error => named(&["JSONRPCErrorResponse", "JSONRPCError"]),
             Subject::Instance(_) | Subject::Other => None,
         };
         if let Some((id, object)) =
             whole.and_then(|id| Some((id, schema.object(&schema.definition(id).node)?)))
         {
             let names = object.properties.iter().map(|property| property.name.as_str());
-            for name in names.filter(|name| !["params", "result", "error"].contains(name)) {
+            for name in names.filter(|name| !WALKED_OR_FIXED.contains(name)) {
                 walk.member(id, name, self.envelope.root);
             }
         }

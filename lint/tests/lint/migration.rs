@@ -176,7 +176,7 @@ fn a_draft_that_nobody_has_seen_is_explained_by_its_diff() {
 
 #[test]
 fn a_fault_of_today_is_left_to_the_linter_and_counted() {
-    let call = [request(1, "tools/call", json!({"name": 7}))];
+    let call = [request(1.5, "tools/call", json!({"name": 7}))];
     let (found, tally) =
         findings(&to("2025-11-25"), "a.jsonl", &lines(&session("2025-06-18", &call)));
     assert_eq!((found.len(), tally.skipped.values().sum()), (0, 1));
