@@ -4,6 +4,7 @@ use std::io;
 use std::time::Duration;
 
 use humantime::format_duration;
+use mcplumb_schema::Revision;
 
 use crate::Refusal;
 
@@ -34,6 +35,8 @@ pub enum Error {
     Refused { method: String, refusal: Refusal },
     #[error("the server speaks no revision that this client knows; it offers {0:?}")]
     NoCommonRevision(Vec<String>),
+    #[error("the server does not speak {0}, which --revision or the configuration asks for")]
+    OtherRevision(Revision),
     #[error("the server keeps limiting the rate of requests")]
     RateLimited,
     #[error("the limit of {0} requests was reached (--max-requests)")]

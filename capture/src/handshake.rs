@@ -44,9 +44,22 @@ impl Server {
 impl Client {
     /// Opens the conversation in `wanted`, or in the latest revision that the server speaks.
     pub fn connect(&mut self, wanted: Option<Revision>) -> Result<Server, Error> {
-        if let Some(revision) = wanted.filter(|revision| is_stateful(*revision)) {
-            return self.initialize(revision);
-        }
+        let Some(wanted) = wanted.map(|wanted| wanted.min(Revision::LATEST)) else {
+            return self.negotiate();
+        };
+        let server = if is_stateful(wanted) {
+            Some(self.initialize(wanted)?)
+        } else {
+            match self.discover(self.limits.timeout)? {
+                Discovered::Stateless(server) => Some(server),
+                Discovered::Stateful(_) => None,
+            }
+        };
+        // Going on in another revision would make every message look wrong to the linter.
+        server.filter(|server| server.revision == wanted).ok_or(Error::OtherRevision(wanted))
+    }
+
+    fn negotiate(&mut self) -> Result<Server, Error> {
         let patience = match self.endpoint {
             Endpoint::Command(_) => DISCOVER_PATIENCE.min(self.limits.timeout),
             Endpoint::Url { .. } => self.limits.timeout,

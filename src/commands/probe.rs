@@ -21,7 +21,7 @@ Examples:
   mcplumb probe --proposal sep-2293 --out tests/session.jsonl -- python server.py
   mcplumb probe --url http://localhost:3000/mcp --header \"Authorization: Bearer $TOKEN\"
 
-With --revision, the probe also speaks that revision.
+With --revision, the probe speaks that revision and no other.
 Exit codes: 0 no errors, 1 errors found, 2 the probe could not finish.";
 
 /// Check a running server: list what it offers, complete every argument, and lint the traffic

@@ -45,9 +45,13 @@ fn a_stateless_server_that_is_slow_to_start_is_not_taken_for_an_old_one() {
 }
 
 #[test]
-fn an_old_revision_can_be_asked_for() {
-    let outcome = serve("*2025-03-26*) welcome;;", Some(Revision::V2025_03_26));
+fn a_revision_that_is_asked_for_is_the_only_one_spoken() {
+    let cases = r#"*discover*) reply '"error":{"code":-32601}';; *clientInfo*) welcome;;"#;
+    let outcome = serve(cases, Some(Revision::V2025_11_25));
     assert_eq!(methods(&outcome), ["initialize", "notifications/initialized"]);
+    assert_eq!(outcome.failure, None);
+    assert_stopped(&serve(cases, Some(Revision::V2025_03_26)), "does not speak 2025-03-26");
+    assert_stopped(&serve(cases, Some(Revision::Draft)), "does not speak 2026-07-28");
 }
 
 #[test]
