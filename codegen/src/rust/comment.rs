@@ -56,3 +56,22 @@ fn prose(line: &str) -> String {
     });
     format!("{indent}{}", pieces.collect::<Vec<_>>().join("`"))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::inert;
+
+    #[test]
+    fn nothing_is_left_for_rustdoc_to_run() {
+        let cases = [
+            ("```rust\n  a();\n```\nafter", "```text\n  a();\n```\nafter"),
+            ("~~~\n```\nnever closed", "```text\n\\```\nnever closed\n```"),
+            ("````\n```\n````", "`````text\n```\n`````"),
+            ("text\n\n    a();\n>      b();", "text\n\n  a();\n> b();"),
+            ("- ```\n<div> `<b>`", "- \\`\\`\\`\n&lt;div> `<b>`"),
+        ];
+        for (markdown, expected) in cases {
+            assert_eq!(inert(markdown).join("\n"), expected);
+        }
+    }
+}

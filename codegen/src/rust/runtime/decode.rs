@@ -339,7 +339,12 @@ pub trait Map {
 macro_rules! maps {
     ($(impl $(<$item:ident>)? for $type:ty;)*) => {$(
         impl $(<$item: Decode>)? Map for $type {
-            fn read_entry<'de, A: MapAccess<'de>>(&mut self, entries: &mut A, key: String, at: &Path<'_>) -> Result<(), A::Error> {
+            fn read_entry<'de, A: MapAccess<'de>>(
+                &mut self,
+                entries: &mut A,
+                key: String,
+                at: &Path<'_>,
+            ) -> Result<(), A::Error> {
                 let mut slot = None;
                 field(entries, &key, &mut slot, at)?;
                 self.extend(slot.map(|value| (key, value)));
@@ -350,7 +355,10 @@ macro_rules! maps {
         impl $(<$item: Decode>)? Decode for $type {
             const EXPECTED: &'static str = "an object";
 
-            fn object<'de, A: MapAccess<'de>>(mut entries: A, at: &Path<'_>) -> Result<Self, A::Error> {
+            fn object<'de, A: MapAccess<'de>>(
+                mut entries: A,
+                at: &Path<'_>,
+            ) -> Result<Self, A::Error> {
                 let mut map = Self::new();
                 while let Some(key) = entries.next_key()? {
                     map.read_entry(&mut entries, key, at)?;

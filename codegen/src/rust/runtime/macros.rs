@@ -14,8 +14,8 @@ macro_rules! visit_scalars {
             visit_string(text: String) => Scalar::String(text.into());
             visit_u64(value: u64) => Scalar::Number(value.into());
             visit_i64(value: i64) => Scalar::Number(value.into());
-            visit_u128(value: u128) => Scalar::Number(value.to_string().parse().map_err(E::custom)?);
-            visit_i128(value: i128) => Scalar::Number(value.to_string().parse().map_err(E::custom)?);
+            visit_u128(it: u128) => Scalar::Number(it.to_string().parse().map_err(E::custom)?);
+            visit_i128(it: i128) => Scalar::Number(it.to_string().parse().map_err(E::custom)?);
             visit_f64(value: f64) => Scalar::Number(
                 serde_json::Number::from_f64(value).ok_or_else(|| E::custom("not a JSON number"))?
             );
@@ -83,7 +83,10 @@ macro_rules! codec {
         $(methods { $($methods:tt)* })?
     ) => {
         impl serde::Serialize for $name {
-            fn serialize<S: serde::Serializer>(&self, $output: S) -> decode::Result<S::Ok, S::Error> {
+            fn serialize<S: serde::Serializer>(
+                &self,
+                $output: S,
+            ) -> decode::Result<S::Ok, S::Error> {
                 let $this = self;
                 $encode
             }
@@ -94,7 +97,10 @@ macro_rules! codec {
 
             $(
                 #[inline(always)]
-                fn scalar<E: serde::de::Error>($value: decode::Scalar<'_>, $at: &decode::Path<'_>) -> decode::Result<Self, E> {
+                fn scalar<E: serde::de::Error>(
+                    $value: decode::Scalar<'_>,
+                    $at: &decode::Path<'_>,
+                ) -> decode::Result<Self, E> {
                     $scalar
                 }
             )?
@@ -116,7 +122,8 @@ macro_rules! object {
         $(other { $other:ident })?
     ) => {
         const _: () = {
-            const _KEYS: &[&str] = &[$($($constant_key,)*)? $($($required_key,)*)? $($($optional_key,)*)?];
+            const _KEYS: &[&str] =
+                &[$($($constant_key,)*)? $($($required_key,)*)? $($($optional_key,)*)?];
 
             codec! {
                 $name, "an object",
@@ -132,7 +139,7 @@ macro_rules! object {
                     $(for (key, value) in &_this.$other {
                         if _KEYS.contains(&key.as_str()) {
                             let (name, other) = (stringify!($name), stringify!($other));
-                            let message = format!("{name} declares {key:?}, so `{other}` may not hold it");
+                            let message = format!("{name}.{other} holds the declared key {key:?}");
                             return Err(serde::ser::Error::custom(message));
                         }
                         map.serialize_entry(key, value)?;
@@ -142,7 +149,10 @@ macro_rules! object {
                 methods {
                     #[inline(always)]
                     #[allow(unreachable_code, clippy::never_loop, clippy::match_single_binding)]
-                    fn object<'de, A: serde::de::MapAccess<'de>>(mut entries: A, at: &decode::Path<'_>) -> decode::Result<Self, A::Error> {
+                    fn object<'de, A: serde::de::MapAccess<'de>>(
+                        mut entries: A,
+                        at: &decode::Path<'_>,
+                    ) -> decode::Result<Self, A::Error> {
                         $($(let mut $constant = false;)*)?
                         $($(let mut $required = None;)*)?
                         $($(let mut $optional = None;)*)?
@@ -150,14 +160,19 @@ macro_rules! object {
                         while let Some(key) = entries.next_key_seed(decode::Key(_KEYS))? {
                             match &*key {
                                 $($($constant_key => {
-                                    decode::constant(&mut entries, $constant_key, $value.into(), at)?;
+                                    decode::constant(&mut entries, &key, $value.into(), at)?;
                                     $constant = true;
                                 })*)?
-                                $($($required_key => decode::field(&mut entries, $required_key, &mut $required, at)?,)*)?
-                                $($($optional_key => decode::field(&mut entries, $optional_key, &mut $optional, at)?,)*)?
+                                $($($required_key => {
+                                    decode::field(&mut entries, $required_key, &mut $required, at)?
+                                })*)?
+                                $($($optional_key => {
+                                    decode::field(&mut entries, $optional_key, &mut $optional, at)?
+                                })*)?
                                 _ => {
                                     $(
-                                        decode::Map::read_entry(&mut $other, &mut entries, key.into_owned(), at)?;
+                                        let (map, key) = (&mut $other, key.into_owned());
+                                        decode::Map::read_entry(map, &mut entries, key, at)?;
                                         continue;
                                     )?
                                     return Err(at.unknown(&key, _KEYS));
@@ -185,7 +200,9 @@ macro_rules! union {
         $name:ident, $expected:literal
         members { $($member:ident,)* }
         $(tag $key:literal)?
-        rules { $($kind:ident $($tag:literal)? => [$($attempt:ident $(($($keys:literal),*))?),*],)* }
+        rules {
+            $($kind:ident $($tag:literal)? => [$($attempt:ident $(($($keys:literal),*))?),*],)*
+        }
     ) => {
         const _: () = {
             #[derive(Clone, Copy)]
@@ -203,7 +220,11 @@ macro_rules! union {
                 }),*];
 
                 #[inline(always)]
-                fn member<E>(member: _Member, input: impl unions::Input<E>, at: &decode::Path<'_>) -> decode::Result<Self, E> {
+                fn member<E>(
+                    member: _Member,
+                    input: impl unions::Input<E>,
+                    at: &decode::Path<'_>,
+                ) -> decode::Result<Self, E> {
                     match member {
                         $(_Member::$member => input.decode(at).map(Self::$member),)*
                     }
@@ -217,12 +238,18 @@ macro_rules! union {
                 },
                 scalar |value, at| unions::scalar(value, at),
                 methods {
-                    fn array<'de, A: serde::de::SeqAccess<'de>>(items: A, at: &decode::Path<'_>) -> decode::Result<Self, A::Error> {
+                    fn array<'de, A: serde::de::SeqAccess<'de>>(
+                        items: A,
+                        at: &decode::Path<'_>,
+                    ) -> decode::Result<Self, A::Error> {
                         unions::array(items, at)
                     }
 
                     #[inline]
-                    fn object<'de, A: serde::de::MapAccess<'de>>(entries: A, at: &decode::Path<'_>) -> decode::Result<Self, A::Error> {
+                    fn object<'de, A: serde::de::MapAccess<'de>>(
+                        entries: A,
+                        at: &decode::Path<'_>,
+                    ) -> decode::Result<Self, A::Error> {
                         unions::object(entries, at)
                     }
                 }
@@ -266,7 +293,9 @@ macro_rules! strings {
                 }
             }
 
-            fn from_scalar(value: &decode::Scalar<'_>) -> decode::Result<Self, values::InvalidValue> {
+            fn from_scalar(
+                value: &decode::Scalar<'_>,
+            ) -> decode::Result<Self, values::InvalidValue> {
                 match value.as_str() {
                     $(Some($text) => Ok(Self::$case),)*
                     _ => Err(values::InvalidValue::new(&decode::any_of(&[$($text),*]), value)),
@@ -291,7 +320,9 @@ macro_rules! strings {
         codec! {
             $name, "a string",
             encode |this, output| output.serialize_str(this.as_str()),
-            scalar |value, at| Self::from_scalar(&value).map_err(|error| at.error(format_args!("{error}"))),
+            scalar |value, at| {
+                Self::from_scalar(&value).map_err(|error| at.error(format_args!("{error}")))
+            },
         }
     };
 }
@@ -324,7 +355,9 @@ macro_rules! number {
         impl $name {
             /// Checks an integer, or a [`serde_json::Number`].
             #[inline]
-            pub fn new(number: impl Into<serde_json::Number>) -> decode::Result<Self, values::InvalidValue> {
+            pub fn new(
+                number: impl Into<serde_json::Number>,
+            ) -> decode::Result<Self, values::InvalidValue> {
                 let number = number.into();
                 match number.as_f64() {
                     Some($it) if $test => Ok(Self(number)),

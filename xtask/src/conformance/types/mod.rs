@@ -95,6 +95,7 @@ fn subjects(cx: &Context) -> Result<Vec<Subject>> {
         subjects.push(Subject::new(&format!("v{revision}").replace('-', "_"), official, &[])?);
     }
     subjects.extend([
+        Subject::new("pr_2293", file(cx.shared.join("spec/pr-2293/after.json")), &[])?,
         Subject::new("draft", Revision::Draft.into(), &[])?,
         Subject::new("completion", Revision::Draft.into(), &["CompleteRequest"])?,
         Subject::new("awkward", file(cx.root.join("codegen/tests/awkward.json")), &[])?,
