@@ -2,6 +2,8 @@
 
 use mcplumb_codegen::{Language, MARKER, generate};
 use mcplumb_schema::{Revision, Schema};
+use proptest::prelude::*;
+use proptest::{collection::vec, sample::select, test_runner::RngSeed};
 use serde_json::{Value, json};
 
 const LANGUAGES: [Language; 3] = [Language::TypeScript, Language::Python, Language::Go];
@@ -72,6 +74,13 @@ fn a_selection_leaves_out_other_types_and_methods() {
 }
 
 #[test]
+fn a_selection_imports_only_what_it_uses() {
+    let schema = Schema::load("draft").unwrap();
+    assert_eq!(file(&schema, "schemas.ts", &["Cursor"]).matches("import ").count(), 1);
+    assert!(!file(&schema, "__init__.py", &["Cursor"]).contains("from pydantic"));
+}
+
+#[test]
 fn an_object_reads_as_its_language_would_write_it() {
     let schema = schema(json!({"Page": {
         "type": "object",
@@ -132,4 +141,51 @@ fn descriptions_stay_comments() {
     check(&schema, "index.ts", &[r#" * *\/ """ \ @ ts-ignore {@link A}"#]);
     check(&schema, "__init__.py", &[r#""""*/ "\"" \\ @ts-ignore `A`"#, "\n> > > 1\n"]);
     check(&schema, "types.go", &["[A]\n//\n//\t>>> 1\n//\n// (+)build x\ntype A string"]);
+}
+
+/// What is left of `text` outside comments that run from `open` to `close`, without white space.
+fn code(mut text: &str, open: &str, close: &str) -> String {
+    let mut code = String::new();
+    while let Some((before, mut comment)) = text.split_once(open) {
+        code += before;
+        while !comment.starts_with(close) {
+            // Only a docstring knows escapes.
+            let escaped = open == close && comment.starts_with('\\');
+            comment = &comment[1 + usize::from(escaped)..];
+        }
+        text = &comment[close.len()..];
+    }
+    (code + text).split_whitespace().collect()
+}
+
+const PIECES: &[&str] = &[
+    "*/",
+    "/*",
+    "*",
+    "/",
+    "\"",
+    "\"\"\"",
+    "\\",
+    "\n",
+    "\r",
+    "```",
+    "- ",
+    " ",
+    "x",
+    "{@link A ",
+    "}",
+];
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn no_description_changes_the_code(pieces in vec(select(PIECES), 0..12)) {
+        let printed = |description: &str| {
+            let schema = schema(json!({"A": {"type": "string", "description": description}}));
+            [("index.ts", "/**", "*/"), ("__init__.py", "\"\"\"", "\"\"\""), ("types.go", "//", "\n")]
+                .map(|(name, open, close)| code(&file(&schema, name, &[]), open, close))
+        };
+        prop_assert_eq!(printed(&pieces.concat()), printed("plain"));
+    }
 }

@@ -8,14 +8,30 @@ use crate::lower::{Item, ItemId, Kind, Method, Model, Struct, Type, Union};
 
 pub fn print(model: &Model) -> String {
     let mut printer = Printer { model, declared: BTreeSet::new(), helpers: BTreeSet::new() };
-    let items = model.items_in_dependency_order();
-    let declarations: Vec<_> = items.iter().map(|item| printer.item(item)).collect();
+    let mut body = page();
+    body.text.clear();
+    for item in model.items_in_dependency_order() {
+        let (head, value) = printer.item(item);
+        body.blank();
+        assign(&mut body, head, value);
+    }
+    body.blank();
+    body.line(0, "/** The schemas of each method's message, and of what may answer it. */");
+    let methods = model.methods.iter().map(|method| printer.method(method)).collect();
+    body.line(0, block("export const methods = {", methods, "} as const;"));
+    imports(&body.text, printer.helpers.into_iter().collect()) + &body.text
+}
 
+/// A small selection may not need them all, and `noUnusedLocals` refuses those left over.
+fn imports(body: &str, helpers: Vec<&str>) -> String {
     let mut page = page();
     page.blank();
-    page.line(0, r#"import * as z from "zod";"#);
-    page.line(0, r#"import type * as t from "./index.js";"#);
-    let helpers: Vec<_> = printer.helpers.iter().copied().collect();
+    if body.contains("z.") {
+        page.line(0, r#"import * as z from "zod";"#);
+    }
+    if body.contains("<t.") {
+        page.line(0, r#"import type * as t from "./index.js";"#);
+    }
     let import = format!(r#"import {{ {} }} from "./runtime.js";"#, helpers.join(", "));
     if !page.fits(0, import.len()) {
         let helpers = helpers.into_iter().map(Code::from).collect();
@@ -23,14 +39,6 @@ pub fn print(model: &Model) -> String {
     } else if !helpers.is_empty() {
         page.line(0, import);
     }
-    for (head, value) in declarations {
-        page.blank();
-        assign(&mut page, head, value);
-    }
-    page.blank();
-    page.line(0, "/** The schemas of each method's message, and of what may answer it. */");
-    let methods = model.methods.iter().map(|method| printer.method(method)).collect();
-    page.line(0, block("export const methods = {", methods, "} as const;"));
     page.text
 }
 
