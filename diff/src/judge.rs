@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use serde_json::{Value, json};
 
 use crate::pairs::{Edit, PairId, Pairs};
+use crate::results::Interim;
 use crate::routes::{Route, Typing};
 use crate::search::{GaveUp, Step};
 use crate::types::{Age, NEW, Ty, Types};
@@ -126,7 +127,7 @@ impl<'s> Trial<'_, 's> {
         let types = self.pairs.types();
         let mut better = witness.clone();
         let Some(tag) = better.get_mut("resultType") else { return witness };
-        let is_interim = types[self.sent()].name == Some("InputRequiredResult");
+        let is_interim = Interim::of(types, self.sent()) == Some(Interim::InputRequired);
         *tag = if is_interim { "input_required" } else { "complete" }.into();
         let proves = types.accepts(self.sent(), &better)
             && !types.accepts(self.route.accepted[1 - self.sender], &better);

@@ -21,6 +21,7 @@ mod judge;
 mod kind;
 mod pairs;
 mod report;
+mod results;
 mod routes;
 mod scalars;
 mod search;

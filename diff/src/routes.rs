@@ -6,7 +6,7 @@ use mcplumb_schema::{Method, MethodKind, Side};
 
 use crate::pairs::{Edit, PairId, Pairs};
 use crate::types::{Age, NEW, OLD, Ty};
-use crate::{ANY_METHOD, Kind, Place, envelope};
+use crate::{ANY_METHOD, Kind, Place, envelope, results};
 
 /// One kind of message, in one direction, in both schemas.
 pub(crate) struct Route<'s> {
@@ -40,9 +40,6 @@ const CHANNELS: [Channel; 5] = [
     Channel { union: "ServerNotification", sender: Side::Server, kind: MethodKind::Notification },
     Channel { union: "InputRequest", sender: Side::Server, kind: MethodKind::InputRequest },
 ];
-/// A receiver knows these from the request or from `resultType`, so they stand in for no other.
-const INTERIM_RESULTS: [&str; 2] = ["InputRequiredResult", TASK_RESULT];
-const TASK_RESULT: &str = "CreateTaskResult";
 
 pub(crate) fn all<'s>(pairs: &mut Pairs<'s>) -> Vec<Route<'s>> {
     let mut routes = Vec::new();
@@ -53,7 +50,7 @@ pub(crate) fn all<'s>(pairs: &mut Pairs<'s>) -> Vec<Route<'s>> {
     let mut shared = Vec::new();
     for methods in old.methods().iter().filter_map(|it| Some([it, new.method(&it.name)?])) {
         for &asker in methods[OLD].senders.iter().filter(|it| methods[NEW].senders.contains(it)) {
-            results(pairs, methods, asker.other(), &mut routes);
+            routes.extend(results::routes(pairs, methods, asker.other()));
             if methods[OLD].kind == methods[NEW].kind {
                 shared.push((asker, methods[OLD].kind));
             } else {
@@ -141,80 +138,4 @@ fn moved<'s>(
         let pair = pairs.root(sent);
         routes.push(Route::new(pairs, &methods[NEW].name, sender, pair));
     }
-}
-
-fn results<'s>(
-    pairs: &mut Pairs<'s>,
-    methods: [&'s Method; 2],
-    sender: Side,
-    routes: &mut Vec<Route<'s>>,
-) {
-    if methods.iter().any(|method| method.kind == MethodKind::Notification) {
-        return;
-    }
-    let types = &mut pairs.search.types;
-    let response = |age: Age| {
-        let request = &types.schemas[age].definition(methods[age].definition).name;
-        format!("{}ResultResponse", request.strip_suffix("Request").unwrap_or(request))
-    };
-    let responses = [OLD, NEW].map(response);
-    // What a response's definition states counts whole, be it named or inline.
-    let stated = [OLD, NEW].map(|age| {
-        let response = types.find(age, &responses[age]).and_then(|ty| types.object(ty));
-        response.and_then(|it| it.field("result")).map_or(Vec::new(), |it| types.members(it.ty))
-    });
-    let answers = [OLD, NEW].map(|age| {
-        let derived = methods[age].result.iter().filter(|_| stated[age].is_empty());
-        let derived =
-            derived.chain(&methods[age].interim_results).map(|id| types.definition(age, *id));
-        let derived = derived.filter(|ty| !stated[age].contains(&types.resolve(*ty)));
-        derived.chain(stated[age].iter().copied()).collect::<Vec<_>>()
-    });
-    let is_interim = |ty: &Ty| types[*ty].name.is_some_and(|name| INTERIM_RESULTS.contains(&name));
-    let finals = answers.clone().map(|all| all.into_iter().filter(|it| !is_interim(it)).collect());
-    let finals = finals.map(|members| types.union(members));
-    // A schema that has no `Result` still answers with an object.
-    let finals = [OLD, NEW].map(|age| match finals[age] {
-        Ty::NEVER => types.empty_object(types.definition(age, methods[age].definition)),
-        stated => stated,
-    });
-    let mut found = vec![(pairs.root(finals), finals)];
-    if let [Some(old), Some(new)] = [OLD, NEW].map(|age| {
-        let types = &mut pairs.search.types;
-        types.with_field(types.find(age, &responses[age])?, "result", finals[age])
-    }) {
-        found.push((pairs.root([old, new]), [old, new]));
-    }
-    for name in INTERIM_RESULTS {
-        let named =
-            |all: &Vec<Ty>| all.iter().copied().find(|ty| pairs.types()[*ty].name == Some(name));
-        let (age, result) = match answers.each_ref().map(named) {
-            [None, None] => continue,
-            [Some(old), Some(new)] => {
-                found.push((pairs.root([old, new]), [old, new]));
-                continue;
-            }
-            [Some(old), None] => (OLD, old),
-            [None, Some(new)] => (NEW, new),
-        };
-        let (kind, summary) = [
-            (Kind::ResultRemoved, "no longer given as an answer"),
-            (Kind::ResultAdded, "may now be given as an answer"),
-        ][age];
-        let pointer = pairs.types().pointer([finals[NEW], result][age]).to_owned();
-        let edit = Edit::new(kind, Place { name: name.to_owned(), pointer }, name, summary);
-        let mut sent = [Ty::NEVER; 2];
-        // A task answers only a request that asks for one, which the other schema's never does.
-        if name != TASK_RESULT || stated[age].contains(&result) {
-            sent[age] = result;
-        }
-        found.push((pairs.lone(sent, edit.shown_by(age, [])), finals));
-    }
-    routes.extend(found.into_iter().map(|(pair, accepted)| Route {
-        method: &methods[NEW].name,
-        sender,
-        pair,
-        accepted,
-        also_typed: responses.clone().map(Typing::InResponse).into(),
-    }));
 }

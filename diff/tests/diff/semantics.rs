@@ -123,6 +123,18 @@ fn an_error_response_is_compared() {
 }
 
 #[test]
+fn an_interim_result_may_be_renamed() {
+    let [old, new] = ["InputRequiredResult", "PendingResult"].map(|name| {
+        protocol(json!({
+            "GetResult": object(json!({"value": of("string")})),
+            "GetResultResponse": object(json!({"result": any_of([name, "GetResult"])})),
+            name: object(json!({"inputRequests?": of("object")})),
+        }))
+    });
+    check(&old, &new, &[], "");
+}
+
+#[test]
 fn the_response_around_a_result_is_compared() {
     let response = |id| {
         protocol(

@@ -1,0 +1,110 @@
+//! The routes of what answers a request.
+
+use mcplumb_schema::{Method, MethodKind, Side};
+
+use crate::pairs::{Edit, PairId, Pairs};
+use crate::routes::{Route, Typing};
+use crate::types::{Age, NEW, OLD, Ty, Types};
+use crate::{Kind, Place};
+
+/// A receiver knows these from its request or from `resultType`, so they stand in for no other.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Interim {
+    InputRequired,
+    Task,
+}
+
+impl Interim {
+    pub fn of(types: &Types, result: Ty) -> Option<Self> {
+        match types[result].name {
+            Some("InputRequiredResult") => Some(Self::InputRequired),
+            Some("CreateTaskResult") => Some(Self::Task),
+            _ => types.object(result)?.field("inputRequests").map(|_| Self::InputRequired),
+        }
+    }
+}
+
+/// What one schema answers one method with.
+struct Answers {
+    last: Ty,
+    interim: Vec<Ty>,
+    /// What the definition of the whole response lists, be it named or inline.
+    stated: Vec<Ty>,
+    response_name: String,
+    /// That definition, around the final result.
+    response: Option<Ty>,
+}
+
+impl Answers {
+    fn of(types: &mut Types, age: Age, method: &Method) -> Self {
+        let request = &types.schemas[age].definition(method.definition).name;
+        let stem = request.strip_suffix("Request").unwrap_or(request);
+        let response_name = format!("{stem}ResultResponse");
+        let response = types.find(age, &response_name);
+        let result = response.and_then(|ty| types.object(ty)?.field("result"));
+        let stated = result.map_or(Vec::new(), |result| types.members(result.ty));
+        let derived = method.result.iter().filter(|_| stated.is_empty());
+        let derived = derived.chain(&method.interim_results).map(|id| types.definition(age, *id));
+        let derived = derived.filter(|ty| !stated.contains(&types.resolve(*ty)));
+        let (interim, last): (Vec<_>, Vec<_>) =
+            derived.chain(stated.iter().copied()).partition(|ty| Interim::of(types, *ty).is_some());
+        let last = match last.is_empty() {
+            // A schema that has no `Result` still answers with an object.
+            true => types.empty_object(types.definition(age, method.definition)),
+            false => types.union(last),
+        };
+        let response = response.and_then(|ty| types.with_field(ty, "result", last));
+        Self { last, interim, stated, response_name, response }
+    }
+}
+
+pub(crate) fn routes<'s>(
+    pairs: &mut Pairs<'s>,
+    methods: [&'s Method; 2],
+    sender: Side,
+) -> Vec<Route<'s>> {
+    if methods.iter().any(|method| method.kind == MethodKind::Notification) {
+        return Vec::new();
+    }
+    let answers = [OLD, NEW].map(|age| Answers::of(&mut pairs.search.types, age, methods[age]));
+    let last = answers.each_ref().map(|answers| answers.last);
+    let mut found = vec![(pairs.root(last), last)];
+    if let [Some(old), Some(new)] = answers.each_ref().map(|answers| answers.response) {
+        found.push((pairs.root([old, new]), [old, new]));
+    }
+    for kind in [Interim::InputRequired, Interim::Task] {
+        let is_kind = |ty: &Ty| Interim::of(pairs.types(), *ty) == Some(kind);
+        found.push(match answers.each_ref().map(|it| it.interim.iter().copied().find(is_kind)) {
+            [None, None] => continue,
+            [Some(old), Some(new)] => (pairs.root([old, new]), [old, new]),
+            [Some(old), None] => (lone_interim(pairs, &answers, OLD, old), last),
+            [None, Some(new)] => (lone_interim(pairs, &answers, NEW, new), last),
+        });
+    }
+    let route = |(pair, accepted)| Route {
+        method: &methods[NEW].name,
+        sender,
+        pair,
+        accepted,
+        also_typed: answers.iter().map(|it| Typing::InResponse(it.response_name.clone())).collect(),
+    };
+    found.into_iter().map(route).collect()
+}
+
+/// An interim result that only the schema of `age` gives.
+fn lone_interim(pairs: &mut Pairs, answers: &[Answers; 2], age: Age, result: Ty) -> PairId {
+    let types = pairs.types();
+    let (kind, summary) = [
+        (Kind::ResultRemoved, "no longer given as an answer"),
+        (Kind::ResultAdded, "may now be given as an answer"),
+    ][age];
+    let name = types.place_name(result);
+    let pointer = types.pointer([answers[NEW].last, result][age]).to_owned();
+    let edit = Edit::new(kind, Place { name: name.clone(), pointer }, &name, summary);
+    let mut sent = [Ty::NEVER; 2];
+    // A task answers only a request that asks for one, which the other schema's never does.
+    if Interim::of(types, result) != Some(Interim::Task) || answers[age].stated.contains(&result) {
+        sent[age] = result;
+    }
+    pairs.lone(sent, edit.shown_by(age, []))
+}
