@@ -8,6 +8,10 @@ use mcplumb_scan::json::{Json, Kind};
 
 use crate::{Cause, Edit, Rule, Safety, Severity};
 
+/// Of one message. The rest show when these are mended.
+pub(crate) const MAX_FAULTS: usize = 1000;
+pub(crate) const PLACEHOLDER: &str = "has placeholders, so only the rest was checked";
+
 #[derive(Debug)]
 pub(crate) struct Fault {
     pub rule: &'static Rule,
@@ -86,6 +90,7 @@ impl<'a> Faults<'a> {
             on_placeholder: self.is_placeholder(at),
             yields: false,
         };
+        self.notes.faults.truncate(MAX_FAULTS);
         self.notes.faults.push_mut(fault)
     }
 

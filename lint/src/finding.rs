@@ -69,6 +69,7 @@ pub struct Tally {
 impl Tally {
     pub(crate) fn skip(&mut self, reason: &str, count: u64) {
         match self.skipped.get_mut(reason) {
+            _ if count == 0 => {}
             Some(total) => *total += count,
             None => drop(self.skipped.insert(reason.to_owned(), count)),
         }

@@ -26,6 +26,7 @@ mod locate;
 mod masking;
 mod migrate;
 mod recognize;
+mod review;
 mod rule;
 pub mod rules;
 mod run;

@@ -9,6 +9,8 @@ use mcplumb_scan::json::{Json, Kind};
 use mcplumb_schema::{DefId, Node, Object, Property, Schema, Shape};
 use serde_json::Value;
 
+use crate::fault::MAX_FAULTS;
+
 pub(crate) struct Mismatch<'a> {
     pub at: Json<'a>,
     pub problem: Problem<'a>,
@@ -78,7 +80,10 @@ impl<'a> Walk<'a> {
 
     #[cold]
     fn mismatch(&mut self, at: Json<'a>, problem: Problem<'a>) {
-        self.mismatches.push(Mismatch { at, problem, field: None });
+        // Not every mismatch becomes a fault, so this leaves room.
+        if self.mismatches.len() < 2 * MAX_FAULTS {
+            self.mismatches.push(Mismatch { at, problem, field: None });
+        }
     }
 
     /// Most values are plain strings, which need no call.

@@ -46,7 +46,9 @@ pub(crate) enum What {
         cause: String,
         in_document: bool,
     },
-    Noise,
+    Noise {
+        is_recorded: bool,
+    },
     Skipped {
         reason: Skip,
         channel: u64,
@@ -106,7 +108,9 @@ impl Chunk {
                     text,
                     in_document,
                 },
-                What::Noise => Item::Noise(self.place(source, range.clone())),
+                What::Noise { is_recorded } => {
+                    Item::Noise { place: self.place(source, range.clone()), is_recorded }
+                }
                 What::Skipped { reason, channel } => Item::Skipped { reason, channel },
                 What::Refused(limit) => {
                     Item::Refused { place: self.place(source, range.clone()), limit }

@@ -17,8 +17,11 @@ pub enum Item<'c> {
         text: &'c str,
         in_document: bool,
     },
-    /// A line that is not JSON on a raw stdio stream.
-    Noise(Place),
+    /// A line that is no message on a raw stdio stream. Only a recording is sure to have no standard error mixed in.
+    Noise {
+        place: Place,
+        is_recorded: bool,
+    },
     /// A message that cannot be checked, so that its conversation has a gap here.
     Skipped {
         reason: Skip,

@@ -49,7 +49,7 @@ pub fn scan<A, B: Send>(
     options: &Options,
     follow: impl FnMut(&Chunk) -> A + Send,
     check: impl Fn(&Chunk, A) -> B + Sync,
-    deliver: impl FnMut(B) -> ControlFlow<()> + Send,
+    deliver: impl FnMut(&Chunk, B) -> ControlFlow<()> + Send,
 ) -> io::Result<Outcome> {
     scan_in_chunks_of(CHUNK_SIZE, reader, options, follow, check, deliver)
 }
@@ -62,7 +62,7 @@ pub fn scan_in_chunks_of<A, B: Send>(
     options: &Options,
     follow: impl FnMut(&Chunk) -> A + Send,
     check: impl Fn(&Chunk, A) -> B + Sync,
-    deliver: impl FnMut(B) -> ControlFlow<()> + Send,
+    deliver: impl FnMut(&Chunk, B) -> ControlFlow<()> + Send,
 ) -> io::Result<Outcome> {
     let mut blocks = Blocks::new(reader, size);
     let head = blocks.peek(Format::HEAD)?;
@@ -127,7 +127,7 @@ where
     R: Read,
     F: FnMut(&Chunk) -> A,
     C: Fn(&Chunk, A) -> B,
-    D: FnMut(B) -> ControlFlow<()>,
+    D: FnMut(&Chunk, B) -> ControlFlow<()>,
 {
     fn work(&self) {
         // A worker that panics would leave the others waiting for its turn.
@@ -157,7 +157,8 @@ where
         })?;
         let checked = followed.map(|followed| (self.check)(chunk, followed));
         self.delivering.take(ticket, |(is_wanted, deliver)| {
-            *is_wanted = *is_wanted && checked.is_none_or(|checked| deliver(checked).is_continue());
+            *is_wanted =
+                *is_wanted && checked.is_none_or(|checked| deliver(chunk, checked).is_continue());
             is_wanted.then_some(())
         })?
     }

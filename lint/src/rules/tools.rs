@@ -118,7 +118,7 @@ fn check_name<'a>(name: Json<'a>, faults: &mut Faults<'a>) {
 fn check_schema<'a>(case: &mut Case<'a, '_>, schema: Json<'a>) {
     let faults = &mut *case.faults;
     if schema.descendants().any(|token| faults.is_placeholder(token)) {
-        return faults.could_not_check(crate::run::PLACEHOLDER);
+        return faults.could_not_check(crate::fault::PLACEHOLDER);
     }
     let has_default_dialect = case.facts.revision >= Some(Revision::V2025_11_25);
     let Some(errors) = user_schema::meta_errors(schema, has_default_dialect) else {

@@ -139,3 +139,27 @@ fn broken_json_is_a_fault_only_beside_mcp() {
     let text = format!("{{\"jsonrpc\": \"2.0\" \"id\": 1}}\n{}\n", completion(1, json!([])));
     assert_eq!(summarize(&lint(&text)), ["1 error broken-json"]);
 }
+
+#[test]
+fn a_recording_may_hold_nothing_but_messages() {
+    let entry = |key: &str, line| json!({"time": "t", "session": "s", "from": "server", key: line});
+    let log = [
+        entry("text", json!("Ready")),
+        entry("message", json!({"level": 30})),
+        entry("message", completion(1, json!([]))),
+    ];
+    check(&log, &["1 error non-json-on-stream", "2 error non-json-on-stream"]);
+}
+
+#[test]
+fn a_flood_of_faults_arrives_whole_and_in_order() {
+    let findings = lint(&lines(&vec![completion(1, json!([1, 2, 3])); 1500]));
+    assert!(findings.iter().map(|it| it.line).eq((1..=1500).flat_map(|line| [line; 3])));
+}
+
+#[test]
+fn one_message_reports_a_thousand_faults_and_says_that_it_has_more() {
+    let (findings, tally) =
+        lint_with(&LINTER, "a.json", &result(1, json!({"tools": vec![0; 5000]})).to_string());
+    assert_eq!((findings.len(), tally.skipped.len()), (1000, 1));
+}

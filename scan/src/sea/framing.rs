@@ -200,7 +200,10 @@ impl Sea<'_> {
             && !is_remark
             && self.found.entries.len() == self.line.entries
         {
-            self.report(self.line.start..self.line.start + line.len(), What::Noise);
+            self.report(
+                self.line.start..self.line.start + line.len(),
+                What::Noise { is_recorded: false },
+            );
         }
     }
 }

@@ -84,11 +84,11 @@ impl Sea<'_> {
         mut scope: Scope,
         mut is_keyed: bool,
     ) -> Step<()> {
-        if let Some(text) = recorded_noise(record) {
-            self.report(
-                root.start + text.span().start + 1..root.start + text.span().end - 1,
-                What::Noise,
-            );
+        if let Some(line) = recorded_noise(record) {
+            let quotes = usize::from(line.kind() == Kind::String);
+            let range =
+                root.start + line.span().start + quotes..root.start + line.span().end - quotes;
+            self.report(range, What::Noise { is_recorded: true });
             return Ok(());
         }
         scope.labels.read_record(record);
@@ -148,11 +148,19 @@ impl Sea<'_> {
     }
 }
 
-/// A recording keeps a line that was not JSON under `text`.
+/// A line of a recording that is no message. It is under `text` if it was not JSON at all.
 fn recorded_noise(record: Json<'_>) -> Option<Json<'_>> {
-    let text = record.get("text").filter(|text| text.kind() == Kind::String)?;
-    let from = record.get("from").filter(|_| record.get("session").is_some())?;
-    (from.is_str("client") || from.is_str("server")).then_some(text)
+    let is_entry = record.len() <= 4 && record.get("session").is_some();
+    record
+        .get("from")
+        .filter(|from| is_entry && (from.is_str("client") || from.is_str("server")))?;
+    let is_foreign = |line: &Json<'_>| match line.kind() {
+        Kind::Object => line.is_closed() && !is_message(*line) && !has_only_envelope_keys(*line),
+        Kind::Array => !line.items().any(is_message),
+        _ => !line.raw().contains("jsonrpc"),
+    };
+    let text = record.get("text").filter(|text| text.kind() == Kind::String);
+    text.or_else(|| record.get("message").filter(is_foreign))
 }
 
 /// Whether a logger says that it cut something out, as in `...[12 chars truncated]...` or `… (truncated)`.

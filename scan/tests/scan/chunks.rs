@@ -48,7 +48,7 @@ fn endless() -> impl Read + Send {
 #[test]
 fn the_caller_can_stop_the_scan() {
     let mut deliveries = 0;
-    let deliver = |()| {
+    let deliver = |_: &mcplumb_scan::Chunk, ()| {
         deliveries += 1;
         if deliveries == 5 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     };
@@ -71,7 +71,7 @@ fn a_failed_read_is_an_error() {
         &options("-", 3),
         |_| (),
         |_, ()| (),
-        ControlFlow::Continue,
+        |_, ()| ControlFlow::Continue(()),
     );
     assert_eq!(result.unwrap_err().to_string(), "unplugged");
 }
@@ -80,6 +80,12 @@ fn a_failed_read_is_an_error() {
 #[should_panic]
 fn a_panic_in_one_stage_does_not_hang_the_others() {
     let check = |chunk: &mcplumb_scan::Chunk, ()| assert!(!(500..600).contains(&chunk.offset()));
-    let _ =
-        scan_in_chunks_of(100, endless(), &options("-", 3), |_| (), check, ControlFlow::Continue);
+    let _ = scan_in_chunks_of(
+        100,
+        endless(),
+        &options("-", 3),
+        |_| (),
+        check,
+        |_, ()| ControlFlow::Continue(()),
+    );
 }

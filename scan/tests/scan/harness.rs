@@ -55,7 +55,7 @@ pub fn read(
     };
     let check =
         |chunk: &Chunk, ()| chunk.items().map(|item| describe(chunk, item)).collect::<Vec<_>>();
-    let deliver = |items| {
+    let deliver = |_: &Chunk, items| {
         seen.extend(items);
         ControlFlow::Continue(())
     };
@@ -86,7 +86,7 @@ fn describe(chunk: &Chunk, item: Item) -> Seen {
             column: place.column,
             token: chunk.text()[place.range].to_owned(),
         },
-        Item::Noise(place) => Seen::Noise(place.line),
+        Item::Noise { place, .. } => Seen::Noise(place.line),
         Item::Skipped { reason, .. } => Seen::Skipped(reason),
         Item::Refused { place, limit } => Seen::Refused(place.line, limit),
     }

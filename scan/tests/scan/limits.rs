@@ -50,7 +50,14 @@ fn a_large_wrapper_is_never_held_whole() {
     let follow = |chunk: &Chunk| {
         (items, longest) = (items + chunk.items().count(), chunk.text().len().max(longest))
     };
-    scan(text.as_bytes(), &options("a.har", 2), follow, |_, ()| (), ControlFlow::Continue).unwrap();
+    scan(
+        text.as_bytes(),
+        &options("a.har", 2),
+        follow,
+        |_, ()| (),
+        |_, ()| ControlFlow::Continue(()),
+    )
+    .unwrap();
     assert_eq!(items, 6001);
     assert!(longest < text.len() / 2);
 }
