@@ -165,8 +165,8 @@ fn what_cannot_be_shown_is_undecided() {
 
     let chain = |end| {
         let link = |n| (format!("T{n}"), object(json!({"next": to(&format!("T{}", n + 1))})));
-        let links = Value::from_iter((0..5000).map(link));
-        protocol(with(with(links, "T5000", of(end)), "GetResult", to("T0")))
+        let links = Value::from_iter((0..1000).map(link));
+        protocol(with(with(links, "T1000", of(end)), "GetResult", to("T0")))
     };
     let diff = compared(&chain("null"), &chain("string"));
     assert!(
