@@ -46,3 +46,4 @@ jobs:
       - uses: ./
         with:
           paths: samples
+          proposal: sep-2293

@@ -38,7 +38,7 @@ jobs:
         run: |
           pip install wheels/*.whl
           test "$(mcplumb --version)" = "mcplumb ${GITHUB_REF_NAME#v}"
-          mcplumb lint tests/transcripts/lint.in/session.jsonl --proposal sep-2293
+          mcplumb lint samples --proposal sep-2293
           mkdir dist pack
           cp wheels/*.whl dist
           cp LICENSE README.md "$(command -v mcplumb)"* pack
