@@ -81,4 +81,12 @@ impl Context {
         command.arg(self.shared.join("tools").join(name)).current_dir(self.root);
         command
     }
+
+    /// A file of `make-traffic` with these options. The next call overwrites it.
+    pub fn traffic(&self, options: &str) -> Result<PathBuf> {
+        let path = self.scratch.join("traffic.jsonl");
+        let file = fs::File::create(&path)?;
+        toolchains::run(self.tool("make-traffic").args(options.split(' ')).stdout(file))?;
+        Ok(path)
+    }
 }

@@ -1,7 +1,5 @@
 //! The maintainers' commands, run as `cargo xtask`.
 
-#![allow(dead_code, reason = "until the parts that use the frame arrive")]
-
 mod bench;
 mod conformance;
 mod context;

@@ -26,11 +26,11 @@ pub struct Cost {
 }
 
 /// Runs `command`, with its arguments and folder, and discards its standard output.
-pub fn measure(command: &Command) -> Result<Cost> {
+pub fn measure(command: &Command, stdin: Stdio) -> Result<Cost> {
     let mut parent = Command::new(env::current_exe()?);
     parent.args(["measure", "--"]).arg(command.get_program()).args(command.get_args());
     parent.current_dir(command.get_current_dir().unwrap_or(".".as_ref()));
-    let output = toolchains::output(&mut parent)?;
+    let output = toolchains::output(parent.stdin(stdin))?;
     let stderr = String::from_utf8_lossy(&output.stderr).into_owned();
     let (wall, cpu, memory, exit_code) =
         serde_json::from_slice(&output.stdout).with_context(|| stderr.clone())?;

@@ -3,6 +3,7 @@
 mod decode;
 mod diff;
 mod generate;
+mod lint;
 mod migrate;
 mod record;
 mod table;
@@ -16,6 +17,10 @@ type Part = fn(&Context, &mut Table) -> Result<()>;
 
 #[rustfmt::skip]
 const PARTS: &[(&str, Part)] = &[
+    ("conversations", lint::conversations),
+    ("responses", lint::responses),
+    ("logs", lint::logs),
+    ("reports", lint::reports),
     ("record", record::run),
     ("diff", diff::run),
     ("migrate", migrate::run),

@@ -1,7 +1,7 @@
 //! Runs the contestants of each row in turn, and prints the row as soon as it is known.
 
 use std::fmt;
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
@@ -40,7 +40,7 @@ impl<'a> Job<'a> {
     /// A run that ends otherwise than expected did other work, so its time means nothing.
     fn run(&self) -> Result<Cost> {
         (self.prepare)()?;
-        let cost = measure(&self.command)?;
+        let cost = measure(&self.command, Stdio::null())?;
         let Self { command, exit_code, .. } = self;
         ensure!(
             cost.exit_code == Some(*exit_code),
@@ -53,15 +53,13 @@ impl<'a> Job<'a> {
 }
 
 /// How many times as fast as the peer we must be.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Target {
     pub wall: Option<f64>,
     pub cpu: Option<f64>,
 }
 
 impl Target {
-    pub const NONE: Self = Self { wall: None, cpu: None };
-
     pub const fn wall(ratio: f64) -> Self {
         Self { wall: Some(ratio), cpu: None }
     }
@@ -121,7 +119,8 @@ impl Table {
     }
 
     pub(super) fn finish(self) {
-        println!("\nTimes are medians: wall, then CPU. Memory is the highest peak.");
+        println!("\nTimes are medians: wall, then CPU. Memory is the highest peak, and reads");
+        println!("no lower than that of the program that measures it, a few megabytes.");
         println!("{} targets met, {} missed.", self.met, self.missed);
     }
 }

@@ -1,5 +1,6 @@
 //! The checks that need the reference material or another toolchain.
 
+mod bounds;
 mod diff;
 mod distribution;
 mod lint;
@@ -20,6 +21,7 @@ type Part = fn(&Context) -> Result<()>;
 const PARTS: &[(&str, Part)] = &[
     ("schemas", schemas::run),
     ("lint", lint::run),
+    ("bounds", bounds::run),
     ("workflows", distribution::workflows::run),
     ("pre-commit", distribution::pre_commit::run),
     ("installs", distribution::installs::run),
