@@ -6,7 +6,8 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 
 use super::text::{
-    head, is_among, is_phrase, is_placeholder, labels, leading, runs, switches, tail,
+    head, is_among, is_phrase, is_placeholder, labels, leading, runs, starts_with_date, switches,
+    tail,
 };
 use super::{Class, Leak};
 
@@ -14,12 +15,15 @@ use super::{Class, Leak};
 const LONG: usize = 128;
 
 /// Words that stand in for a secret, or describe one.
-const NO_SECRETS: &str = "password passwd pass pwd secret token null none nil undefined true false \
+const NO_SECRETS: &str = "password passwd pass pwd token null none nil undefined true false \
     string text required optional empty hidden masked unset yes no on off env prompt";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Name {
     Password,
+    /// Such as `api_key` or `client_secret`.
+    Key,
+    /// "Secret" or "token" alone, which may also be followed by the name of one.
     Secret,
     /// Names something harmless, except in a query string or a cookie.
     Parameter,
@@ -30,7 +34,7 @@ enum Name {
 /// What stands between a name and its value.
 #[derive(Clone, Copy, PartialEq)]
 enum Link {
-    /// `=` alone, or quotes around the value: this is code, so even a plain word is the value.
+    /// `=`, or quotes around the value: this is code, so even a plain word is the value.
     Code,
     /// A colon, "is" or a command's option, which prose may follow too.
     Label,
@@ -73,11 +77,13 @@ fn name(before: &str, word: &str) -> Option<Name> {
         b'd' | b'e' if ends_in(&["password", "passwd", "pwd", "passphrase"]) => Name::Password,
         b's' if is("pass") && before.ends_with('_') => Name::Password,
         b's' | b'l' if is("pass") || ends_in(&["credentials", "credential"]) => Name::Secret,
-        b't' if ends_in(&["secret"]) => Name::Secret,
+        b't' if qualified_by(ending("secret")?, SECRET_KEYS) => Name::Key,
+        b't' => Name::Secret,
         b'n' if is("authorization") => Name::Secret,
         b'n' if is("session") => Name::Parameter,
+        b'n' if qualified_by(ending("token")?, SECRET_KEYS) => Name::Key,
         b'n' if !qualified_by(ending("token")?, PUBLIC_TOKENS) => Name::Secret,
-        b'y' if qualified_by(ending("key")?, SECRET_KEYS) => Name::Secret,
+        b'y' if qualified_by(ending("key")?, SECRET_KEYS) => Name::Key,
         b'y' => Name::Parameter,
         b'd' if is("sid") || ends_in(&["sessionid", "sessid"]) => Name::Parameter,
         b'e' | b'g' | b'h' if is("signature") || is("code") || is("sig") || is("auth") => {
@@ -90,6 +96,7 @@ fn name(before: &str, word: &str) -> Option<Name> {
 }
 
 fn assigned(text: &str, word: Range<usize>, name: Name) -> Option<Leak> {
+    const KEY: &str = "a secret key or token";
     let in_name = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '.');
     let near = tail(&text[..word.start], 32);
     let before = near.trim_end_matches(in_name);
@@ -114,15 +121,21 @@ fn assigned(text: &str, word: Range<usize>, name: Name) -> Option<Leak> {
     if quote.is_some() && link == Link::Label && !sample.contains(' ') {
         link = Link::Code;
     }
-    let is_parameter = link == Link::Code
-        && (is_query
-            || is_listed
-            || labels(before).next().is_some_and(|it| is_among(it, "cookie")));
+    let follows = |label| labels(before).next().is_some_and(|it| it.eq_ignore_ascii_case(label));
+    let is_parameter = link == Link::Code && (is_query || is_listed || follows("cookie"));
+    // As in `registry/secret:tag` or an ARN.
+    let is_locator = before.ends_with(['/', ':'])
+        && rest.len() + 1 == text[word.end..].len()
+        && link == Link::Label;
     let (is_secret, what) = match name {
         Name::Password => (is_password(sample, link), "a password"),
-        Name::Secret => (is_secret(sample, link), "a secret key or token"),
+        Name::Key if link == Link::Code => (sample.len() >= 6 && !sample.contains(' '), KEY),
+        Name::Key | Name::Secret => (is_secret(sample, link) && !is_locator, KEY),
         Name::Parameter => (is_parameter && is_random(sample), "a secret parameter"),
-        Name::Bearer => (is_secret(sample, Link::Label), "a bearer token"),
+        Name::Bearer => {
+            let link = if follows("authorization") { Link::Code } else { Link::Label };
+            (is_secret(sample, link), "a bearer token")
+        }
         Name::Basic => (is_login(sample), "a user name and password"),
     };
     let start = text.len() - rest.len();
@@ -141,7 +154,7 @@ fn link(text: &str, is_option: bool) -> Option<(Link, &str)> {
     let value = &rest[blank(rest)..];
     let link = match sign {
         "==" | "::" => return None,
-        "=" if text.len() == value.len() + 1 => Link::Code,
+        "=" | ":=" => Link::Code,
         "" if spaced.len() == text.len() => return None,
         "" if !is_option => Link::Space,
         _ => Link::Label,
@@ -154,7 +167,7 @@ fn without_punctuation(value: &str) -> &str {
     value.trim_end_matches(['.', ',', ';', ':', ')', ']', '}', '>', '\'', '`', '\\'])
 }
 
-/// A placeholder, or a way to fetch the secret.
+/// A placeholder, a way to fetch the secret, or its version or date.
 fn is_stand_in(value: &str) -> bool {
     const SOURCES: &str = "process os env secrets config settings self this arn vault";
     let (name, rest) = value.split_at(leading(value, |it| it.is_ascii_lowercase() || it == b'_'));
@@ -163,7 +176,12 @@ fn is_stand_in(value: &str) -> bool {
     let is_constant =
         value.contains('_') && value.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_');
     let is_path = value.starts_with(['/', '.', '~']) && value.contains('/') && is_phrase(value);
+    let numbered = value.trim_start_matches('v');
+    let is_version =
+        numbered.contains('.') && numbered.split('.').take(2).all(|it| it.parse::<u16>().is_ok());
     is_placeholder(value)
+        || is_version
+        || starts_with_date(value.split('T').next().unwrap_or(value))
         || is_among(value, NO_SECRETS)
         || is_expression
         || value.ends_with('(')
@@ -179,6 +197,9 @@ fn is_password(value: &str, link: Link) -> bool {
     match link {
         Link::Code => value.len() >= 4,
         _ if value.contains(' ') => false,
+        Link::Label if is_phrase(value) && value.starts_with(char::is_alphabetic) => {
+            has_symbol || value.len() >= 20 || value.ends_with(|c: char| c.is_ascii_digit())
+        }
         Link::Label => value.len() >= 6 && (has_symbol || is_number || is_no_word(value)),
         Link::Space => value.len() >= 8 && (has_symbol || switches(value) > 2),
     }
@@ -188,7 +209,8 @@ fn is_secret(value: &str, link: Link) -> bool {
     let is_wallet = value.starts_with("0x") && value.len() == 42;
     let fits = match link {
         Link::Code if value.len() >= 12 => !is_phrase(value),
-        Link::Code | Link::Label => value.len() >= 8 && is_no_word(value),
+        Link::Code => value.len() >= 6 && is_no_word(value),
+        Link::Label => value.len() >= 8 && is_no_word(value),
         Link::Space => value.len() >= 20 && is_random(value),
     };
     fits && !is_wallet && !value.contains(' ')

@@ -1,5 +1,7 @@
 //! Card, bank and identity numbers, and national telephone numbers: whatever has a fixed layout.
 
+use std::ops::Range;
+
 use super::text::{is_among, labels, names_a_thing, plain_separator, runs, stands_alone, tail};
 use super::{Class, Leak, checksums, phones};
 
@@ -77,7 +79,7 @@ static KINDS: &[Kind] = &[
         ("personnummer pnr", &["######-####", "########-####", "##########", "############"])),
     kind("a Swiss AHV number", checksums::switzerland, &["###.####.####.##"], NO_LABEL),
     // North America and Brazil
-    kind(PHONE, |code| code[0] >= b'2',
+    kind(PHONE, |code| code[0] > b'0',
         &["(###) ###-####", "(###)###-####", "(###) ### ####", "###-###-####", "###.###.####"],
         NO_LABEL),
     kind(PHONE, |code| code[0] == b'1' && code[1] >= b'2',
@@ -159,20 +161,32 @@ impl<'a> Candidate<'a> {
     }
 
     fn leak(&self) -> Option<Leak> {
-        let before = &self.text[..self.start];
         let fitting = |layout: &&&str| self.layout[..self.length].starts_with(layout.as_bytes());
         self.iban().or_else(|| {
             KINDS.iter().find_map(|kind| {
-                let telling = kind.layouts.iter().filter(fitting);
-                let telling =
-                    telling.filter(|layout| layout.contains(' ') || !names_a_thing(before));
-                let labelled = kind.labelled.iter().filter(fitting);
-                let labelled =
-                    labelled.filter(|_| labels(before).any(|it| is_among(it, kind.labels)));
-                let mut layouts = telling.chain(labelled).filter(|it| !self.is_among_groups(it));
-                layouts.find_map(|layout| self.checked(layout.len(), kind.check, kind.what))
+                let mut layouts = kind.layouts.iter().chain(kind.labelled).filter(fitting);
+                layouts.find_map(|layout| self.read_as(kind, layout))
             })
         })
+    }
+
+    fn read_as(&self, kind: &Kind, layout: &str) -> Option<Leak> {
+        let before = &self.text[..self.start];
+        let range = self.checked(layout.len(), kind.check)?;
+        let is_labelled = labels(before).any(|it| is_among(it, kind.labels));
+        let is_serial = || {
+            let is_numbered = before.ends_with('#') && !layout.contains('-');
+            !layout.contains(' ') && (is_numbered || names_a_thing(before))
+        };
+        let is_telling = || kind.layouts.contains(&layout) && !is_serial();
+        // A label may be joined to its number, as in `SSN-…`.
+        let is_whole = if is_labelled && tail(before, 2).starts_with(char::is_alphabetic) {
+            stands_alone(&self.text[self.start..], &(0..range.len()))
+        } else {
+            stands_alone(self.text, &range)
+        };
+        (is_whole && (is_labelled || is_telling()) && !self.is_among_groups(layout))
+            .then(|| Class::Personal.at(range, kind.what))
     }
 
     fn iban(&self) -> Option<Leak> {
@@ -180,15 +194,15 @@ impl<'a> Candidate<'a> {
         let (length, _) =
             IBAN_LENGTHS.iter().find(|(_, countries)| is_among(country, countries))?;
         let mut places = (0..self.length).filter(|at| matches!(self.layout[*at], b'#' | b'A'));
-        self.checked(places.nth(length - 1)? + 1, checksums::iban, "an IBAN")
+        let range = self.checked(places.nth(length - 1)? + 1, checksums::iban)?;
+        stands_alone(self.text, &range).then(|| Class::Personal.at(range, "an IBAN"))
     }
 
-    /// The first `length` characters, if they stand alone and pass `check`.
-    fn checked(&self, length: usize, check: fn(&[u8]) -> bool, what: &'static str) -> Option<Leak> {
+    /// The first `length` characters, if they pass `check`.
+    fn checked(&self, length: usize, check: fn(&[u8]) -> bool) -> Option<Range<usize>> {
         let range = self.start..self.end(length);
-        let code = || self.text[range.clone()].bytes().filter(u8::is_ascii_alphanumeric);
-        (stands_alone(self.text, &range) && check(&code().collect::<Vec<_>>()))
-            .then(|| Class::Personal.at(range, what))
+        let code = self.text[range.clone()].bytes().filter(u8::is_ascii_alphanumeric);
+        check(&code.collect::<Vec<_>>()).then_some(range)
     }
 
     fn end(&self, length: usize) -> usize {
@@ -205,7 +219,7 @@ impl<'a> Candidate<'a> {
         };
         let before = tail(&self.text[..self.start], LONGEST).strip_suffix(' ');
         let after = self.text[self.end(layout.len())..self.end(self.length)].strip_prefix(' ');
-        is_group(before.and_then(|before| before.rsplit(' ').next()))
+        is_group(before.and_then(|before| before.rsplit(|c: char| !c.is_alphanumeric()).next()))
             || is_group(after.and_then(|after| after.split(' ').next()))
     }
 }

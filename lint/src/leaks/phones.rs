@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::text::{is_among, labels, plain_separator, runs, stands_alone, tail};
+use super::text::{is_among, labels, plain_separator, runs, stands_alone, starts_with_date, tail};
 use super::{Class, Leak};
 
 pub(super) const WHAT: &str = "a phone number";
@@ -87,18 +87,4 @@ fn is_local(number: &str, digits: usize) -> bool {
     let is_time = is_bare && number.starts_with('1') && matches!(digits, 10 | 13);
     let is_version = number.contains('.') && number.split('.').any(|part| part.len() == 1);
     !is_time && !is_version && (digits >= 9 || !is_bare)
-}
-
-fn starts_with_date(number: &str) -> bool {
-    let first = number.split(' ').next().unwrap_or_default();
-    let is_year =
-        |part: &str| part.len() == 4 && (part.starts_with("19") || part.starts_with("20"));
-    let mut parts = first.split(['-', '/', '.']);
-    match [parts.next(), parts.next(), parts.next()] {
-        [Some(a), Some(month), Some(b)] => {
-            month.len() <= 2 && ((is_year(a) && b.len() <= 2) || (a.len() <= 2 && is_year(b)))
-        }
-        [Some(from), Some(to), None] => is_year(from) && is_year(to),
-        _ => false,
-    }
 }

@@ -50,9 +50,9 @@ pub(super) fn labels(before: &str) -> impl Iterator<Item = &str> {
 pub(super) fn names_a_thing(before: &str) -> bool {
     const THINGS: &str = "order invoice receipt ticket case issue tracking shipment parcel isbn \
         ean upc gtin imei sku part item model serial batch lot build job run trace transaction \
-        txn ref reference po version release";
+        txn ref reference po version release room";
     let mut labels = labels(before).filter(|word| !is_among(word, "no nr number id"));
-    before.ends_with('#') || labels.next().is_some_and(|word| is_among(word, THINGS))
+    labels.next().is_some_and(|word| is_among(word, THINGS))
 }
 
 /// Whether `range` is no mere piece of a longer word, number or path.
@@ -85,12 +85,17 @@ pub(super) fn switches(text: &str) -> usize {
             && (a.is_ascii_digit() != b.is_ascii_digit()
                 || (a.is_ascii_lowercase() && b.is_ascii_uppercase()))
     };
-    text.as_bytes().windows(2).filter(switch).count()
+    let ends_capitals = |three: &&[u8]| matches!(three, [b'A'..=b'Z', b'A'..=b'Z', b'a'..=b'z']);
+    let bytes = text.as_bytes();
+    bytes.windows(2).filter(switch).count() + bytes.windows(3).filter(ends_capitals).count()
 }
 
-/// Whether `text` is words joined by punctuation, such as `my-app-tls-2024`.
+/// Whether `text` is words joined by punctuation, such as `my-app-tls-2024`. A long group of
+/// digits is no word.
 pub(super) fn is_phrase(text: &str) -> bool {
-    text.contains(['-', '_', '.', '/', ':']) && switches(text) * 8 < text.len()
+    text.contains(['-', '_', '.', '/', ':'])
+        && switches(text) * 8 < text.len()
+        && runs(text, |byte| byte.is_ascii_digit()).all(|digits| digits.len() < 9)
 }
 
 /// Whether `text` shows where a secret would go, or has been blanked out.
@@ -107,4 +112,18 @@ pub(super) fn is_placeholder(text: &str) -> bool {
         || text.strip_prefix(['<', '{', '[', '(', '$', '%', ':']).is_some_and(is_variable)
         || lower.bytes().all(|byte| matches!(byte, b'x' | b'*' | b'#' | b'-' | b'_' | b'?'))
         || STAND_INS.iter().any(|stand_in| lower.contains(stand_in))
+}
+
+pub(super) fn starts_with_date(number: &str) -> bool {
+    let first = number.split(' ').next().unwrap_or_default();
+    let is_year =
+        |part: &str| part.len() == 4 && (part.starts_with("19") || part.starts_with("20"));
+    let mut parts = first.split(['-', '/', '.']);
+    match [parts.next(), parts.next(), parts.next()] {
+        [Some(a), Some(month), Some(b)] => {
+            month.len() <= 2 && ((is_year(a) && b.len() <= 2) || (a.len() <= 2 && is_year(b)))
+        }
+        [Some(from), Some(to), None] => is_year(from) && is_year(to),
+        _ => false,
+    }
 }

@@ -141,15 +141,10 @@ fn prefixed(word: &str) -> Option<(usize, &'static str)> {
         let rest = word.strip_prefix(prefix)?;
         let body = &rest[..leading(head(rest, LONG), alphabet)];
         let whole = body.len() == LONG || leading(&rest[body.len()..], BASE62) == 0;
-        let real = || !is_placeholder(body) && !is_words(body);
+        let real = || !is_placeholder(body) && !is_phrase(body);
         (whole && lengths.contains(&body.len()) && real())
             .then(|| (prefix.len() + leading(rest, alphabet), *what))
     })
-}
-
-/// Long groups of digits, as in Slack's tokens, are no words.
-fn is_words(body: &str) -> bool {
-    is_phrase(body) && runs(body, |byte| byte.is_ascii_digit()).all(|digits| digits.len() < 9)
 }
 
 /// Formats whose mark is not at their start. The first `first` bytes are letters and digits.
