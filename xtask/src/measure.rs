@@ -1,7 +1,7 @@
 //! What one run of a command costs.
 //!
 //! On Linux a child's peak memory starts at its parent's. So the command is started by a fresh
-//! copy of this program, which is small whatever the caller has been holding.
+//! copy of this program, whose size is then the least that can be read, whatever the caller holds.
 
 use std::env;
 use std::ffi::OsString;

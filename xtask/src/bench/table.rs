@@ -119,8 +119,7 @@ impl Table {
     }
 
     pub(super) fn finish(self) {
-        println!("\nTimes are medians: wall, then CPU. Memory is the highest peak, and reads");
-        println!("no lower than that of the program that measures it, a few megabytes.");
+        println!("\nTimes are medians: wall, then CPU. Memory is the highest peak.");
         println!("{} targets met, {} missed.", self.met, self.missed);
     }
 }
@@ -129,11 +128,14 @@ struct Summary {
     wall: f64,
     cpu: f64,
     memory: f64,
+    /// What `memory` reads for a program that does nothing.
+    floor: f64,
 }
 
 /// The jobs take turns, so that a change in the machine's load falls on all alike.
 fn medians<const N: usize>(jobs: [Job; N]) -> Result<[Summary; N]> {
     jobs.iter().try_for_each(|job| job.run().map(drop))?;
+    let floor = Job::new(&Command::new("true")).run()?.memory;
     let mut costs = [(); N].map(|()| Vec::new());
     let start = Instant::now();
     let wanted = |round: &usize| *round < FEWEST_ROUNDS || start.elapsed() < TIME_PER_ROW;
@@ -146,6 +148,7 @@ fn medians<const N: usize>(jobs: [Job; N]) -> Result<[Summary; N]> {
         wall: median(costs.iter().map(|cost| cost.wall)),
         cpu: median(costs.iter().map(|cost| cost.cpu)),
         memory: costs.iter().map(|cost| cost.memory).fold(0.0, f64::max),
+        floor,
     }))
 }
 
@@ -160,6 +163,7 @@ impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (wall, cpu) = (self.wall * 1e3, self.cpu * 1e3);
         let decimals = usize::from(wall < 100.0);
-        write!(f, "{wall:.decimals$} ms, {cpu:.decimals$} ms, {:.0} MB", self.memory)
+        let bound = if self.memory < self.floor + 1.0 { "≤ " } else { "" };
+        write!(f, "{wall:.decimals$} ms, {cpu:.decimals$} ms, {bound}{:.0} MB", self.memory)
     }
 }

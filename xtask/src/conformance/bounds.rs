@@ -90,6 +90,9 @@ fn broken() -> Vec<Case> {
         [(start, 1), ("QUJD", bytes), (r#"","mimeType":"image/png"}]}}"#, 1)]
     };
     let start = (r#"{"jsonrpc":"2.0","id":2,"result":{"deep":"#, 1);
+    let dense = FAULT.replace("45", &["1"; 100].join(",")) + "\n";
+    let (open, close) = FAULT.split_at(FAULT.len() - "45]}}}".len());
+    let crowded = [(open, 1), ("1,", 2 * MB), (close, 1)];
     let refused = &["limit-exceeded", FAULT_RULE];
     vec![
         case("unmatched braces", &[("{", 20 * MB)], &[FAULT_RULE], STREAMING),
@@ -107,6 +110,8 @@ fn broken() -> Vec<Case> {
             &[FAULT_RULE],
             LARGE_MESSAGE,
         ),
+        case("a fault every two bytes", &[(&dense, 2 * MB)], &[FAULT_RULE], STREAMING),
+        case("a million faults in one message", &crowded, &[FAULT_RULE], LARGE_MESSAGE),
         case("deep nesting", &[start, ("[", MB), ("]", MB), ("}}", 1)], refused, STREAMING),
         case("a 20 MB image", &image(20 * MB), &["1 error"], LARGE_MESSAGE),
         case("a 300 MB image", &image(300 * MB), refused, LARGE_MESSAGE),
