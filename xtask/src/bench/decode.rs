@@ -10,15 +10,18 @@ use crate::context::{Context, target};
 use crate::toolchains;
 
 pub fn run(cx: &Context, table: &mut Table) -> Result<()> {
+    let output = target().join("decode-bench");
+    let mut build = Command::new(env!("CARGO"));
+    build.args(["build", "--release", "--target-dir"]).arg(&output);
+    toolchains::run(build.current_dir(cx.root.join("xtask/decode-bench")))?;
+    let racer = output.join("release/decode-bench");
+
     let traffic = cx.scratch.join("traffic.jsonl");
     // The peers reject rich completion values, so those mixes are out.
     for mix in ["mixed", "plain"] {
         let make = ["--mb", "20", "--revision", "2026-07-28", "--mix", mix];
         fs::write(&traffic, toolchains::run(cx.tool("make-traffic").args(make))?)?;
-        let mut command = Command::new(env!("CARGO"));
-        command.args(["run", "--release", "--target-dir"]).arg(target().join("decode-bench"));
-        command.arg("--").arg(&traffic).current_dir(cx.root.join("xtask/decode-bench"));
-        for line in toolchains::run(&mut command)?.lines() {
+        for line in toolchains::run(Command::new(&racer).arg(&traffic))?.lines() {
             let (work, speeds): (String, [Vec<f64>; 3]) = serde_json::from_str(line)?;
             let [ours, rmcp, typed] = speeds.map(median);
             table.row(
