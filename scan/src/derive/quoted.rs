@@ -35,16 +35,17 @@ impl Layer {
             Quoting::Backslash(_) => (b'\\', b'\n'),
             Quoting::Doubled => (quote, quote),
         };
+        // Room for a typical message, within the sizes that allocators serve fastest.
         let room = within.len().min(1 << 10);
         self.text.reserve(room);
-        self.anchors.reserve(room / 4);
+        self.anchors.reserve(room / 8);
         let mut at = within.start;
         self.anchor(at);
         loop {
             let special = crate::json::find_any(bytes, at, [quote, escape, stop]);
             self.text.push_str(&parent[at..special]);
             let (character, length) = match (&bytes[special..], quoting) {
-                ([b'"', b'"', ..], Quoting::Doubled) => ('"', 2),
+                ([b'\\', b'"', ..], _) | ([b'"', b'"', ..], Quoting::Doubled) => ('"', 2),
                 (escaped @ [b'\\', ..], _) => escape::decode(escaped),
                 _ => {
                     self.anchor(special);

@@ -23,35 +23,46 @@ pub(super) fn byte(bytes: &[u8], at: usize) -> u8 {
 /// The end of the string that opens at `start`, and whether it has escapes.
 #[inline(always)]
 pub(super) fn string_end(bytes: &[u8], start: usize) -> Result<(usize, bool), Failure> {
-    let mut at = start + 1;
-    let mut escaped = false;
-    loop {
-        at = next_special(bytes, at);
-        match byte(bytes, at) {
-            b'"' => return Ok((at + 1, escaped)),
-            b'\\' if byte(bytes, at + 1) == b'"' => at += 2,
-            b'\\' => at = escape_end(bytes, at)?,
-            b'\n' | b'\r' => return Err((at, Fault::LineBreakInString)),
-            _ => return Err((at, Fault::ControlInString)),
-        }
-        escaped = true;
+    let at = find(bytes, start + 1, |block| specials(block).to_bitmask(), is_special);
+    if byte(bytes, at) == b'"' {
+        Ok((at + 1, false))
+    } else {
+        Ok((escaped_string_end(bytes, at)?, true))
     }
 }
 
-/// The next quote, backslash or control character, or the end.
-#[inline(always)]
-fn next_special(bytes: &[u8], at: usize) -> usize {
-    let in_block = |block: u8x16| {
-        is(block, b'"') | is(block, b'\\') | block.min(u8x16::splat(0x1f)).simd_eq(block)
+#[inline(never)]
+fn escaped_string_end(bytes: &[u8], mut at: usize) -> Result<usize, Failure> {
+    // JSON in a string is full of `\"`, so those are passed without stopping.
+    let in_block = |block| {
+        let pairs = is(block, b'\\').to_bitmask() & is(block, b'"').to_bitmask() >> 1;
+        specials(block).to_bitmask() & !(pairs | pairs << 1)
     };
-    find(bytes, at, in_block, |byte| matches!(byte, b'"' | b'\\' | ..0x20))
+    loop {
+        at = match byte(bytes, at) {
+            b'"' => return Ok(at + 1),
+            b'\\' => find(bytes, escape_end(bytes, at)?, in_block, is_special),
+            b'\n' | b'\r' => return Err((at, Fault::LineBreakInString)),
+            _ => return Err((at, Fault::ControlInString)),
+        };
+    }
+}
+
+fn is_special(byte: u8) -> bool {
+    matches!(byte, b'"' | b'\\' | ..0x20)
+}
+
+#[inline(always)]
+fn specials(block: u8x16) -> u8x16 {
+    is(block, b'"') | is(block, b'\\') | block.min(u8x16::splat(0x1f)).simd_eq(block)
 }
 
 /// The next of a few bytes, or the end. Being inlined, this beats `memchr` when they are close by.
 #[inline(always)]
 pub(crate) fn find_any<const N: usize>(bytes: &[u8], at: usize, wanted: [u8; N]) -> usize {
-    let in_block =
-        |block| wanted.iter().fold(u8x16::splat(0), |found, &byte| found | is(block, byte));
+    let in_block = |block| {
+        wanted.iter().fold(u8x16::splat(0), |found, &byte| found | is(block, byte)).to_bitmask()
+    };
     find(bytes, at, in_block, |byte| wanted.contains(&byte))
 }
 
@@ -60,15 +71,16 @@ fn is(block: u8x16, byte: u8) -> u8x16 {
     block.simd_eq(u8x16::splat(byte))
 }
 
+/// The first byte from `at` on that a test picks: sixteen at a time, one bit for each, and the last few alone.
 #[inline(always)]
 fn find(
     bytes: &[u8],
     mut at: usize,
-    in_block: impl Fn(u8x16) -> u8x16,
+    in_block: impl Fn(u8x16) -> u32,
     alone: impl Fn(u8) -> bool,
 ) -> usize {
     while let Some(block) = bytes.get(at..at + 16).and_then(<[u8]>::first_chunk) {
-        let found = in_block(u8x16::from_array(*block)).to_bitmask();
+        let found = in_block(u8x16::from_array(*block));
         if found != 0 {
             return at + found.trailing_zeros() as usize;
         }
@@ -82,7 +94,7 @@ fn find(
 
 fn escape_end(bytes: &[u8], at: usize) -> Result<usize, Failure> {
     let bad = match byte(bytes, at + 1) {
-        b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't' => return Ok(at + 2),
+        b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't' => return Ok(at + 2),
         b'u' => match (at + 2..at + 6).find(|&digit| !byte(bytes, digit).is_ascii_hexdigit()) {
             Some(bad) => bad,
             None => return Ok(at + 6),

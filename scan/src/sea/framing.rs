@@ -55,9 +55,6 @@ impl Sea<'_> {
     /// Deals with the line at `start` if it frames messages, and then returns where to go on.
     #[inline]
     pub(super) fn framing(&mut self, start: usize) -> Step<Option<usize>> {
-        if self.taken.remove(&start) {
-            return Ok(Some(self.next_line(start)?));
-        }
         let Some(format) = self.format().filter(|_| !self.state.is_mid_line) else {
             return Ok(None);
         };

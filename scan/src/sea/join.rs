@@ -101,7 +101,7 @@ impl<'a> Sea<'a> {
                 break;
             };
             layer.copy(self.text, record.piece.start + tag.len()..record.piece.end);
-            self.taken.insert(record.start);
+            self.take(&record);
             next_line = record.next_line;
             if tag != "P " {
                 break;
@@ -159,7 +159,7 @@ impl<'a> Sea<'a> {
             layer.truncate(*length);
         }
         for (record, _) in &added[..kept] {
-            self.taken.insert(record.start);
+            self.take(record);
             pieces.next_line = record.next_line;
         }
         Ok(kept > 0)
@@ -190,33 +190,45 @@ impl<'a> Sea<'a> {
         Ok(None)
     }
 
-    /// The first line from `from` on that starts with `prefix`. A blank line ends the search, as it does an event.
-    fn next_record(&self, prefix: &str, from: usize) -> Step<Option<Record>> {
-        let mut start = from;
+    /// The first line from `start` on that starts with `prefix`. A blank line ends the search, as it does an event.
+    fn next_record(&self, prefix: &str, mut start: usize) -> Step<Option<Record>> {
         for _ in 0..MAX_INTERLEAVED {
-            let head = self.rest_of_line(start, NEARBY * 2)?;
-            let (matched, length) = common_prefix(prefix, head);
-            if head.trim_ascii().is_empty() {
+            let mut line = self.rest_of_line(start, LONG_LINE)?;
+            let is_long = line.len() + char::MAX_LEN_UTF8 > LONG_LINE;
+            let (matched, length) = common_prefix(prefix, line);
+            let is_taken = || {
+                self.taken.back().is_some_and(|last| last.start >= start)
+                    && self.taken.binary_search_by_key(&start, |line| line.start).is_ok()
+            };
+            let is_match = matched == prefix.len() && !is_taken();
+            if line.trim_ascii().is_empty() || is_long && !is_match {
                 break;
-            } else if matched == prefix.len() && !self.taken.contains(&start) {
-                let end =
-                    start + self.rest_of_line(start, 2 * MAX_SIZE)?.trim_end_matches('\r').len();
-                let piece = (start + length).min(end)..end;
-                return Ok(Some(Record { start, piece, next_line: self.next_line(end)? }));
+            } else if is_long {
+                line = self.rest_of_line(start, 2 * MAX_SIZE)?;
             }
-            let skipped = self.rest_of_line(start, LONG_LINE)?.len();
-            if skipped + 4 > LONG_LINE {
-                break;
+            let next_line = self.text.ceil_char_boundary(start + line.len() + 1);
+            if is_match {
+                let end = start + line.strip_suffix('\r').unwrap_or(line).len();
+                return Ok(Some(Record {
+                    start,
+                    piece: (start + length).min(end)..end,
+                    next_line,
+                }));
             }
-            start = self.next_line(start + skipped)?;
+            start = next_line;
         }
         Ok(None)
+    }
+
+    fn take(&mut self, record: &Record) {
+        let later = self.taken.iter().rev().take_while(|line| line.start > record.start).count();
+        self.taken.insert(self.taken.len() - later, record.start..record.next_line);
     }
 }
 
 /// Where the value at the start of `text` ends, or else where it stops making sense.
 fn probe(text: &str) -> Result<usize, usize> {
-    match json::parse(text, &mut Vec::new()) {
+    match json::parse(text, &mut Vec::with_capacity(text.len().min(1 << 12) / 8)) {
         Ok(parsed) => Ok(parsed.end),
         Err(_) if literal::opens_message(text[1..].trim_start()) => {
             literal::transcribe(text, 0).map(|(_, end)| end)
@@ -232,6 +244,9 @@ fn common_prefix(left: &str, right: &str) -> (usize, usize) {
         &text[..text.ceil_char_boundary(word.max(1))]
     }
     let varies = |word: &str| word.bytes().any(|byte| byte.is_ascii_digit());
+    if right.starts_with(left) && !left.ends_with(|last: char| last.is_ascii_alphanumeric()) {
+        return (left.len(), left.len());
+    }
     let mut lengths = (0, 0);
     loop {
         let (a, b) = (token(&left[lengths.0..]), token(&right[lengths.1..]));

@@ -12,10 +12,8 @@ mod printed;
 mod strings;
 mod wrapper;
 
-use std::collections::BTreeSet;
+use std::collections::VecDeque;
 use std::ops::Range;
-
-use memchr::memchr;
 
 use crate::chunk::{Chunk, Entry, Found, Mark, What};
 use crate::derive::{Layer, Source};
@@ -130,8 +128,8 @@ struct Sea<'a> {
     ending: Ending,
     state: State,
     line: Line,
-    /// Starts of lines ahead that went into a joined message.
-    taken: BTreeSet<usize>,
+    /// The lines ahead that went into joined messages, in order.
+    taken: VecDeque<Range<usize>>,
 }
 
 impl<'a> Sea<'a> {
@@ -158,8 +156,10 @@ impl<'a> Sea<'a> {
                     return (safe.0, Some(stop));
                 }
             }
-            while self.taken.first().is_some_and(|&line| line < at) {
-                self.taken.pop_first();
+            while let Some(line) = self.taken.pop_front_if(|line| line.start <= at) {
+                if line.start == at {
+                    at = line.end;
+                }
             }
             if self.taken.is_empty() {
                 safe = (Checkpoint { at, state: self.state }, self.found.mark());
@@ -212,10 +212,9 @@ impl<'a> Sea<'a> {
 
     /// The rest of the line from `at`, or its next `most` bytes.
     fn rest_of_line(&self, at: usize, most: usize) -> Step<&'a str> {
-        let bytes = &self.text.as_bytes()[at..self.text.len().min(at + most)];
-        let end = memchr(b'\n', bytes)
-            .map_or_else(|| self.reach(at, most), |newline| Ok(at + newline))?;
-        Ok(&self.text[at..end])
+        let bytes = &self.text.as_bytes()[..self.text.len().min(at + most)];
+        let end = find_any(bytes, at, [b'\n']);
+        Ok(&self.text[at..if end < bytes.len() { end } else { self.reach(at, most)? }])
     }
 
     /// The text just before `at` that belongs to no island.
