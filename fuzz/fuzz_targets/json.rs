@@ -12,7 +12,9 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         Ok(document) => {
             let root = document.root();
             for token in root.descendants() {
-                assert!(root.raw().contains(token.raw()) && root.pointer_to(token).starts_with('/'));
+                assert!(
+                    root.raw().contains(token.raw()) && root.pointer_to(token).starts_with('/')
+                );
                 assert_eq!(token.len(), token.items().count() + token.members().count());
             }
         }

@@ -14,8 +14,13 @@ libfuzzer_sys::fuzz_target!(|file: &[u8]| {
 });
 
 fn items(name: &str, file: &[u8], size: usize) -> Vec<String> {
-    let options = Options { name: name.as_ref(), threads: 1, is_bare: &|object, _| object.get("completion").is_some() };
-    let check = |chunk: &Chunk, ()| chunk.items().map(|item| describe(chunk, item)).collect::<Vec<_>>();
+    let options = Options {
+        name: name.as_ref(),
+        threads: 1,
+        is_bare: &|object, _| object.get("completion").is_some(),
+    };
+    let check =
+        |chunk: &Chunk, ()| chunk.items().map(|item| describe(chunk, item)).collect::<Vec<_>>();
     let mut items = Vec::new();
     let deliver = |_: &Chunk, more| {
         items.extend(more);
@@ -26,13 +31,20 @@ fn items(name: &str, file: &[u8], size: usize) -> Vec<String> {
 }
 
 fn describe(chunk: &Chunk, item: Item) -> String {
-    let locate = |place: Place| (place.offset, place.line, place.column, chunk.text()[place.range].len());
+    let locate =
+        |place: Place| (place.offset, place.line, place.column, chunk.text()[place.range].len());
     match item {
         Item::Message(message) => {
-            let places: Vec<_> = message.json().descendants().map(|token| locate(message.place(token.span()))).collect();
+            let places: Vec<_> = message
+                .json()
+                .descendants()
+                .map(|token| locate(message.place(token.span())))
+                .collect();
             format!("{message:?} {places:?}")
         }
-        Item::Broken { place, cause, text, in_document } => format!("{:?} {cause} {text} {in_document}", locate(place)),
+        Item::Broken { place, cause, text, in_document } => {
+            format!("{:?} {cause} {text} {in_document}", locate(place))
+        }
         Item::Noise { place, .. } | Item::Refused { place, .. } => format!("{:?}", locate(place)),
         Item::Skipped { .. } => format!("{item:?}"),
     }

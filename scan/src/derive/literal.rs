@@ -58,7 +58,12 @@ impl Writer<'_> {
             [b'\n', next, ..] if !next.is_ascii_whitespace() && !b"}])".contains(next) => Err(at),
             [b' ' | b'\t' | b'\r' | b'\n', ..] => Ok(at + 1),
             [b'/', b'/', ..] | [b'#', ..] => self.aside(at, rest.find('\n')),
-            [b'/', b'*', ..] => self.aside(at, rest[2..].find("*/").map(|end| end + 4)),
+            [b'/', b'*', body @ ..] => {
+                match body.windows(2).position(|pair| pair == b"*/" || pair[0] == b'\n') {
+                    Some(end) if body[end] == b'\n' => Err(at + 2 + end),
+                    end => self.aside(at, end.map(|end| end + 4)),
+                }
+            }
             // `... 20 more items`, or a spread.
             [b'.', b'.', b'.', ..] => self.aside(at, rest.find([',', ']', '}', '\n'])),
             [b'\'' | b'"' | b'`', ..] => self.string(at),

@@ -11,7 +11,7 @@ use crate::chunk::What;
 use crate::envelope::{open_values, starts_like_message};
 use crate::format::Format;
 use crate::item::{Limit, Skip};
-use crate::json::{Fault, Json, Kind, SyntaxError};
+use crate::json::{Fault, Kind, SyntaxError};
 
 impl Sea<'_> {
     /// Whether JSON, and nothing like it, is what belongs at this point.
@@ -25,10 +25,15 @@ impl Sea<'_> {
     pub(super) fn broken(&mut self, wreck: Wreck<'_>) -> Step {
         let Wreck { start, partial, .. } = wreck;
         // Braces in prose and code fail at once, and are too many to look at closely.
-        let is_prose = partial.is_empty() || partial.items().next().is_some_and(Json::is_empty);
+        let is_prose = partial.descendants().nth(1).is_none();
         if is_prose && (self.line.has_prefix || start > self.line.start + NEARBY) {
             self.line.has_prefix = true;
-            return Ok(self.resume_at(start, wreck.error.span.start));
+            // What ran to the end was no comment, but a pattern such as `{/*,/a}`.
+            return Ok(if wreck.error.fault == Fault::End {
+                start + 1
+            } else {
+                self.resume_at(start, wreck.error.span.start)
+            });
         }
         let mut scope = self.scope_around(start..start)?;
         self.wrapper(start, partial, scope)?;

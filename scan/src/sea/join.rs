@@ -123,8 +123,9 @@ impl<'a> Sea<'a> {
         let mut added: Vec<(Record, usize)> = Vec::new();
         let (mut next_line, mut has_more) = (pieces.next_line, true);
         let reached = loop {
-            // Parsing again only at twice the length keeps the work linear.
-            let goal = layer.text.len() + (layer.text.len() - open).max(256);
+            // A wrong guess mostly shows in the first piece. After that, doubling keeps the work linear.
+            let goal = layer.text.len()
+                + if added.is_empty() { 1 } else { (layer.text.len() - open).max(256) };
             while has_more && layer.text.len() < goal {
                 let length = layer.text.len();
                 let record = self.append_piece(pieces, layer, next_line)?;

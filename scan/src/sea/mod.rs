@@ -19,7 +19,7 @@ use crate::chunk::{Chunk, Entry, Found, Mark, What};
 use crate::derive::{Layer, Source};
 use crate::format::Format;
 use crate::item::{Direction, Fidelity};
-use crate::json::{Json, find_any};
+use crate::json::{Fault, Json, SyntaxError, find_any};
 use crate::labels::Labels;
 use extent::Extent;
 use framing::Fence;
@@ -130,6 +130,8 @@ struct Sea<'a> {
     line: Line,
     /// The lines ahead that went into joined messages, in order.
     taken: VecDeque<Range<usize>>,
+    /// The furthest that an entry reaches. Its text must stay in the same chunk.
+    horizon: usize,
 }
 
 impl<'a> Sea<'a> {
@@ -142,7 +144,7 @@ impl<'a> Sea<'a> {
         ending: Ending,
     ) -> Self {
         let (state, line, taken) = Default::default();
-        Self { scanner, found, text, source, scope, ending, state, line, taken }
+        Self { scanner, found, text, source, scope, ending, state, line, taken, horizon: 0 }
     }
 
     fn run(mut self, from: Checkpoint) -> (Checkpoint, Option<Stop>) {
@@ -161,9 +163,15 @@ impl<'a> Sea<'a> {
                     at = line.end;
                 }
             }
-            if self.taken.is_empty() {
+            if self.taken.is_empty() && at >= self.horizon {
                 safe = (Checkpoint { at, state: self.state }, self.found.mark());
             }
+        }
+        if self.ending == Ending::Final
+            && self.state.entered > 0
+            && self.format() == Some(Format::Json)
+        {
+            self.report_broken(at..at, SyntaxError::new(self.text, at, Fault::End), false);
         }
         (safe.0, None)
     }
@@ -228,6 +236,8 @@ impl<'a> Sea<'a> {
     }
 
     fn report(&mut self, range: Range<usize>, what: What) {
+        let token_end = if let What::Broken { token, .. } = &what { token.end } else { 0 };
+        self.horizon = self.horizon.max(range.end).max(token_end);
         self.found.entries.push(Entry { source: self.source, range, what });
     }
 

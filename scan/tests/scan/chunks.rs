@@ -35,6 +35,22 @@ proptest! {
     }
 }
 
+/// Inputs of the kinds that fuzzing found, in chunks of every size.
+#[test]
+fn awkward_files_give_the_same_items() {
+    for text in ["{\"a\": 1\n\n  \"b\": 2\n}\n", "a: [\njsonrpc: 1\n\nb: c: d\n"] {
+        for (name, size) in
+            NAMES.iter().flat_map(|name| (4..text.len()).map(move |size| (name, size)))
+        {
+            assert_eq!(
+                read(name, text.as_bytes(), size, 1),
+                read(name, text.as_bytes(), 1 << 20, 1),
+                "{name}: {text}"
+            );
+        }
+    }
+}
+
 fn endless() -> impl Read + Send {
     struct Endless(std::iter::Cycle<std::vec::IntoIter<u8>>);
     impl Read for Endless {

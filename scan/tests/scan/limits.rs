@@ -63,8 +63,26 @@ fn a_large_wrapper_is_never_held_whole() {
 }
 
 #[test]
+fn a_large_wrapper_must_be_closed() {
+    let text = format!("[{}", format!("\"{}\",\n", "a".repeat(1000)).repeat(1100));
+    assert_eq!(outline("a.json", &text), ["broken 1101:1 "]);
+}
+
+#[test]
 fn unmatched_openings_hide_nothing_that_follows() {
-    for opening in ["{", "[", "{\"a\":", "[{", "{\"", "{\\\"", "{'id':", "x {\"a\":[\n"] {
+    for opening in [
+        "{",
+        "[",
+        "{\"a\":",
+        "[{",
+        "{\"",
+        "{\\\"",
+        "{'id':",
+        "{id:/*",
+        "x [/*",
+        "x {\n",
+        "x {\"a\":[\n",
+    ] {
         let text = format!("{}\n\n{PING}\n", opening.repeat(70_000 / opening.len()));
         assert!(
             outline("a.log", &text).last().is_some_and(|last| last.starts_with("message")),
