@@ -1,6 +1,7 @@
 //! Card, bank and identity numbers, and national telephone numbers: whatever has a fixed layout.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use super::text::{is_among, labels, names_a_thing, plain_separator, runs, stands_alone, tail};
 use super::{Class, Leak, checksums, phones};
@@ -8,6 +9,7 @@ use super::{Class, Leak, checksums, phones};
 /// An IBAN in groups of four is the longest.
 const LONGEST: usize = 42;
 const FEWEST_DIGITS: usize = 6;
+const SHORTEST: usize = 8;
 
 /// In a layout, `#` is a digit and `A` a capital.
 struct Kind {
@@ -94,6 +96,21 @@ static KINDS: &[Kind] = &[
         NO_LABEL),
 ];
 
+/// Each layout under the length of its first group, so that a number is compared with few.
+static BY_FIRST_GROUP: LazyLock<[Vec<(&str, &Kind)>; LONGEST + 1]> = LazyLock::new(|| {
+    let mut table = [const { Vec::new() }; LONGEST + 1];
+    for kind in KINDS {
+        for layout in kind.layouts.iter().chain(kind.labelled) {
+            table[first_group(layout.as_bytes())].push((*layout, kind));
+        }
+    }
+    table
+});
+
+fn first_group(layout: &[u8]) -> usize {
+    layout.iter().take_while(|symbol| matches!(symbol, b'#' | b'A')).count()
+}
+
 /// Each country of the IBAN registry, under the length of its numbers.
 const IBAN_LENGTHS: [(usize, &str); 17] = [
     (15, "NO"),
@@ -119,7 +136,8 @@ pub(super) fn find(text: &str, leaks: &mut Vec<Leak>) {
     let mut end = 0;
     for word in runs(text, |byte| byte.is_ascii_digit() || byte.is_ascii_uppercase()) {
         let beside = [word.start.wrapping_sub(1), word.end].map(|at| text.as_bytes().get(at));
-        if beside.into_iter().flatten().any(u8::is_ascii_lowercase) {
+        let continues = matches!(text.as_bytes()[..word.start], [.., b'0'..=b'9', b'-' | b'.']);
+        if continues || beside.into_iter().flatten().any(u8::is_ascii_lowercase) {
             continue;
         }
         let bracketed = text[..word.start].ends_with('(').then(|| word.start - 1);
@@ -157,17 +175,13 @@ impl<'a> Candidate<'a> {
             candidate.length += 1;
             digits += usize::from(symbol == b'#');
         }
-        (digits >= FEWEST_DIGITS).then_some(candidate)
+        (digits >= FEWEST_DIGITS && candidate.length >= SHORTEST).then_some(candidate)
     }
 
     fn leak(&self) -> Option<Leak> {
-        let fitting = |layout: &&&str| self.layout[..self.length].starts_with(layout.as_bytes());
-        self.iban().or_else(|| {
-            KINDS.iter().find_map(|kind| {
-                let mut layouts = kind.layouts.iter().chain(kind.labelled).filter(fitting);
-                layouts.find_map(|layout| self.read_as(kind, layout))
-            })
-        })
+        let layouts = BY_FIRST_GROUP[first_group(&self.layout)].iter();
+        let mut fitting = layouts.filter(|(layout, _)| self.layout.starts_with(layout.as_bytes()));
+        self.iban().or_else(|| fitting.find_map(|(layout, kind)| self.read_as(kind, layout)))
     }
 
     fn read_as(&self, kind: &Kind, layout: &str) -> Option<Leak> {

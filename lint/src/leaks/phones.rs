@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::text::{is_among, labels, plain_separator, runs, stands_alone, starts_with_date, tail};
+use super::text::{is_among, labels, plain_separator, runs, stands_alone, starts_with_date};
 use super::{Class, Leak};
 
 pub(super) const WHAT: &str = "a phone number";
@@ -30,6 +30,15 @@ fn number_at(text: &str, first_digit: usize) -> Option<Range<usize>> {
     let (before, rest) = text.split_at(first_digit);
     let plus = before.strip_suffix('+');
     let before = plus.unwrap_or(before);
+    // Without a plus, a number starts a word and follows no other number.
+    let is_first = match before.as_bytes() {
+        [.., b'0'..=b'9', b' ' | b'.' | b':' | b'/'] | [.., b'-' | b'_'] => false,
+        [.., last] => !last.is_ascii_alphanumeric(),
+        [] => true,
+    };
+    if plus.is_none() && !is_first {
+        return None;
+    }
     // Country codes 1 and 7 have numbers of one length.
     let is_fixed = plus.is_some() && rest.starts_with(['1', '7']);
     let (number, digits) = groups(rest, if is_fixed { 11 } else { MOST_DIGITS });
@@ -41,20 +50,15 @@ fn number_at(text: &str, first_digit: usize) -> Option<Range<usize>> {
     }
     let is_fraction =
         number.matches('.').count() == 1 && !(is_fixed && number[1..].starts_with('.'));
-    let is_first = !tail(before, 4).trim_end().ends_with(|c: char| c.is_ascii_digit());
     let is_international = match number.strip_prefix("00") {
         _ if plus.is_some() => digits >= 10 + usize::from(is_fixed) && !number.starts_with('0'),
-        Some(rest) => {
-            digits >= 12 && !rest.starts_with('0') && rest.matches(' ').count() >= 2 && is_first
-        }
+        Some(rest) => digits >= 12 && !rest.starts_with('0') && rest.matches(' ').count() >= 2,
         None => false,
     };
     let is_labelled = || {
         let mut labels =
             labels(before).filter(|word| !is_among(word, "no nr number me us at on is"));
-        is_first
-            && labels.next().is_some_and(|word| is_among(word, LABELS))
-            && is_local(number, digits)
+        labels.next().is_some_and(|word| is_among(word, LABELS)) && is_local(number, digits)
     };
     let found = (is_international || is_labelled()) && !is_fraction && !starts_with_date(number);
     found.then_some(range)
