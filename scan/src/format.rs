@@ -29,6 +29,8 @@ impl Format {
     pub fn detect(name: &Path, head: &str) -> Self {
         let extension = name.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         match extension.as_str() {
+            // Pasted from a page or a chat, fence and all.
+            _ if head.trim_start().starts_with("```") => Self::Markdown,
             "json" | "jsonc" | "har" => Self::Json,
             "yaml" | "yml" => Self::Yaml,
             "md" | "mdx" | "markdown" => Self::Markdown,

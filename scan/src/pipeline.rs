@@ -65,7 +65,7 @@ pub fn scan_in_chunks_of<A, B: Send>(
     deliver: impl FnMut(&Chunk, B) -> ControlFlow<()> + Send,
 ) -> io::Result<Outcome> {
     let mut blocks = Blocks::new(reader, size);
-    let head = blocks.peek(Format::HEAD)?;
+    let head = blocks.head(Format::HEAD)?;
     if memchr(0, head).is_some() {
         return Ok(Outcome { binary: true, lossy: false });
     }

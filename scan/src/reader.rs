@@ -12,6 +12,7 @@ pub(crate) struct Blocks<R> {
     size: usize,
     is_exhausted: bool,
     is_mid_line: bool,
+    has_cr_line_ends: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -30,15 +31,34 @@ impl<R: Read> Blocks<R> {
             size,
             is_exhausted: false,
             is_mid_line: false,
+            has_cr_line_ends: false,
+        }
+    }
+
+    /// The first `length` bytes. If a lone CR ends their lines, every CR is read as LF, which moves no offset.
+    pub fn head(&mut self, length: usize) -> io::Result<&[u8]> {
+        let head = self.peek(length)?;
+        self.has_cr_line_ends = !head.contains(&b'\n') && head.trim_ascii_end().contains(&b'\r');
+        self.mend_line_ends(0);
+        self.peek(length)
+    }
+
+    fn mend_line_ends(&mut self, from: usize) {
+        if self.has_cr_line_ends {
+            self.ahead[from..]
+                .iter_mut()
+                .filter(|byte| **byte == b'\r')
+                .for_each(|byte| *byte = b'\n');
         }
     }
 
     /// The next `length` bytes, or all that remain, without handing them out.
-    pub fn peek(&mut self, length: usize) -> io::Result<&[u8]> {
-        let missing = length.saturating_sub(self.ahead.len());
+    fn peek(&mut self, length: usize) -> io::Result<&[u8]> {
+        let (held, missing) = (self.ahead.len(), length.saturating_sub(self.ahead.len()));
         if !self.is_exhausted {
             self.is_exhausted =
                 (&mut self.reader).take(missing as u64).read_to_end(&mut self.ahead)? < missing;
+            self.mend_line_ends(held);
         }
         Ok(&self.ahead[..length.min(self.ahead.len())])
     }

@@ -39,7 +39,10 @@ impl Sea<'_> {
         self.wrapper(start, partial, scope)?;
         let mut next = None;
         for open in open_values(partial).filter(|open| open.kind() == Kind::Object) {
-            if starts_like_message(open) {
+            let is_too_deep = wreck.error.fault == Fault::TooDeep;
+            if starts_like_message(open)
+                || is_too_deep && open.same(partial) && (self.scanner.is_bare)(open, scope.depth)
+            {
                 next = Some(self.broken_message(start + open.span().start, &wreck.error, scope)?);
                 break;
             }

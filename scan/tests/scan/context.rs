@@ -26,6 +26,7 @@ fn directions_come_from_labels() {
         (r#"{"dir":"out","message":@}"#, Some(Out)),
         (r#"{"sender":"server","msg":"received","payload":@}"#, Some(FromServer)),
         (r#"{"to":"server","payload":@}"#, Some(FromClient)),
+        (r#"{"target":"server","msg":"sent","payload":@}"#, Some(Out)),
         (r#"{"origin":"client","response":@}"#, None),
         (r#"{"request":{"url":"/mcp"},"response":{"body":@}}"#, Some(FromServer)),
         ("-- server --\n@", Some(FromServer)),

@@ -196,6 +196,7 @@ pub fn forms(m: &Value) -> Vec<(&'static str, Fidelity, String)> {
         ("block.yaml", Escaped, format!("body: |\n{}", behind("  ", &block))),
         ("fixture.yaml", Yaml, yaml(m)),
         ("-", Yaml, yaml(m)),
+        ("pasted.yaml", Yaml, format!("```yaml\n{}```\n", yaml(m))),
         ("fence.md", Yaml, format!("é\n```yaml\n{}```\n", yaml(m))),
         (
             "session.har",
@@ -252,6 +253,16 @@ fn the_encoding_changes_nothing() {
     for bytes in [with_mark.clone().into_bytes(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)]
     {
         assert_eq!(read("a.json", &bytes[..], 16, 1), (scan("a.json", &text), Default::default()));
+    }
+}
+
+#[test]
+fn a_lone_cr_ends_a_line() {
+    for (name, _, text) in
+        forms(&marked("é")).into_iter().filter(|(_, _, text)| text.trim_end().contains('\n'))
+    {
+        let text = text.replace("\r\n", "\n");
+        assert_eq!(scan(name, &text.replace('\n', "\r")), scan(name, &text), "{name}");
     }
 }
 

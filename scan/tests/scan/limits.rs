@@ -21,6 +21,12 @@ fn nesting_past_the_limit_is_refused() {
 }
 
 #[test]
+fn a_bare_result_is_refused_too() {
+    let text = format!(r#"{{"completion":{}{}}}"#, "[".repeat(MAX_DEPTH), "]".repeat(MAX_DEPTH));
+    assert_eq!(outline("a.json", &text), ["Depth 1"]);
+}
+
+#[test]
 fn size_past_the_limit_is_refused() {
     let (start, end) = (r#"{"result":{"data":""#, format!("\"}},\"jsonrpc\":\"2.0\"}}\n{PING}\n"));
     let reader =
