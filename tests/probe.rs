@@ -91,10 +91,14 @@ fn a_leak_is_masked_in_the_probes_own_findings_too() {
 }
 
 #[test]
-fn a_banner_is_a_finding() {
+fn a_banner_or_a_log_record_on_standard_output_is_an_error() {
     let options = "probe --proposal sep-2293 --format json";
-    let output = mcplumb(tempdir().unwrap().path(), options, &format!("echo Ready\n{SERVER}"));
-    assert_eq!(rules(&output), json!(["non-json-on-stream", "title-not-matched"]));
+    for line in ["Ready", r#"{"level":30,"msg":"up"}"#] {
+        let output =
+            mcplumb(tempdir().unwrap().path(), options, &format!("echo '{line}'\n{SERVER}"));
+        assert_eq!(rules(&output), json!(["non-json-on-stream", "title-not-matched"]));
+        assert_eq!(output.status.code(), Some(1));
+    }
 }
 
 #[test]
