@@ -100,7 +100,7 @@ impl Schemas {
         let slots = if known.or(self.forced).is_some() { &self.chosen } else { &self.lenient };
         std::iter::once(first).chain(others).map(|revision| {
             let Slot { source, loaded } = &slots[revision as usize];
-            let load = || source.load().expect("the tests load every embedded revision");
+            let load = || source.load().expect("the build loads every embedded revision");
             loaded.get_or_init(|| Standard::new(revision, load()))
         })
     }
@@ -132,6 +132,8 @@ fn slots(sources: &[Source], proposals: &[Proposal]) -> Result<Vec<Slot>, Settin
     let slot = |(source, revision): (&Source, Revision)| {
         let mut source = source.clone();
         source.proposals.extend(proposals);
+        source.proposals.sort();
+        source.proposals.dedup();
         let loaded = match is_embedded(&source) {
             true => OnceLock::new(),
             false => Standard::new(revision, source.load()?).into(),

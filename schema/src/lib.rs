@@ -7,13 +7,15 @@
 //! # Ok::<(), mcplumb_schema::Error>(())
 //! ```
 
-mod amend;
-mod embedded;
-mod error;
+pub(crate) mod amend;
+pub(crate) mod embedded;
+pub(crate) mod error;
 mod intersect;
-mod load;
-mod methods;
+pub(crate) mod load;
+pub(crate) mod methods;
 mod model;
+#[cfg(prebuilt)]
+mod prebuilt;
 mod print;
 mod revision;
 mod source;

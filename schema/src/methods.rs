@@ -2,9 +2,11 @@
 //!
 //! The schemas have no table of methods; their naming conventions stand in for one.
 
+use serde::{Deserialize, Serialize};
+
 use crate::{DefId, Definition, Node, Schema, Shape};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Side {
     Client,
     Server,
@@ -26,7 +28,7 @@ impl Side {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum MethodKind {
     Request,
     Notification,
@@ -35,7 +37,7 @@ pub enum MethodKind {
     InputRequest,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Method {
     pub name: String,
     pub kind: MethodKind,

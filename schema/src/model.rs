@@ -3,12 +3,13 @@
 //! It has no `allOf`, no list of types and no dialect: the loader resolves those, so each
 //! consumer handles one [`Shape`] at a time.
 
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::{Method, Revision};
 
 /// A whole schema: its definitions, and the methods derived from them.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Schema {
     pub(crate) label: String,
     pub(crate) revision: Revision,
@@ -17,7 +18,7 @@ pub struct Schema {
 }
 
 /// A definition's place in the [`Schema`] that it came from.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct DefId(pub(crate) usize);
 
 impl DefId {
@@ -28,7 +29,7 @@ impl DefId {
 }
 
 /// A named type.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Definition {
     pub id: DefId,
     pub name: String,
@@ -36,7 +37,7 @@ pub struct Definition {
 }
 
 /// A set of JSON values, with what the schema says about it.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Node {
     pub shape: Shape,
     pub description: Option<String>,
@@ -47,7 +48,7 @@ pub struct Node {
     pub pointer: String,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub enum Shape {
     Any,
     Never,
@@ -68,7 +69,7 @@ pub enum Shape {
     Ref(DefId),
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Number {
     /// As in JSON Schema, `50.0` is an integer.
     pub integer: bool,
@@ -76,13 +77,13 @@ pub struct Number {
     pub maximum: Option<f64>,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Array {
     pub items: Box<Node>,
     pub max_items: Option<usize>,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Object {
     /// In the order that the document states them, inherited ones first.
     pub properties: Vec<Property>,
@@ -90,7 +91,7 @@ pub struct Object {
     pub additional: Box<Node>,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Property {
     pub name: String,
     pub required: bool,

@@ -36,12 +36,19 @@ pub enum Origin {
 impl Source {
     /// Loads the schema with the errata applied.
     pub fn load(&self) -> Result<Schema, Error> {
+        #[cfg(prebuilt)]
+        if let Some(schema) = crate::prebuilt::schema(self) {
+            return Ok(schema);
+        }
         self.model(&self.document()?)
     }
 
     /// Loads a file without the errata. The embedded revisions have nothing to correct.
     pub fn load_as_written(&self) -> Result<Schema, Error> {
-        self.model(&self.with_proposals(self.origin.document()?)?)
+        match self.origin {
+            Origin::Embedded(_) => self.load(),
+            _ => self.model(&self.with_proposals(self.origin.document()?)?),
+        }
     }
 
     /// The JSON Schema that [`Self::load`] turns into a model.
