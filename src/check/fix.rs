@@ -100,7 +100,8 @@ fn fix_job(job: &Job, engine: &impl Engine, fixing: Fixing, threads: usize) -> R
         change.diff = files::preview::unified(&job.name, &text, &fixed.text, mask);
     } else {
         let length = job.path.metadata()?.len();
-        ensure!(length == text.len() as u64, "another program is writing to it");
+        let is_live = length != text.len() as u64 || files::is_being_written(&job.path);
+        ensure!(!is_live, "another program is writing to it");
         files::replace(&job.path, fixed.text.as_bytes())?;
     }
     Ok(change)

@@ -4,6 +4,7 @@ pub mod generated;
 pub mod preview;
 mod replace;
 pub mod walk;
+mod writers;
 
 use std::fs::File;
 use std::io;
@@ -13,6 +14,7 @@ use anyhow::{Context, Result};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 pub use replace::replace;
+pub use writers::is_being_written;
 
 /// Absolute, and without links.
 pub fn working_folder() -> Result<PathBuf> {

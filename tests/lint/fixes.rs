@@ -70,3 +70,14 @@ fn standard_input_can_be_previewed_but_not_fixed() {
     project.shell("$0 lint --diff - < a.json").says(1, &format!("+{CLEAN}"));
     project.shell("$0 lint --fix - < a.json").says(2, "save it to a file");
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_log_that_is_still_open_is_not_replaced() {
+    let project = Project::with(&[("a.jsonl", FAULTY)]);
+    let log = fs::File::options().append(true).open(project.path("a.jsonl")).unwrap();
+    project.lint("--fix").says(2, "cannot fix a.jsonl: another program is writing to it");
+    assert_eq!(project.read("a.jsonl"), FAULTY);
+    drop(log);
+    project.lint("--fix").says(0, "Fixed 1 fault.");
+}

@@ -1,0 +1,23 @@
+//! Whether a running program writes to a file, as a server does to its log. If the file were
+//! replaced, everything that the program wrote afterwards would be lost.
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+/// Only Linux tells, through `/proc`, and only of the user's own programs.
+pub fn is_being_written(file: &Path) -> bool {
+    static OPEN: LazyLock<HashSet<PathBuf>> = LazyLock::new(open_for_writing);
+    file.canonicalize().is_ok_and(|file| OPEN.contains(&file))
+}
+
+fn open_for_writing() -> HashSet<PathBuf> {
+    let entries = |folder: PathBuf| fs::read_dir(folder).into_iter().flatten().flatten();
+    let processes = entries("/proc".into());
+    let descriptors = processes.flat_map(|process| entries(process.path().join("fd")));
+    // A descriptor's link has the permissions that the file was opened with.
+    let writing =
+        descriptors.filter(|it| it.metadata().is_ok_and(|it| !it.permissions().readonly()));
+    writing.filter_map(|descriptor| fs::read_link(descriptor.path()).ok()).collect()
+}
