@@ -29,7 +29,7 @@ pub struct Job {
     pub(super) folder: Arc<Folder>,
     pub(super) input: Input,
     pub(super) levels: Levels,
-    /// If the file is wrong on purpose, the rules that it may break. Empty means any.
+    /// If the file is wrong on purpose, the rules that it may break. Empty means any but the leaks.
     pub(super) expected: Option<Vec<RuleName>>,
     pub(super) known: Known,
     /// Why fixes could not be written, once that has been tried.
@@ -57,8 +57,12 @@ impl Job {
     }
 
     pub(super) fn expects(&self, finding: &Finding) -> bool {
-        let rules = self.expected.as_ref();
-        rules.is_some_and(|rules| rules.is_empty() || rules.contains(&finding.rule.name))
+        match self.expected.as_deref() {
+            None => false,
+            // A real secret may slip into a faulty fixture as well as into any other.
+            Some([]) => !finding.rule.name.starts_with("leaked-"),
+            Some(rules) => rules.contains(&finding.rule.name),
+        }
     }
 
     /// The complaint about a file that should be wrong and is not.

@@ -76,7 +76,7 @@ pub struct Override {
 pub struct WrongOnPurpose {
     /// Patterns like those of .gitignore.
     pub paths: Vec<String>,
-    /// Each file must break one of these rules, and other rules still apply. By default, any rule.
+    /// Each file must break one of these rules, and other rules still apply. By default, any but the leaks.
     #[serde(default)]
     pub rules: Vec<Named<RuleName>>,
 }

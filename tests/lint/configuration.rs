@@ -61,6 +61,13 @@ fn a_fixture_that_is_wrong_on_purpose_must_stay_wrong() {
 }
 
 #[test]
+fn a_leak_is_on_purpose_only_where_its_rule_is_named() {
+    let project = Project::with(&[("a.json", &leaking().0)]);
+    project.write("mcplumb.toml", "[[wrong-on-purpose]]\npaths = ['a.json']");
+    project.lint("").says(1, "error[leaked-credential]");
+}
+
+#[test]
 fn patterns_allow_and_add_leaks() {
     let (text, token) = leaking();
     let project = Project::with(&[("a.json", &text.replace("Deploy", "acme_1234"))]);
