@@ -1,5 +1,6 @@
 //! Turns the faults of a chunk's messages into findings in the file.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -45,8 +46,11 @@ impl<'c> Locator<'c> {
         let mask = |text: &str| secrets.mask(text, detector);
         let token = &message.text()[fault.span.clone()];
         let place = message.place(fault.span);
-        let mut finding =
-            self.finding(fault.rule, index, &place, mask(&fault.message), mask(&fault.help));
+        let help = match fault.help {
+            Cow::Borrowed(fixed) => fixed.to_owned(),
+            Cow::Owned(help) => mask(&help),
+        };
+        let mut finding = self.finding(fault.rule, index, &place, mask(&fault.message), help);
         finding.severity = fault.severity;
         finding.pointer = mask(&fault.pointer);
         // Escapes could carry a secret past the mask, and a container changes with its content.

@@ -183,7 +183,7 @@ pub(crate) fn is_mcp_call(method: &str, call: &Envelope<'_>) -> Option<bool> {
 
 /// Whether text that does not parse was meant as MCP.
 pub(crate) fn mentions_mcp(text: &str, schemas: &Schemas) -> bool {
-    let has = |word: &str| text.contains(&format!("\"{word}\""));
+    let has = |word: &str| text.contains(word);
     let methods = || schemas.all().flat_map(|standard| standard.schema.methods());
     let marks = [
         "completion",
@@ -193,7 +193,7 @@ pub(crate) fn mentions_mcp(text: &str, schemas: &Schemas) -> bool {
         "isError",
         "resultType",
     ];
-    (has("completion") && has("values"))
+    (has("\"completion\"") && has("\"values\""))
         || (has("jsonrpc")
             && (marks.into_iter().any(has)
                 || methods().any(|it| it.name.contains('/') && has(&it.name))))

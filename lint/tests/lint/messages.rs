@@ -138,6 +138,8 @@ fn broken_json_is_a_fault_only_beside_mcp() {
     assert!(lint("{\"name\": \"site\" \"private\": true}\n").is_empty());
     let text = format!("{{\"jsonrpc\": \"2.0\" \"id\": 1}}\n{}\n", completion(1, json!([])));
     assert_eq!(summarize(&lint(&text)), ["1 error broken-json"]);
+    let yaml = "jsonrpc: '2.0'\nid: 1\nmethod: tools/list\nparams: {cursor: [}\n";
+    assert_eq!(summarize(&lint_with(&LINTER, "a.yaml", yaml).0), ["4 error broken-json"]);
 }
 
 #[test]
