@@ -111,7 +111,7 @@ impl Sea<'_> {
         match yaml::transcribe(self.text, range.clone()) {
             Ok(layer) => return self.descend(layer, self.scope).map(|()| true),
             Err(error) if message_key.is_some() => {
-                let token = SyntaxError::new(self.text, error.at, Fault::End).span;
+                let token = SyntaxError::new(&self.text[..range.end], error.at, Fault::End).span;
                 let in_document = self.scope.in_document || text.contains("{{");
                 self.report(range, What::Broken { token, cause: error.cause, in_document });
             }

@@ -90,8 +90,9 @@ impl<'a> Sea<'a> {
             };
             let tape = self.take_tape(root);
             let partial = Json::new(text, &tape);
-            if start + text.len() < self.text.len()
-                && error.span.start + MAX_PLACEHOLDER >= text.len()
+            // So close to the window's edge, the error may be due to the edge.
+            if error.span.start + MAX_PLACEHOLDER >= window
+                && self.reach(start, window)? < self.text.len()
             {
                 if window < MAX_SIZE && self.must_hold(partial) {
                     window *= 4;

@@ -75,6 +75,12 @@ fn a_large_wrapper_must_be_closed() {
 }
 
 #[test]
+fn an_error_at_the_edge_of_what_is_held_is_the_same_in_any_chunks() {
+    let text = format!("[\"{}\n{}{PING}", "a".repeat((1 << 20) - 50), " ".repeat(100_000));
+    assert_eq!(outline("a.json", &text)[0], "message 2");
+}
+
+#[test]
 fn unmatched_openings_hide_nothing_that_follows() {
     for opening in [
         "{",
