@@ -13,6 +13,7 @@ pub(crate) struct Envelope<'a> {
     pub params: Option<Json<'a>>,
     pub result: Option<Json<'a>>,
     pub error: Option<Json<'a>>,
+    meta: Option<Json<'a>>,
     has_other_members: bool,
 }
 
@@ -26,6 +27,7 @@ impl<'a> Envelope<'a> {
             params: None,
             result: None,
             error: None,
+            meta: None,
             has_other_members: false,
         };
         for (key, value) in root.members() {
@@ -39,6 +41,7 @@ impl<'a> Envelope<'a> {
                 _ => envelope.has_other_members = true,
             }
         }
+        envelope.meta = envelope.param("_meta");
         envelope
     }
 
@@ -53,7 +56,7 @@ impl<'a> Envelope<'a> {
 
     /// A member of the request's `_meta`.
     pub fn meta(&self, name: &str) -> Option<Json<'a>> {
-        self.param("_meta")?.get(name)
+        self.meta?.get(name)
     }
 
     pub fn error_code(&self) -> Option<i64> {
@@ -92,7 +95,8 @@ impl Id {
 }
 
 pub(crate) fn is_spelled_as_float(value: Json<'_>) -> bool {
-    value.kind() == Kind::Number && value.raw().bytes().any(|byte| b".eE".contains(&byte))
+    value.kind() == Kind::Number
+        && value.raw().bytes().any(|byte| matches!(byte, b'.' | b'e' | b'E'))
 }
 
 /// Stands in for a text that a conversation must remember, in constant space.

@@ -89,7 +89,7 @@ impl<'a> Walk<'a> {
     /// Most values are plain strings, which need no call.
     #[inline]
     fn value(&mut self, node: &'a Node, value: Json<'a>) {
-        if !matches!((&node.shape, value.kind()), (Shape::String { format: None }, Kind::String)) {
+        if !(value.kind() == Kind::String && is_any_string(node)) {
             self.any_value(node, value);
         }
     }
@@ -129,7 +129,11 @@ impl<'a> Walk<'a> {
     /// A long list is mostly of one or two kinds, so a union's member is looked up once for each.
     fn items(&mut self, node: &'a Node, array: Json<'a>) {
         let mut by_kind = [None; Kind::Placeholder as usize + 1];
-        for item in array.items() {
+        let takes_strings = match &node.shape {
+            Shape::Union(members) => members.iter().any(is_any_string),
+            _ => is_any_string(node),
+        };
+        for item in array.items().filter(|item| !(takes_strings && item.kind() == Kind::String)) {
             let member = by_kind[item.kind() as usize].get_or_insert_with(|| match &node.shape {
                 Shape::Union(members) => {
                     only_member(self.schema, members, item.kind()).unwrap_or(node)
@@ -219,6 +223,10 @@ impl<'a> Walk<'a> {
         }
         self.mismatch(at, Problem::NotAmong(allowed));
     }
+}
+
+fn is_any_string(node: &Node) -> bool {
+    matches!(node.shape, Shape::String { format: None })
 }
 
 /// The member that takes values of `kind`, unless there is none or a choice.

@@ -179,8 +179,9 @@ impl Catalogue {
     }
 
     pub fn offer(&mut self, key: u64, result: Json<'_>) {
-        let Some(text) = result.at("/completion/values").map(|values| values.raw()) else { return };
-        if text.len() <= Offer::MAX_BYTES && text.contains('{') {
+        let values = result.get("completion").and_then(|completion| completion.get("values"));
+        let text = values.map_or("", |values| values.raw());
+        if text.len() <= Offer::MAX_BYTES && memchr::memchr(b'{', text.as_bytes()).is_some() {
             let offers = self.offers.entry(key);
             offers.truncate(Offer::KEPT_PER_ARGUMENT - 1);
             offers.push_front(Offer { text: text.to_owned(), parsed: OnceCell::new() });

@@ -1,7 +1,5 @@
 //! The strings of a completion's items. This is the hottest loop of a run.
 
-use std::borrow::Cow;
-
 use foldhash::HashSet;
 use mcplumb_scan::json::Json;
 
@@ -38,63 +36,69 @@ pub(crate) static CONTROL_CHARACTER_IN_COMPLETION: Rule = Rule {
 };
 
 pub(crate) fn check<'a>(case: &mut Case<'a, '_>, values: Json<'a>) {
-    let may_have_controls = may_have_controls(values.raw());
     let mut sieve = Sieve::default();
     for item in values.items() {
-        let texts = Texts::of(item);
-        if let Some((_, value)) = &texts.value {
-            sieve.add(value);
+        if let Some(value) = item.as_str() {
+            sieve.add(&value);
+            leaks::check(case, item, &value, &value);
+            continue;
         }
-        texts.check_leaks(case);
-        if may_have_controls {
-            texts.check_characters(case.faults);
+        let fields = Fields::of(item);
+        let value = fields.value.and_then(Json::as_str);
+        value.as_deref().inspect(|value| sieve.add(value));
+        for token in [fields.value, fields.title, fields.description] {
+            if let Some((token, text)) = token.zip(token.and_then(Json::as_str)) {
+                leaks::check(case, token, &text, value.as_deref().unwrap_or_default());
+            }
         }
+    }
+    if may_have_controls(values.raw()) {
+        values.items().for_each(|item| check_characters(item, case.faults));
     }
     if sieve.may_have_duplicates {
         check_duplicates(values, case.faults);
     }
 }
 
-/// The strings of one item, each with its token.
-struct Texts<'a> {
-    value: Option<(Json<'a>, Cow<'a, str>)>,
-    title: Option<(Json<'a>, Cow<'a, str>)>,
-    description: Option<(Json<'a>, Cow<'a, str>)>,
+/// A plain item is its own value.
+struct Fields<'a> {
+    value: Option<Json<'a>>,
+    title: Option<Json<'a>>,
+    description: Option<Json<'a>>,
 }
 
-impl<'a> Texts<'a> {
+impl<'a> Fields<'a> {
     #[inline(always)]
     fn of(item: Json<'a>) -> Self {
-        let text = |token: Option<Json<'a>>| Some((token?, token?.as_str()?));
-        let value = text(item.get("value").or(Some(item)));
-        Self { value, title: text(item.get("title")), description: text(item.get("description")) }
-    }
-
-    #[inline(always)]
-    fn check_leaks(&self, case: &mut Case<'a, '_>) {
-        let value = self.value.as_ref().map_or("", |(_, text)| text);
-        for (token, text) in [&self.value, &self.title, &self.description].into_iter().flatten() {
-            leaks::check(case, *token, text, value);
-        }
-    }
-
-    fn check_characters(&self, faults: &mut Faults<'a>) {
-        let is_override = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-        let label = self.title.as_ref().or(self.value.as_ref());
-        for (shown, allowed) in [(label, ""), (self.description.as_ref(), "\n\r\t")] {
-            let Some((token, text)) = shown else { continue };
-            let mut unsafe_ones = text.chars().filter(|c| c.is_control() || is_override(*c));
-            if let Some(found) = unsafe_ones.find(|c| !allowed.contains(*c)) {
-                let kind = if found.is_control() { "control" } else { "bidirectional" };
-                let message =
-                    format!("this text has the {kind} character U+{:04X}", u32::from(found));
-                faults.report(
-                    &CONTROL_CHARACTER_IN_COMPLETION,
-                    *token,
-                    message,
-                    "strip it before sending",
-                );
+        let mut fields = Self { value: Some(item), title: None, description: None };
+        for (key, token) in item.members() {
+            if key.is_str("value") {
+                fields.value = Some(token);
+            } else if key.is_str("title") {
+                fields.title = Some(token);
+            } else if key.is_str("description") {
+                fields.description = Some(token);
             }
+        }
+        fields
+    }
+}
+
+fn check_characters<'a>(item: Json<'a>, faults: &mut Faults<'a>) {
+    let is_override = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let Fields { value, title, description } = Fields::of(item);
+    for (token, allowed) in [(title.or(value), ""), (description, "\n\r\t")] {
+        let Some((token, text)) = token.zip(token.and_then(Json::as_str)) else { continue };
+        let mut unsafe_ones = text.chars().filter(|c| c.is_control() || is_override(*c));
+        if let Some(found) = unsafe_ones.find(|c| !allowed.contains(*c)) {
+            let kind = if found.is_control() { "control" } else { "bidirectional" };
+            let message = format!("this text has the {kind} character U+{:04X}", u32::from(found));
+            faults.report(
+                &CONTROL_CHARACTER_IN_COMPLETION,
+                token,
+                message,
+                "strip it before sending",
+            );
         }
     }
 }
@@ -142,7 +146,7 @@ impl Sieve {
 fn check_duplicates<'a>(values: Json<'a>, faults: &mut Faults<'a>) {
     let mut seen = HashSet::default();
     for item in values.items() {
-        if Texts::of(item).value.is_some_and(|(_, value)| !seen.insert(value)) {
+        if Fields::of(item).value.and_then(Json::as_str).is_some_and(|value| !seen.insert(value)) {
             let help = "remove one, or give each a value of its own";
             faults.report(&DUPLICATE_COMPLETION_VALUE, item, "this value is offered twice", help);
         }

@@ -4,6 +4,7 @@ use mcplumb_scan::json::Json;
 use mcplumb_schema::Revision;
 
 use super::Case;
+use crate::envelope::{CLIENT_CAPABILITIES, PROTOCOL_VERSION};
 use crate::fault::quote;
 use crate::{Example, Rule, Severity};
 
@@ -21,9 +22,21 @@ pub(crate) static INVALID_META_KEY: Rule = Rule {
     }),
 };
 
+/// From 2026-07-28 on, nearly every message has these, so they are not parsed each time.
+const USUAL_KEYS: [&str; 4] = [
+    PROTOCOL_VERSION,
+    CLIENT_CAPABILITIES,
+    "io.modelcontextprotocol/clientInfo",
+    "io.modelcontextprotocol/serverInfo",
+];
+
 pub(crate) fn check<'a>(case: &mut Case<'a, '_>, meta: Json<'a>) {
     if case.standard.revision >= Revision::V2025_06_18 {
-        meta.members().for_each(|(key, _)| check_key(case, key, false));
+        for (key, _) in
+            meta.members().filter(|(key, _)| !USUAL_KEYS.iter().any(|it| key.is_str(it)))
+        {
+            check_key(case, key, false);
+        }
     }
 }
 
@@ -37,11 +50,7 @@ pub(crate) fn check_extensions<'a>(case: &mut Case<'a, '_>, capabilities: Json<'
 
 fn check_key<'a>(case: &mut Case<'a, '_>, key: Json<'a>, needs_prefix: bool) {
     let Some(text) = key.as_str() else { return };
-    // Nearly every key has this prefix, which need not be parsed each time.
-    let parts = match text.strip_prefix("io.modelcontextprotocol/") {
-        Some(name) => Some((true, name)),
-        None => text.split_once('/').map(|(prefix, name)| (prefix.split('.').all(is_label), name)),
-    };
+    let parts = text.split_once('/').map(|(prefix, name)| (prefix.split('.').all(is_label), name));
     let help = match parts.unwrap_or((!needs_prefix, &text)) {
         (false, _) => {
             "start with a prefix like `com.example/`: labels of letters, digits and hyphens"
@@ -57,8 +66,9 @@ fn is_label(text: &str) -> bool {
 }
 
 fn is_word(text: &str, inside: &[u8]) -> bool {
-    let is_end = |c: char| c.is_ascii_alphanumeric();
-    text.starts_with(is_end)
-        && text.ends_with(is_end)
-        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || inside.contains(&byte))
+    let is_end = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_alphanumeric);
+    let bytes = text.as_bytes();
+    is_end(bytes.first())
+        && is_end(bytes.last())
+        && bytes.iter().all(|byte| byte.is_ascii_alphanumeric() || inside.contains(byte))
 }

@@ -121,31 +121,45 @@ impl<'a> Json<'a> {
             if token.kind == Kind::Object && token.size > 3 {
                 let object = Self::new(self.text, &self.tokens[index..]);
                 if object.may_repeat_a_key() {
-                    let mut seen = HashSet::new();
-                    let keys = object.members().map(|(key, _)| key);
-                    repeated.extend(keys.filter(|key| !seen.insert(key.as_str())));
+                    object.find_repeated_keys(&mut repeated);
                 }
             }
         }
         repeated
     }
 
-    /// Clears most objects without hashing: keys that differ in length or at their ends are different.
+    /// Clears most objects in one pass: keys that differ in length or at their ends are different.
     #[inline]
     fn may_repeat_a_key(self) -> bool {
         let byte = |at: u32| u32::from(self.text.as_bytes()[at as usize]);
-        let mut seen = [false; 256];
+        let mut seen = 0_u64;
         let mut rest = &self.tokens[1..];
         while let [key, value, ..] = rest {
-            let digest = (key.end - key.start)
-                .wrapping_mul(37)
-                .wrapping_add(byte(key.start + 1) * 5 + byte(key.end - 2));
-            if key.marked || std::mem::replace(&mut seen[digest as u8 as usize], true) {
+            let ends = byte(key.start + 1) * 5 + byte(key.end - 2);
+            let bit = 1 << ((key.end - key.start).wrapping_mul(37).wrapping_add(ends) % 64);
+            if key.marked || seen & bit != 0 {
                 return true;
             }
+            seen |= bit;
             rest = &rest[1 + value.size as usize..];
         }
         false
+    }
+
+    #[inline(never)]
+    fn find_repeated_keys(self, repeated: &mut Vec<Self>) {
+        const FEW: usize = 12;
+        let keys = self.members().map(|(key, _)| key);
+        if self.len() <= FEW {
+            let is_first = |key: &Self| {
+                let first = keys.clone().find(|other| other.bytes() == key.bytes());
+                first.is_some_and(|first| first.same(*key))
+            };
+            repeated.extend(keys.clone().filter(|key| !is_first(key)));
+        } else {
+            let mut seen = HashSet::new();
+            repeated.extend(keys.filter(|key| !seen.insert(key.bytes())));
+        }
     }
 
     /// A string's decoded bytes, which are quicker to get than its text; none for another kind.
