@@ -90,6 +90,7 @@ pub enum Fidelity {
 pub enum Skip {
     Truncated,
     NotJson,
+    TooWrapped,
 }
 
 impl fmt::Display for Skip {
@@ -97,6 +98,7 @@ impl fmt::Display for Skip {
         f.write_str(match self {
             Self::Truncated => "truncated by the log",
             Self::NotJson => "written as code or pseudo-code, not as JSON",
+            Self::TooWrapped => "inside too many layers of quoting or encoding",
         })
     }
 }

@@ -18,7 +18,7 @@ use std::ops::Range;
 use crate::chunk::{Chunk, Entry, Found, Mark, What};
 use crate::derive::{Layer, Source};
 use crate::format::Format;
-use crate::item::{Direction, Fidelity};
+use crate::item::{Direction, Fidelity, Skip};
 use crate::json::{Fault, Json, SyntaxError, find_any};
 use crate::labels::Labels;
 use extent::Extent;
@@ -255,6 +255,7 @@ impl<'a> Sea<'a> {
         mut extend: impl FnMut(&mut Self, &mut Layer, usize) -> Step<bool>,
     ) -> Step<()> {
         if scope.layers == MAX_LAYERS {
+            self.skip(self.line.start, Skip::TooWrapped, scope);
             return Ok(());
         }
         let scope = Scope { layers: scope.layers + 1, ..scope };

@@ -110,3 +110,12 @@ fn aliases_cannot_fill_the_memory() {
     let text = format!("a0: &a0 {}\n{levels}last: {PING}\n", "x".repeat(1000));
     assert_eq!(outline("a.yaml", &text), ["message 42"]);
 }
+
+#[test]
+fn wrapping_past_the_limit_is_counted() {
+    let wrapped = |layers| {
+        (0..layers).fold(PING.to_owned(), |text, _| serde_json::json!({"log": text}).to_string())
+    };
+    assert_eq!(outline("a.log", &wrapped(8)), ["message 1"]);
+    assert_eq!(outline("a.log", &wrapped(9)), ["TooWrapped"]);
+}
