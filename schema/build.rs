@@ -26,6 +26,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
                     table += &format!("({name:?}, include_bytes!({name:?})),\n");
                 }
                 Err(error) => {
+                    // The draft is the one that maintainers edit, so they get its path.
+                    let error = match error.to_string().strip_prefix("draft") {
+                        Some(rest) => format!("schema/draft/schema.json{rest}"),
+                        None => error.to_string(),
+                    };
                     println!("cargo::error={error}");
                     return Ok(());
                 }

@@ -126,7 +126,9 @@ impl<'s> Trial<'_, 's> {
     fn plausible(&self, witness: Value) -> Value {
         let types = self.pairs.types();
         let mut better = witness.clone();
-        let Some(tag) = better.get_mut("resultType") else { return witness };
+        let at =
+            if witness.get("jsonrpc").is_some() { "/result/resultType" } else { "/resultType" };
+        let Some(tag) = better.pointer_mut(at) else { return witness };
         let is_interim = Interim::of(types, self.sent()) == Some(Interim::InputRequired);
         *tag = if is_interim { "input_required" } else { "complete" }.into();
         let proves = types.accepts(self.sent(), &better)

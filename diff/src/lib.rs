@@ -28,7 +28,7 @@ mod search;
 mod slots;
 mod types;
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use mcplumb_schema::Schema;
 
@@ -82,8 +82,19 @@ pub fn compare(old: &Schema, new: &Schema) -> Result<Diff, NoMethods> {
         new: new.label().to_owned(),
         descriptions_changed: pairs.reworded.len(),
         unused_definitions_changed: unused.map(|(name, _)| name.to_owned()).collect(),
+        unlinked_definitions: unlinked(new)
+            .difference(&unlinked(old))
+            .map(|&it| it.into())
+            .collect(),
         changes: causes.into_changes(),
     })
+}
+
+/// The messages that nobody sends, and the results that answer nothing.
+fn unlinked(schema: &Schema) -> BTreeSet<&str> {
+    let unsent = schema.messages().filter(|(method, _)| schema.method(method).is_none());
+    let all = unsent.map(|(_, message)| message).chain(results::unclaimed(schema));
+    all.map(|definition| definition.name.as_str()).collect()
 }
 
 /// Pairs the definitions that both schemas have and that no route has reached.

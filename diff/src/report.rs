@@ -25,6 +25,8 @@ pub struct Diff {
     pub descriptions_changed: usize,
     /// Definitions that changed, but that no message of both schemas uses.
     pub unused_definitions_changed: Vec<String>,
+    /// Messages that are now in no sender's union, and results that are named after no request.
+    pub unlinked_definitions: Vec<String>,
 }
 
 /// One cause, with all that it reaches.

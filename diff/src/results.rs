@@ -1,6 +1,6 @@
 //! The routes of what answers a request.
 
-use mcplumb_schema::{Method, MethodKind, Side};
+use mcplumb_schema::{Definition, Method, MethodKind, Schema, Shape, Side};
 
 use crate::pairs::{Edit, PairId, Pairs};
 use crate::routes::{Route, Typing};
@@ -36,14 +36,17 @@ struct Answers {
 }
 
 impl Answers {
-    fn of(types: &mut Types, age: Age, method: &Method) -> Self {
-        let request = &types.schemas[age].definition(method.definition).name;
-        let stem = request.strip_suffix("Request").unwrap_or(request);
+    fn of(types: &mut Types, age: Age, methods: [&Method; 2]) -> Self {
+        let method = methods[age];
+        let renamed = half_renamed(types.schemas, age, methods);
+        let named_by = if renamed.is_some() { 1 - age } else { age };
+        let stem = types.schemas[named_by].definition(methods[named_by].definition).stem();
         let response_name = format!("{stem}ResultResponse");
         let response = types.find(age, &response_name);
         let result = response.and_then(|ty| types.object(ty)?.field("result"));
         let stated = result.map_or(Vec::new(), |result| types.members(result.ty));
-        let derived = method.result.iter().filter(|_| stated.is_empty());
+        let last = renamed.map(|result| result.id).or(method.result);
+        let derived = last.iter().filter(|_| stated.is_empty());
         let derived = derived.chain(&method.interim_results).map(|id| types.definition(age, *id));
         let derived = derived.filter(|ty| !stated.contains(&types.resolve(*ty)));
         let (interim, last): (Vec<_>, Vec<_>) =
@@ -58,6 +61,46 @@ impl Answers {
     }
 }
 
+/// The members of `ServerResult` and `ClientResult` that answer no method.
+pub(crate) fn unclaimed(schema: &Schema) -> impl Iterator<Item = &Definition> {
+    let unions = ["ServerResult", "ClientResult"].into_iter().filter_map(|it| schema.find(it));
+    let named = unions.flat_map(|it| schema.members(&it.node)).filter_map(|it| match it.shape {
+        Shape::Ref(id) => Some(schema.definition(id)),
+        _ => None,
+    });
+    named.filter(|result| {
+        let claims =
+            |it: &Method| it.result.iter().chain(&it.interim_results).any(|id| *id == result.id);
+        !is_generic(result) && !schema.methods().iter().any(claims)
+    })
+}
+
+fn is_generic(result: &Definition) -> bool {
+    matches!(result.name.as_str(), "Result" | "EmptyResult")
+}
+
+/// Renaming a request without its result, or the reverse, cuts the link between their names.
+/// This finds the result that the schema of `age` is left with.
+fn half_renamed<'s>(
+    schemas: [&'s Schema; 2],
+    age: Age,
+    methods: [&Method; 2],
+) -> Option<&'s Definition> {
+    let (schema, other) = (schemas[age], schemas[1 - age]);
+    let known = other.definition(methods[1 - age].result?);
+    let is_linked = methods[age].result.is_some_and(|id| !is_generic(schema.definition(id)))
+        || schema.names_result_after(schema.definition(methods[age].definition));
+    if is_linked || is_generic(known) {
+        return None;
+    }
+    let is_renamed =
+        |it: &Definition| schema.find(&known.name).is_none() && other.find(&it.name).is_none();
+    let mut found: Vec<_> =
+        unclaimed(schema).filter(|it| it.name == known.name || is_renamed(it)).collect();
+    found.dedup_by_key(|it| it.id);
+    (found.len() == 1).then(|| found[0])
+}
+
 pub(crate) fn routes<'s>(
     pairs: &mut Pairs<'s>,
     methods: [&'s Method; 2],
@@ -66,7 +109,7 @@ pub(crate) fn routes<'s>(
     if methods.iter().any(|method| method.kind == MethodKind::Notification) {
         return Vec::new();
     }
-    let answers = [OLD, NEW].map(|age| Answers::of(&mut pairs.search.types, age, methods[age]));
+    let answers = [OLD, NEW].map(|age| Answers::of(&mut pairs.search.types, age, methods));
     let last = answers.each_ref().map(|answers| answers.last);
     let mut found = vec![(pairs.root(last), last)];
     if let [Some(old), Some(new)] = answers.each_ref().map(|answers| answers.response) {

@@ -7,8 +7,8 @@ use serde_json::{Map, Value};
 
 use crate::error::Fault;
 use crate::{
-    Array, DefId, Definition, Node, Number, Object, Property, Revision, Schema, Shape, methods,
-    pointer_to,
+    Array, DefId, Definition, Node, Number, Object, Property, Revision, Schema, Shape, closest,
+    methods, pointer_to,
 };
 
 const CONSTRAINTS: [&str; 8] = [
@@ -191,7 +191,8 @@ impl Loader<'_> {
         let known = [&COMBINATORS[..], &CONSTRAINTS, &ANNOTATIONS];
         let is_known = |key: &str| known.iter().any(|keys| keys.contains(&key));
         if let Some(key) = keywords.keys().find(|key| !is_known(key)) {
-            let cause = format!("the keyword `{key}` is not supported");
+            let cause =
+                format!("the keyword `{key}` is not supported{}", hint(key, known.concat()));
             return Err(Fault::new(&pointer_to(at, key), cause));
         }
         for base in self.list(keywords, "allOf", at)?.unwrap_or_default() {
@@ -216,7 +217,9 @@ impl Loader<'_> {
     /// A reference to a definition keeps its name. Any other part of the document is inlined.
     fn reference(&mut self, reference: &Value, at: &str) -> Result<Shape, Fault> {
         let dangling = || {
-            let cause = format!("{reference} refers to nothing in this file");
+            let name = local_target(reference).and_then(definition_name).unwrap_or_default();
+            let hint = hint(&name, self.stated.iter().map(|(name, _)| name.as_str()));
+            let cause = format!("{reference} refers to nothing in this file{hint}");
             Fault::new(&pointer_to(at, "$ref"), cause)
         };
         let target = local_target(reference).ok_or_else(dangling)?;
@@ -286,7 +289,13 @@ impl Loader<'_> {
                 max_items: read(keywords, "maxItems", at, "a count", count)?,
             }),
             "object" => Shape::Object(self.object(keywords, at)?),
-            _ => return Err(Fault::new(&pointer_to(at, "type"), format!("`{name}` is no type"))),
+            _ => {
+                let hint = hint(name, TYPES.into_iter().chain(["integer"]));
+                return Err(Fault::new(
+                    &pointer_to(at, "type"),
+                    format!("`{name}` is no type{hint}"),
+                ));
+            }
         })
     }
 
@@ -310,6 +319,10 @@ impl Loader<'_> {
         }
         Ok(object)
     }
+}
+
+fn hint<'a>(typo: &str, names: impl IntoIterator<Item = &'a str>) -> String {
+    closest(typo, names).map(|name| format!("; did you mean `{name}`?")).unwrap_or_default()
 }
 
 fn local_target(reference: &Value) -> Option<&str> {

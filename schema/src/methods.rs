@@ -59,24 +59,35 @@ const DIRECTIONS: [(&str, Side, MethodKind); 5] = [
 ];
 
 pub(crate) fn derive(schema: &Schema) -> Vec<Method> {
+    let messages: Vec<_> = schema.messages().collect();
     let mut methods: Vec<Method> = Vec::new();
     for (union, sender, kind) in DIRECTIONS {
         let Some(union) = schema.find(union) else { continue };
-        for member in schema.members(&union.node) {
-            let Some(name) = method_name(schema, member) else { continue };
+        let members = schema.members(&union.node);
+        let names: Vec<_> = members.iter().map(|member| method_name(schema, member)).collect();
+        for (member, &name) in members.iter().zip(&names) {
+            let Some(name) = name else { continue };
             if let Some(known) = methods.iter_mut().find(|method| method.name == name) {
                 if !known.senders.contains(&sender) {
                     known.senders.push(sender);
                 }
                 continue;
             }
-            let definition = match member.shape {
-                Shape::Ref(id) => schema.definition(id),
-                _ => named_twin(schema, name).unwrap_or(union),
-            };
+            // The member may be an alias, an inline copy, or one of several forms of the message.
+            let forms = names.iter().filter(|it| **it == Some(name)).count();
+            let twins = messages.iter().filter(|(method, _)| *method == name);
+            let mut twins: Vec<_> = twins.map(|(_, definition)| *definition).collect();
+            twins.sort_by_key(|twin| {
+                let is_listed = matches!(member.shape, Shape::Ref(id) if id == twin.id);
+                (schema.members(&twin.node).len() != forms, !is_listed)
+            });
+            let definition = twins.first().copied().unwrap_or(union);
             let (result, interim_results) = match kind {
                 MethodKind::Notification => (None, Vec::new()),
-                _ => results(schema, definition),
+                _ => {
+                    let answered = twins.into_iter().find(|twin| schema.names_result_after(twin));
+                    results(schema, answered.unwrap_or(definition))
+                }
             };
             methods.push(Method {
                 name: name.to_owned(),
@@ -92,25 +103,45 @@ pub(crate) fn derive(schema: &Schema) -> Vec<Method> {
     methods
 }
 
+impl Schema {
+    /// Each definition that is the message of one method, be it in a sender's union or not.
+    pub fn messages(&self) -> impl Iterator<Item = (&str, &Definition)> {
+        self.definitions().iter().filter(|it| !lists_methods(it)).filter_map(|definition| {
+            let forms = self.members(&definition.node);
+            let name = method_name(self, forms.first()?)?;
+            forms.iter().all(|it| method_name(self, it) == Some(name)).then_some((name, definition))
+        })
+    }
+
+    /// Whether `FooRequest` has a `FooResult` or a `FooResultResponse`.
+    pub fn names_result_after(&self, request: &Definition) -> bool {
+        let has = |suffix| self.find(&format!("{}{suffix}", request.stem())).is_some();
+        !lists_methods(request) && (has("Result") || has("ResultResponse"))
+    }
+}
+
+impl Definition {
+    /// The `Foo` of `FooRequest`.
+    pub fn stem(&self) -> &str {
+        self.name.strip_suffix("Request").unwrap_or(&self.name)
+    }
+}
+
+fn lists_methods(definition: &Definition) -> bool {
+    DIRECTIONS.iter().any(|(union, ..)| *union == definition.name)
+}
+
 fn method_name<'a>(schema: &'a Schema, node: &'a Node) -> Option<&'a str> {
     schema.constant(&schema.object(node)?.property("method")?.node)?.as_str()
 }
 
-/// A union of one member is written inline, and the member keeps its own definition too.
-fn named_twin<'a>(schema: &'a Schema, method: &str) -> Option<&'a Definition> {
-    schema.definitions().iter().find(|definition| {
-        DIRECTIONS.iter().all(|(union, ..)| *union != definition.name)
-            && method_name(schema, &definition.node) == Some(method)
-    })
-}
-
 fn results(schema: &Schema, request: &Definition) -> (Option<DefId>, Vec<DefId>) {
-    let stem = request.name.strip_suffix("Request").unwrap_or(&request.name);
+    let stem = request.stem();
     let id_of = |name: &str| schema.find(name).map(|definition| definition.id);
     let mut stated = stated_results(schema, stem);
     let interim = ["InputRequiredResult", "CreateTaskResult"].map(id_of);
     let result = (stated.iter().copied().find(|id| !interim.contains(&Some(*id))))
-        .or_else(|| id_of(&format!("{stem}Result")))
+        .or_else(|| id_of(&format!("{stem}Result")).filter(|_| !lists_methods(request)))
         .or_else(|| id_of("EmptyResult"))
         .or_else(|| id_of("Result"));
     stated.retain(|id| Some(*id) != result);

@@ -22,6 +22,15 @@ fn faults_are_located() {
     let cases = [
         (json!({"type": "string", "pattern": "a"}), "/pattern: the keyword `pattern` is not"),
         (json!({"properties": {"a/b": {"not": {}}}}), "/properties/a~1b/not: the keyword `not`"),
+        (
+            json!({"requierd": []}),
+            "/requierd: the keyword `requierd` is not supported; did you mean `required`?",
+        ),
+        (json!({"type": "strnig"}), "/type: `strnig` is no type; did you mean `string`?"),
+        (
+            json!({"items": to("it")}),
+            "/items/$ref: \"#/$defs/it\" refers to nothing in this file; did you mean `It`?",
+        ),
         (json!({"type": "text"}), "/type: `text` is no type"),
         (json!({"type": "object", "required": "a"}), "/required: `required` must be a list"),
         (json!({"type": "array", "maxItems": -1}), "/maxItems: `maxItems` must be a count"),
@@ -83,6 +92,25 @@ fn all_of_inherits_and_narrows() {
         "kind": {"type": "string", "const": "it"},
     }});
     assert_eq!(folded(document), expected);
+}
+
+#[test]
+fn a_method_keeps_its_result_through_an_alias_or_a_union() {
+    let form = |key| json!({"type": "object", "properties": {"method": {"const": "get"}}, "required": [key]});
+    let forms = json!({"anyOf": [form("name"), form("uri")]});
+    for (listed, get, other, message) in [
+        ("Other", form("name"), to("GetRequest"), "Other"),
+        ("GetRequest", to("Other"), form("name"), "GetRequest"),
+        ("GetRequest", forms, json!({}), "GetRequest"),
+        ("GetRequest", json!({"anyOf": [to("Other"), form("uri")]}), form("name"), "GetRequest"),
+    ] {
+        let all = json!({"ClientRequest": {"anyOf": [to(listed), false]}, "GetRequest": get, "Other": other, "GetResult": {}});
+        let schema = load(&json!({"$defs": all})).unwrap();
+        let method = schema.method("get").unwrap();
+        let names =
+            [method.definition, method.result.unwrap()].map(|id| &schema.definition(id).name);
+        assert_eq!(names, [message, "GetResult"]);
+    }
 }
 
 #[test]

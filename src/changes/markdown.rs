@@ -25,7 +25,7 @@ pub fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
             }
         }
     }
-    report.unused_note().iter().try_for_each(|note| writeln!(out, "\n{}.", inline(note)))?;
+    report.notes().try_for_each(|note| writeln!(out, "\n{}.", inline(&note)))?;
     let Some(rust) = &report.rust else { return Ok(()) };
     writeln!(out, "\n## {}", rust_tally(rust))?;
     for (heading, changes) in rust_sections(rust) {

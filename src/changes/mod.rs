@@ -93,11 +93,18 @@ impl<'a> Report<'a> {
         })
     }
 
-    fn unused_note(&self) -> Option<String> {
-        let names = &self.wire.unused_definitions_changed;
-        let names =
-            (!names.is_empty()).then(|| listed(names.iter().map(|it| format!("`{it}`"))))?;
-        Some(format!("Also changed, but in no message that both schemas have: {names}"))
+    /// The definitions that the verdict does not cover.
+    fn notes(&self) -> impl Iterator<Item = String> {
+        let unused = "Also changed, but in no message that both schemas have";
+        let unlinked = "Linked to no method (a message belongs in a union such as `ClientRequest`, \
+                        and a result is named after its request)";
+        [
+            (unused, &self.wire.unused_definitions_changed),
+            (unlinked, &self.wire.unlinked_definitions),
+        ]
+        .into_iter()
+        .filter(|(_, names)| !names.is_empty())
+        .map(|(why, names)| format!("{why}: {}", listed(names.iter().map(|it| format!("`{it}`")))))
     }
 }
 

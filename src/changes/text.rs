@@ -25,7 +25,7 @@ pub fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
             }
         }
     }
-    report.unused_note().iter().try_for_each(|note| writeln!(out, "\n{}", safe(note)))?;
+    report.notes().try_for_each(|note| writeln!(out, "\n{}", safe(&note)))?;
     report.rust.iter().try_for_each(|rust| rust_types(out, rust))
 }
 

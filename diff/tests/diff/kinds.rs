@@ -84,7 +84,7 @@ fn example(kind: Kind) -> (Value, Value, &'static str) {
         }
         FormatChanged => results(of("string"), with(of("string"), "format", json!("uri")), ""),
         DefaultChanged => results(of("string"), with(of("string"), "default", json!("a")), ""),
-        MessageChanged => unreachable!("no pair is known to need this"),
+        MessageChanged => unreachable!("this one has a test of its own"),
     }
 }
 
@@ -94,6 +94,22 @@ fn each_kind_is_named_and_judged() {
         let (old, new, broken) = example(kind);
         check(&old, &new, &[kind], broken);
     }
+}
+
+#[test]
+fn doubt_that_no_edit_explains_falls_on_the_whole_message() {
+    let [old, new] = [0, 1].map(|default| {
+        let level =
+            |depth| (format!("L{depth}"), object(json!({"next?": to(&format!("L{}", depth + 1))})));
+        let mut all = Value::from_iter((0..150).map(level));
+        all["L150"] = json!({});
+        all["GetResult"] = object(json!({"deep": to("L0"), "size": {"default": default}}));
+        protocol(all)
+    });
+    let diff = compared(&old, &new);
+    let kinds: Vec<_> = diff.changes.iter().map(|it| (it.kind, it.undecided.len())).collect();
+    assert_eq!(kinds, [(MessageChanged, 2), (DefaultChanged, 0)]);
+    assert!(!diff.passes());
 }
 
 #[test]

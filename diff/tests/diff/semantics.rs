@@ -220,3 +220,44 @@ fn an_inherited_property_is_one_change() {
     let found: Vec<_> = diff.changes.iter().filter(|it| it.id.ends_with("resultType")).collect();
     assert_eq!((found.len(), found[0].breaks.len()), (1, 8));
 }
+
+/// A protocol whose request and result have these names.
+fn named(request: &str, result: &str, value: Value) -> Value {
+    json!({"$defs": {
+        "ClientRequest": any_of([request]),
+        "ServerResult": any_of(["Result", result]),
+        "Result": of("object"),
+        request: message("get"),
+        result: object(json!({"value": value})),
+    }})
+}
+
+#[test]
+fn a_request_or_its_result_may_be_renamed_alone() {
+    let old = named("GetRequest", "GetResult", of("integer"));
+    for (request, result) in [("FetchRequest", "GetResult"), ("GetRequest", "Outcome")] {
+        let diff = check(&old, &named(request, result, of("integer")), &[], "");
+        assert_eq!(diff.unlinked_definitions, [result]);
+        check(&old, &named(request, result, of("number")), &[TypeWidened], "old-client");
+    }
+}
+
+#[test]
+fn a_request_may_be_inlined_into_its_union() {
+    let old = named("GetRequest", "GetResult", of("integer"));
+    let mut new = old.clone();
+    let all = new["$defs"].as_object_mut().unwrap();
+    all["ClientRequest"] = all.remove("GetRequest").unwrap();
+    all.insert("ClientResult".to_owned(), to("Result"));
+    check(&old, &new, &[], "");
+}
+
+#[test]
+fn a_new_message_that_no_union_lists_is_named() {
+    let forgotten = protocol(json!({"PutRequest": message("put")}));
+    assert_eq!(
+        check(&protocol(json!({})), &forgotten, &[], "").unlinked_definitions,
+        ["PutRequest"]
+    );
+    assert!(compared(&forgotten, &forgotten).unlinked_definitions.is_empty());
+}
