@@ -70,8 +70,27 @@ pub(crate) fn set_members(text: &str, object: Json<'_>, members: &[(&str, &str)]
         }
     }
     let end = last.map_or(object.span().start + 1, |(_, value)| value.span().end);
-    edits.extend((!added.is_empty()).then_some(Edit { range: end..end, text: added }));
+    if added.is_empty() {
+        return edits;
+    }
+    edits.push(match closing_comment(&text[end..]).filter(|_| indent.contains('\n')) {
+        // The comment stays with its member, and a trailing comma stays last.
+        Some(rest) => {
+            let trailing = if rest.starts_with(',') { "," } else { "" };
+            let text = [",", &rest[trailing.len()..], &added[1..], trailing].concat();
+            Edit { range: end..end + rest.len(), text }
+        }
+        None => Edit { range: end..end, text: added },
+    });
     edits
+}
+
+/// The first line of `text`, if that is one comment, after a comma or not.
+fn closing_comment(text: &str) -> Option<&str> {
+    let line = text.lines().next()?;
+    let comment = line.strip_prefix(',').unwrap_or(line).trim();
+    let block = comment.strip_prefix("/*").and_then(|rest| rest.split_once("*/"));
+    (comment.starts_with("//") || block.is_some_and(|(_, after)| after.is_empty())).then_some(line)
 }
 
 /// The line break and indentation that `text` ends in, if it does.

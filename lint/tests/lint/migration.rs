@@ -110,6 +110,21 @@ fn new_members_are_laid_out_as_the_file_is() {
 }
 
 #[test]
+fn a_comment_stays_with_its_member() {
+    let file = |end| {
+        format!(
+            "{{\"jsonrpc\": \"2.0\", \"id\": 1, \"result\": {{\r\n  \"content\": []{end}\r\n}}}}"
+        )
+    };
+    for (before, after) in [
+        (" // none", ", // none\r\n  \"resultType\": \"complete\""),
+        (", /* none */", ", /* none */\r\n  \"resultType\": \"complete\","),
+    ] {
+        assert_eq!(write(&to("2026-07-28"), "a.jsonc", &file(before), Safety::Safe), file(after));
+    }
+}
+
+#[test]
 fn rich_values_become_strings_only_unsafely() {
     let rich = json!([{"value": "py", "title": "Python"}, "go"]);
     let text = lines(&session("2025-11-25", &[complete(1, "p", "a"), completion(1, rich)]));
