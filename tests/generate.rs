@@ -64,3 +64,18 @@ fn only_leaves_the_other_types_out() {
         types.lines().filter(|line| line.starts_with("pub ") && !line.starts_with("pub use"));
     assert_eq!(items.collect::<Vec<_>>(), ["pub type Cursor = String;", "pub enum Role {"]);
 }
+
+#[test]
+fn a_go_package_takes_the_name_that_it_is_given() {
+    let folder = tempfile::tempdir().unwrap();
+    let go = |package| {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_mcplumb"));
+        command.args("gen draft --lang go --only Role --out . --package".split(' ')).arg(package);
+        command.current_dir(&folder).output().unwrap().status.code()
+    };
+    assert_eq!(["my-types", "go", "wire"].map(go), [Some(2), Some(2), Some(0)]);
+    for file in fs::read_dir(&folder).unwrap() {
+        assert!(fs::read_to_string(file.unwrap().path()).unwrap().contains("\npackage wire\n"));
+    }
+    says(generate(folder.path(), &["--package", "wire"]), 2, &["--package is for Go"]);
+}

@@ -42,6 +42,8 @@ pub enum Error {
     UnknownType { schema: String, name: String, closest: Option<String> },
     #[error("unknown language `{0}`: choose from {all}", all = Language::ALL.map(Language::name).join(", "))]
     UnknownLanguage(String),
+    #[error("`{0}` cannot name a Go package: use an identifier that is no keyword")]
+    BadPackage(String),
 }
 
 fn hint(closest: &Option<String>) -> String {
@@ -55,8 +57,16 @@ pub fn generate(schema: &Schema, language: Language, only: &[String]) -> Result<
         Language::Rust => rust::print(&model),
         Language::TypeScript => typescript::print(&model),
         Language::Python => python::print(&model),
-        Language::Go => go::print(&model),
+        Language::Go => go::print(&model, go::DEFAULT_PACKAGE),
     })
+}
+
+/// Like [`generate`], for a Go package of another name than `mcp`.
+pub fn generate_go(schema: &Schema, package: &str, only: &[String]) -> Result<Vec<File>, Error> {
+    if !go::is_package(package) {
+        return Err(Error::BadPackage(package.to_owned()));
+    }
+    Ok(go::print(&Language::Go.lower(schema).only(only)?, package))
 }
 
 impl Language {

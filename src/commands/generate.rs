@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use mcplumb_codegen::{Language, generate};
+use mcplumb_codegen::{Language, generate, generate_go};
 use mcplumb_schema::Source;
 
 use crate::files::generated::{self, Drift};
@@ -29,6 +29,10 @@ pub struct Args {
     #[arg(long, value_name = "TYPE,...", value_delimiter = ',')]
     only: Vec<String>,
 
+    /// The name of the Go package [default: mcp]
+    #[arg(long, value_name = "NAME")]
+    package: Option<String>,
+
     /// Write nothing, and exit 1 if a file is missing, stale or left over
     #[arg(long)]
     check: bool,
@@ -41,7 +45,11 @@ fn language() -> impl TypedValueParser<Value = Language> {
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let only: Vec<_> = args.only.iter().map(|name| name.trim().to_owned()).collect();
-    let wanted = generate(&args.schema.load()?, args.lang, &only)?;
+    let wanted = match (&args.package, args.lang) {
+        (None, language) => generate(&args.schema.load()?, language, &only)?,
+        (Some(package), Language::Go) => generate_go(&args.schema.load()?, package, &only)?,
+        (Some(_), other) => anyhow::bail!("--package is for Go; in {other}, --out gives the name"),
+    };
     let drift = generated::sync(&args.out, &wanted, args.check)?;
     for (path, drift) in &drift {
         let verb = match (drift, args.check) {

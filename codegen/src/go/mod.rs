@@ -4,7 +4,7 @@ mod comment;
 mod names;
 mod types;
 
-pub use names::RESERVED;
+pub use names::{RESERVED, is_package};
 use types::{GoType, synonym};
 
 use crate::File;
@@ -12,16 +12,21 @@ use crate::layout::{Code, Page, block, list, literal, quoted};
 use crate::lower::names::Namer;
 use crate::lower::{Case, Doc, Item, ItemId, Kind, Model, Struct, Type, Union, Variant};
 
-pub fn print(model: &Model) -> Vec<File> {
+pub const DEFAULT_PACKAGE: &str = "mcp";
+
+pub fn print(model: &Model, package: &str) -> Vec<File> {
     let taken: Vec<_> = model.items().map(|it| it.name.as_str()).chain(RESERVED.to_vec()).collect();
     let constants = Namer::reserving(&taken);
     let mut printer = Printer { model, constants, types: page(), json: page() };
-    printer.types.line(0, "// Package mcp holds the types of the Model Context Protocol.");
-    printer.types.line(0, "package mcp");
-    printer.json.line(0, "package mcp");
+    let clause = format!("package {package}");
+    let about = format!("// Package {package} holds the types of the Model Context Protocol.");
+    printer.types.line(0, about);
+    printer.types.line(0, clause.as_str());
+    printer.json.line(0, clause.as_str());
     model.items().for_each(|item| printer.item(item));
     printer.methods();
-    let written = |name, text| File::new(name, page().text + text);
+    let written =
+        |name, text: &str| File::new(name, page().text + &text.replacen("package mcp", &clause, 1));
     vec![
         written("codec.go", include_str!("codec.go")),
         File::new("json.go", printer.json.text),

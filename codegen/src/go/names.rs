@@ -24,6 +24,15 @@ const METHODS: &[&str] = &["MarshalJSON", "UnmarshalJSON"];
 const WELL_KNOWN: &str = "Error Format GoString GobDecode GobEncode MarshalXML ReadByte ReadRune \
     String UnmarshalXML UnreadByte UnreadRune WriteByte";
 
+const KEYWORDS: &str = "break case chan const continue default defer else fallthrough for func go \
+    goto if import interface map package range return select struct switch type var";
+
+pub fn is_package(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_ascii_alphabetic())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+        && KEYWORDS.split(' ').all(|keyword| keyword != name)
+}
+
 /// `MIMEType` for `mime_type`.
 pub fn exported(name: &str) -> String {
     let word = |word: &str| {

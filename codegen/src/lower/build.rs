@@ -229,6 +229,8 @@ impl<'a> Builder<'a> {
     fn inline(&mut self, node: &Node, named: Named, place: &Place) -> ItemId {
         let common = match (&named, place.key) {
             (Named::Enum(_) | Named::Union(_), Some(key)) | (_, Some(key @ "_meta")) => key,
+            // Opening a recursive union leads back to this one, each time in a new place.
+            (Named::Union(_), None) => &node.pointer,
             _ => &place.name,
         };
         let identity = (common.to_owned(), outline(node));

@@ -31,15 +31,16 @@ impl<'a> Annotations<'a> {
             Type::String => "str".into(),
             Type::Number(it) => {
                 let kind = self.import(if it.integer { "JsonInteger" } else { "JsonNumber" });
-                let bounds = [("ge", it.minimum), ("le", it.maximum)].into_iter();
+                let bounds = [("minimum", it.minimum), ("maximum", it.maximum)].into_iter();
                 let bounds = bounds.filter_map(|(key, it)| Some(format!("{key}={}", number(it?))));
-                self.constrained(kind.into(), bounds.collect())
+                self.constrained(kind.into(), "Within", bounds.collect())
             }
             Type::Constant(value) => self.constant(value),
             Type::Array { items, max_items } => {
                 let list = enclosed("list[", self.of(items), "]");
                 self.constrained(
                     list,
+                    "Field",
                     max_items.iter().map(|it| format!("max_length={it}")).collect(),
                 )
             }
@@ -106,12 +107,12 @@ impl<'a> Annotations<'a> {
     }
 
     /// `ty`, with any `settings` as the arguments of a `Field`.
-    pub fn constrained(&mut self, ty: Code, settings: Vec<String>) -> Code {
+    pub fn constrained(&mut self, ty: Code, by: &'static str, settings: Vec<String>) -> Code {
         if settings.is_empty() {
             return ty;
         }
-        let field = call(self.import("Field"), settings.into_iter().map(Code::from).collect());
-        self.annotated(ty, field)
+        let note = call(self.import(by), settings.into_iter().map(Code::from).collect());
+        self.annotated(ty, note)
     }
 
     fn annotated(&mut self, ty: Code, note: Code) -> Code {

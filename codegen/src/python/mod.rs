@@ -144,7 +144,7 @@ impl Printer<'_> {
             }
         };
         if names::default_alias(&name) != field.key {
-            ty = self.types.constrained(ty, vec![format!("alias={}", quoted(&field.key))]);
+            ty = self.types.constrained(ty, "Field", vec![format!("alias={}", quoted(&field.key))]);
         }
         row![name, ": ", ty, default]
     }

@@ -19,6 +19,7 @@ pub const IMPORTS: &[&[(&str, &[&str])]] = &[
             "OneOf",
             "OpenModel",
             "When",
+            "Within",
             "constant",
         ],
     )],

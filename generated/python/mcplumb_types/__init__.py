@@ -17,6 +17,7 @@ from ._runtime import (
     OneOf,
     OpenModel,
     When,
+    Within,
     constant,
 )
 
@@ -30,7 +31,7 @@ class Annotations(OpenModel):
     audience: Omittable[list[Role]] = None
     """Whom it is meant for."""
 
-    priority: Omittable[Annotated[JsonNumber, Field(ge=0, le=1)]] = None
+    priority: Omittable[Annotated[JsonNumber, Within(minimum=0, maximum=1)]] = None
     """How much it matters, from 0 (dispensable) to 1 (essential)."""
 
     last_modified: Omittable[str] = None
@@ -166,7 +167,7 @@ class CacheableResult(OpenModel):
     result_type: str
     """`complete` for a final result, `input_required` when the server needs more."""
 
-    ttl_ms: Annotated[JsonInteger, Field(ge=0)]
+    ttl_ms: Annotated[JsonInteger, Within(minimum=0)]
     """Milliseconds for which it stays fresh. With 0 it is stale at once."""
 
     cache_scope: CacheScope
@@ -613,13 +614,17 @@ class ModelPreferences(OpenModel):
     hints: Omittable[list[ModelHint]] = None
     """Models to try, in order. These outrank the priorities."""
 
-    cost_priority: Omittable[Annotated[JsonNumber, Field(ge=0, le=1)]] = None
+    cost_priority: Omittable[Annotated[JsonNumber, Within(minimum=0, maximum=1)]] = None
     """The weight of a low price, from 0 to 1."""
 
-    speed_priority: Omittable[Annotated[JsonNumber, Field(ge=0, le=1)]] = None
+    speed_priority: Omittable[
+        Annotated[JsonNumber, Within(minimum=0, maximum=1)]
+    ] = None
     """The weight of a quick reply, from 0 to 1."""
 
-    intelligence_priority: Omittable[Annotated[JsonNumber, Field(ge=0, le=1)]] = None
+    intelligence_priority: Omittable[
+        Annotated[JsonNumber, Within(minimum=0, maximum=1)]
+    ] = None
     """The weight of ability, from 0 to 1."""
 
 
@@ -1601,7 +1606,7 @@ class DiscoverResult(OpenModel):
     result_type: str
     """`complete` for a final result, `input_required` when the server needs more."""
 
-    ttl_ms: Annotated[JsonInteger, Field(ge=0)]
+    ttl_ms: Annotated[JsonInteger, Within(minimum=0)]
     """Milliseconds for which it stays fresh. With 0 it is stale at once."""
 
     cache_scope: CacheScope
@@ -1927,7 +1932,7 @@ class ListPromptsResult(OpenModel):
     next_cursor: Omittable[str] = None
     """Send this as `cursor` for the next page. The last page has none."""
 
-    ttl_ms: Annotated[JsonInteger, Field(ge=0)]
+    ttl_ms: Annotated[JsonInteger, Within(minimum=0)]
     """Milliseconds for which it stays fresh. With 0 it is stale at once."""
 
     cache_scope: CacheScope
@@ -1990,7 +1995,7 @@ class ListResourceTemplatesResult(OpenModel):
     next_cursor: Omittable[str] = None
     """Send this as `cursor` for the next page. The last page has none."""
 
-    ttl_ms: Annotated[JsonInteger, Field(ge=0)]
+    ttl_ms: Annotated[JsonInteger, Within(minimum=0)]
     """Milliseconds for which it stays fresh. With 0 it is stale at once."""
 
     cache_scope: CacheScope
@@ -2056,7 +2061,7 @@ class ListResourcesResult(OpenModel):
     next_cursor: Omittable[str] = None
     """Send this as `cursor` for the next page. The last page has none."""
 
-    ttl_ms: Annotated[JsonInteger, Field(ge=0)]
+    ttl_ms: Annotated[JsonInteger, Within(minimum=0)]
     """Milliseconds for which it stays fresh. With 0 it is stale at once."""
 
     cache_scope: CacheScope
@@ -2091,7 +2096,7 @@ class ListToolsResult(OpenModel):
     next_cursor: Omittable[str] = None
     """Send this as `cursor` for the next page. The last page has none."""
 
-    ttl_ms: Annotated[JsonInteger, Field(ge=0)]
+    ttl_ms: Annotated[JsonInteger, Within(minimum=0)]
     """Milliseconds for which it stays fresh. With 0 it is stale at once."""
 
     cache_scope: CacheScope
@@ -2318,7 +2323,7 @@ class ReadResourceResult(OpenModel):
     result_type: str
     """`complete` for a final result, `input_required` when the server needs more."""
 
-    ttl_ms: Annotated[JsonInteger, Field(ge=0)]
+    ttl_ms: Annotated[JsonInteger, Within(minimum=0)]
     """Milliseconds for which it stays fresh. With 0 it is stale at once."""
 
     cache_scope: CacheScope

@@ -12,6 +12,7 @@ from pydantic import (
     ConfigDict,
     Field,
     GetCoreSchemaHandler,
+    GetJsonSchemaHandler,
     PlainSerializer,
     PlainValidator,
     TypeAdapter,
@@ -23,6 +24,7 @@ from pydantic_core import (
     InitErrorDetails,
     PydanticCustomError,
     PydanticKnownError,
+    PydanticSerializationUnexpectedValue,
     core_schema,
 )
 
@@ -137,6 +139,9 @@ def _nothing(value: object) -> NoReturn:
 
 
 def _as_written(value: Any) -> Any:
+    if not isinstance(value, int | float):
+        # This sends a union on to its next member.
+        raise PydanticSerializationUnexpectedValue("Expected a number")
     return float(value) if isinstance(value, _WrittenAsFloat) else value
 
 
@@ -155,6 +160,33 @@ JsonInteger: TypeAlias = Annotated[
 """A whole number: `50` or `50.0`, but not `True` or `"50"`."""
 
 NoValue: TypeAlias = Annotated[object, PlainValidator(_nothing)]
+
+
+@dataclass(frozen=True)
+class Within:
+    """Bounds on a number. Those of `Field` would not reach its JSON Schema."""
+
+    minimum: float | None = None
+    maximum: float | None = None
+
+    def __get_pydantic_core_schema__(
+        self, source: Any, handler: GetCoreSchemaHandler
+    ) -> CoreSchema:
+        schema = handler(source)
+        return core_schema.no_info_after_validator_function(self._check, schema)
+
+    def __get_pydantic_json_schema__(
+        self, schema: CoreSchema, handler: GetJsonSchemaHandler
+    ) -> dict[str, Any]:
+        bounds = {key: value for key, value in vars(self).items() if value is not None}
+        return handler(schema) | bounds
+
+    def _check(self, value: float) -> float:
+        if self.minimum is not None and value < self.minimum:
+            raise PydanticKnownError("greater_than_equal", {"ge": self.minimum})
+        if self.maximum is not None and value > self.maximum:
+            raise PydanticKnownError("less_than_equal", {"le": self.maximum})
+        return value
 
 
 @dataclass(frozen=True, eq=False)

@@ -21,6 +21,14 @@ class Usage(unittest.TestCase):
         with self.assertRaises(ValidationError):
             draft.Annotations().priority = 2
 
+    def test_bounds_reach_the_json_schema_under_their_own_names(self) -> None:
+        priority = draft.Annotations.model_json_schema()["properties"]["priority"]
+        self.assertEqual((priority["minimum"], priority["maximum"]), (0, 1))
+
+    def test_a_number_beside_a_list_leaves_the_items_as_written(self) -> None:
+        codec: TypeAdapter[awkward.OneOrList] = TypeAdapter(awkward.OneOrList)
+        self.assertEqual(codec.dump_json(codec.validate_json("[1.0]")), b"[1.0]")
+
     def test_assigning_none_removes_an_optional_key(self) -> None:
         completion = draft.CompleteResultCompletion(values=[], has_more=True)
         completion.has_more = None
