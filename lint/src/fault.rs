@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use mcplumb_scan::Message;
 use mcplumb_scan::json::{Json, Kind};
+use mcplumb_scan::{Message, hints_at_cut};
 
 use crate::{Cause, Edit, Rule, Safety, Severity};
 
@@ -108,6 +108,10 @@ impl<'a> Faults<'a> {
         match value.kind() {
             Kind::Placeholder => true,
             Kind::Array | Kind::Object if value.is_elided() => true,
+            // A cut that starts in one key and ends in another leaves an object that parses.
+            Kind::Object if self.message.context().is_logged && !self.is_illustration() => {
+                value.members().any(|(key, _)| hints_at_cut(key.raw()))
+            }
             _ if !self.is_illustration() => false,
             Kind::Object => value.members().any(|(key, _)| self.is_placeholder(key)),
             _ => value.as_str().is_some_and(|text| stands_for_something(&text)),

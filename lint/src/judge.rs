@@ -93,6 +93,7 @@ pub(crate) fn judge<'a>(linter: &'a Linter, facts: &'a Facts<'a>, faults: &mut F
                 }
             }
             Role::Format(format) => rules::formats::check(&mut case, format, *value),
+            Role::SlipFor(meant) => rules::schema::report_misspelled(&mut case, *value, meant),
             Role::Meta => rules::meta::check(&mut case, *value),
         }
     }

@@ -105,8 +105,9 @@ impl ResultShape {
     /// The result that `value` is beyond doubt, even without an envelope.
     pub fn certainly(value: Json<'_>) -> Option<&'static Self> {
         Self::exactly(value).filter(|shape| {
-            let is_handshake =
-                value.get("capabilities").is_some() && value.get("serverInfo").is_some();
+            let is_handshake = value.get("capabilities").is_some()
+                && value.get("serverInfo").is_some()
+                && value.get(shape.key).is_some_and(is_data);
             is_handshake || value.get(shape.key).is_some_and(shape.is_telling)
         })
     }
@@ -122,6 +123,11 @@ impl ResultShape {
             _ => true,
         })
     }
+}
+
+/// The `properties` of a JSON Schema have the keys of what it describes, with an object for each.
+fn is_data(value: Json<'_>) -> bool {
+    value.kind() != Kind::Object
 }
 
 fn only_keys(value: Json<'_>, is_known: impl Fn(&str) -> bool) -> bool {
@@ -152,8 +158,20 @@ pub(crate) fn is_tool(value: Json<'_>) -> bool {
     let is_schema =
         |schema: Json<'_>| schema.kind() == Kind::Object && schema.get("json").is_none();
     value.get("inputSchema").is_some_and(is_schema)
-        && value.get("name").is_some()
+        && value.get("name").is_some_and(is_data)
         && only_keys(value, |key| TOOL_MEMBERS.contains(&key))
+}
+
+/// The method of a result that is a task of 2025-11-25, or lists some. Several methods share these shapes, so they
+/// cannot pair a result with its request.
+pub(crate) fn task_method(result: Json<'_>) -> Option<&'static str> {
+    let is_task = |it: Json<'_>| it.get("taskId").is_some() && it.get("ttl").is_some();
+    match (result.get("resultType"), result.get("task"), result.get("tasks")) {
+        (Some(_), ..) => None,
+        (_, Some(task), _) => is_task(task).then_some("tools/call"),
+        (_, _, Some(tasks)) => tasks.items().any(is_task).then_some("tasks/list"),
+        _ => is_task(result).then_some("tasks/get"),
+    }
 }
 
 pub(crate) fn is_date(value: Json<'_>) -> bool {
@@ -176,7 +194,7 @@ pub(crate) fn is_mcp_call(method: &str, call: &Envelope<'_>) -> Option<bool> {
         }
         "initialize" => has_any(&["clientInfo"]).then_some(true),
         "ping" => None,
-        _ if method.starts_with("tasks/") => has_any(&["taskId"]).then_some(true),
+        _ if method.starts_with("tasks/") => has_any(&["taskId", "cursor"]).then_some(true),
         _ => Some(true),
     }
 }

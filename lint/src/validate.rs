@@ -41,6 +41,8 @@ pub(crate) enum Role<'a> {
     Definition(DefId),
     Format(&'a str),
     Meta,
+    /// The key of an undeclared member, which spells this optional property another way.
+    SlipFor(&'a str),
 }
 
 pub(crate) struct Walk<'a> {
@@ -155,7 +157,7 @@ impl<'a> Walk<'a> {
                     self.field(Field { object, key, property: &declared.properties[index] }, value);
                 }
                 None => match declared.additional.shape {
-                    Shape::Any => self.undeclared.push(value.span()),
+                    Shape::Any => self.undeclared_member(declared, object, key, value),
                     Shape::Never => self.mismatch(key, Problem::NotAllowedIn(declared)),
                     _ => self.value(&declared.additional, value),
                 },
@@ -169,6 +171,23 @@ impl<'a> Walk<'a> {
                 self.mismatch(object, Problem::Missing(property));
             }
         }
+    }
+
+    fn undeclared_member(
+        &mut self,
+        declared: &'a Object,
+        object: Json<'a>,
+        key: Json<'a>,
+        value: Json<'a>,
+    ) {
+        self.undeclared.push(value.span());
+        let is_meant = |it: &&Property| {
+            !it.required
+                && letters(&it.name).eq(letters(key.raw()))
+                && object.get(&it.name).is_none()
+        };
+        let meant = declared.properties.iter().find(is_meant);
+        self.roles.extend(meant.map(|it| (Role::SlipFor(&it.name), key)));
     }
 
     #[inline]
@@ -272,4 +291,9 @@ fn is_among(value: Json<'_>, allowed: &[Value]) -> bool {
         Value::Bool(flag) => value.as_bool() == Some(*flag),
         _ => value.kind() == Kind::Null,
     })
+}
+
+/// What `isError`, `is_error` and `"IsError"` have in common.
+fn letters(name: &str) -> impl Iterator<Item = u8> {
+    name.bytes().filter(|byte| !b"_-\"".contains(byte)).map(|byte| byte.to_ascii_lowercase())
 }

@@ -45,6 +45,10 @@ pub struct Context {
     pub in_document: bool,
     /// It is a member of an array on a line of a stream or in a body. A file that is one array is a list instead.
     pub in_batch: bool,
+    /// A logger wrote it, and may have shortened its strings.
+    pub is_logged: bool,
+    /// It is on a raw stream, but follows other text on its line or is spread over several.
+    pub breaks_stream: bool,
     /// A hash of its server, session, URL and process labels; 0 if it has none.
     pub channel: u64,
     pub direction: Option<Direction>,

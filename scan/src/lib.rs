@@ -24,3 +24,4 @@ mod turns;
 pub use chunk::{Chunk, Message};
 pub use item::{Context, Direction, Fidelity, Item, Limit, Place, Skip};
 pub use pipeline::{Options, Outcome, scan, scan_in_chunks_of};
+pub use sea::hints_at_cut;

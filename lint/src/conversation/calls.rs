@@ -67,6 +67,7 @@ impl<'l> Conversation<'l> {
                     progress_token: None,
                     wants_task: call.param("task").is_some(),
                     detail: self.detail(name, call, faults),
+                    earlier: self.session.continuations.earlier(name, call),
                 };
                 self.request(request, call, faults);
             }
@@ -90,6 +91,7 @@ impl<'l> Conversation<'l> {
         let (certain, likely) = match named {
             Named::Known(method) => (is_mcp_call(&method.name, call), method.name == "ping"),
             Named::SlipFor(meant) => (None, !meant.starts_with("notifications/")),
+            Named::Unknown if call.meta("progressToken").is_some() => (Some(true), false),
             Named::Unknown if faults.message.context().standalone => (Some(false), false),
             Named::Unknown => (None, false),
         };
@@ -170,6 +172,10 @@ impl<'l> Conversation<'l> {
                 self.session.has_gap |= labelled == Some(only.other());
                 self.inbound = Some(if direction == Direction::In { only } else { only.other() });
             }
+            // A label that never changes names the program that logs, and not the sender.
+            _ if labelled == Some(only.other()) && self.labels_seen != [true; 2] => {
+                self.session.has_gap = true;
+            }
             _ => methods::check_sender(call.method?, method, labelled.unwrap_or(only), faults),
         }
         Some(only)
@@ -221,16 +227,24 @@ impl<'l> Conversation<'l> {
             ids::report_reuse(call.id.unwrap_or(at), faults);
         }
 
+        if is_stateless && self.is_proven() {
+            self.session.continuations.check_retry(call, faults);
+        }
+
         let session = &mut self.session;
-        let is_premature =
-            session.handshake == Handshake::Answered && request.sender == Some(Side::Client);
         if is_proven
-            && is_premature
+            && session.handshake == Handshake::Answered
             && !request.is("ping")
             && request.method.is_some_and(|it| it.kind == MethodKind::Request)
         {
-            lifecycle::report_missing_initialized(at, faults);
-            session.handshake = Handshake::Confirmed;
+            match request.sender {
+                Some(Side::Client) => {
+                    lifecycle::report_missing_initialized(at, faults);
+                    session.handshake = Handshake::Confirmed;
+                }
+                Some(Side::Server) => lifecycle::report_premature(at, faults),
+                None => {}
+            }
         }
         if let (Some(sender), Some(capability), Some(revision)) =
             (request.sender, request.capability, request.revision)

@@ -7,6 +7,7 @@ use mcplumb_schema::{Method, Revision, Side};
 use super::Recent;
 use crate::envelope::Id;
 use crate::rules::capabilities::{Capabilities, Capability};
+use crate::rules::continuations::Earlier;
 use crate::user_schema::OutputSchema;
 
 /// What the response to a request will need to know of it.
@@ -27,6 +28,7 @@ pub(super) struct Request<'l> {
     pub progress_token: Option<Id>,
     pub wants_task: bool,
     pub detail: Detail,
+    pub earlier: Option<Earlier>,
 }
 
 pub(super) enum Detail {

@@ -20,9 +20,10 @@ use crate::migrate::Opening;
 use crate::recognize::{self, ResultShape, TypeFolder};
 use crate::rules::capabilities::Declarations;
 use crate::rules::completion_requests::Catalogue;
+use crate::rules::continuations::Continuations;
 use crate::rules::notifications::{OptIns, Progress};
 use crate::rules::tool_results::OutputSchemas;
-use crate::rules::{envelope, methods};
+use crate::rules::{envelope, input, methods};
 use crate::schemas::Schemas;
 use ledger::Ledger;
 pub(crate) use recent::Recent;
@@ -63,6 +64,8 @@ struct Conversation<'l> {
     ledger: Ledger<'l>,
     /// The sender of the messages that the log labels as incoming.
     inbound: Option<Side>,
+    /// By [`Side`]: whether a label has named it as a sender.
+    labels_seen: [bool; 2],
     losses_seen: u64,
     opening: Option<Arc<Opening>>,
     session: Session,
@@ -87,6 +90,7 @@ struct Session {
     declarations: Declarations,
     progress: Progress,
     opt_ins: OptIns,
+    continuations: Continuations,
     catalogue: Catalogue,
     output_schemas: OutputSchemas,
 }
@@ -207,6 +211,9 @@ impl<'l> Follower<'l> {
             },
             None => self.converse(&envelope, faults)?,
         };
+        if message.context().breaks_stream {
+            input::report_unframed(envelope.root, faults);
+        }
         if message.context().in_batch && envelope.jsonrpc.is_some() {
             self.check_batch(message, &facts, faults);
         }
@@ -242,6 +249,9 @@ impl<'l> Follower<'l> {
             Box::new(Conversation { protocol, ..Conversation::default() })
         });
         let conversation = own.as_deref_mut().unwrap_or(shared);
+        if let Some(side) = conversation.labelled_sender(context) {
+            conversation.labels_seen[side as usize] = true;
+        }
         let mut facts = match named {
             Some(named) => conversation.call(self.schemas, named, envelope, faults),
             None => conversation.response(self.schemas, envelope, faults),

@@ -8,10 +8,10 @@ use super::{Conversation, Handshake, Protocol, Session, Start};
 use crate::envelope::{Envelope, Id, METHOD_NOT_FOUND, UNSUPPORTED_VERSION};
 use crate::fault::Faults;
 use crate::judge::{Facts, Subject};
-use crate::recognize::ResultShape;
+use crate::recognize::{ResultShape, task_method};
 use crate::rules::capabilities::{Capabilities, Capability};
 use crate::rules::lifecycle::{self, Era};
-use crate::rules::{ids, methods};
+use crate::rules::{ids, methods, results};
 use crate::schemas::Schemas;
 
 const UNPAIRED: &str = "a result whose request is not in the file, and whose shape names no method";
@@ -136,7 +136,11 @@ impl<'l> Conversation<'l> {
         facts: &mut Facts<'l>,
         faults: &mut Faults<'a>,
     ) {
+        let is_proven = self.is_proven();
         let session = &mut self.session;
+        if let Some(method) = request.method.filter(|_| is_proven) {
+            session.continuations.answer(&method.name, request.earlier, result, faults);
+        }
         if let Some(provider) = request.sender.map(Side::other) {
             session.has_spoken[provider as usize] = true;
             request
@@ -179,6 +183,10 @@ impl<'l> Conversation<'l> {
         revision: Revision,
         faults: &mut Faults<'a>,
     ) {
+        if !result.get("resultType").is_some_and(|it| it.is_str("input_required")) {
+            return;
+        }
+        self.session.continuations.ask_for_input(result);
         let Some(inputs) = result.get("inputRequests") else { return };
         self.session.declarations.declare(Side::Client, client);
         for (_, input) in inputs.members() {
@@ -210,6 +218,14 @@ impl<'l> Conversation<'l> {
                 .revision
                 .filter(|it| code == Some(UNSUPPORTED_VERSION) && Era::of(*it) == Era::Stateless);
             self.session.revision.take_if(|it| Era::of(*it) == Era::Stateless);
+        }
+        if code == Some(METHOD_NOT_FOUND)
+            && request.is("ping")
+            && request.revision.is_some_and(|it| Era::of(it) == Era::Handshake)
+            && self.session.handshake >= Handshake::Answered
+            && let Some(error) = response.error
+        {
+            results::report_refused_ping(error, faults);
         }
         // For `tools/call`, the code also refuses an unknown tool or a wrong use of tasks.
         if code == Some(METHOD_NOT_FOUND)
@@ -256,13 +272,14 @@ impl<'l> Conversation<'l> {
             Protocol::Unknown => ResultShape::probably,
             Protocol::Other => ResultShape::certainly,
         });
+        let method = shape.map(|shape| shape.method).or_else(|| task_method(result?));
         let is_empty = result.is_none_or(ResultShape::is_empty);
         let is_stateless = result.is_some_and(|it| {
             it.get("resultType")
                 .is_some_and(|it| it.is_str("complete") || it.is_str("input_required"))
         });
         match self.protocol {
-            _ if shape.is_some() || is_stateless => self.protocol = Protocol::Mcp,
+            _ if method.is_some() || is_stateless => self.protocol = Protocol::Mcp,
             Protocol::Mcp if is_empty || !faults.message.context().standalone => {}
             Protocol::Unknown if is_empty => {}
             Protocol::Mcp => return None,
@@ -276,10 +293,14 @@ impl<'l> Conversation<'l> {
             return Some(Facts::new(Subject::Error, None));
         }
         let mut revision = forced.or(self.session.revision);
-        match result.zip(shape.map(|shape| shape.method)) {
+        match result.zip(method) {
             Some((result, "initialize")) if !self.is_repeat_of_opening() => {
                 self.restart();
                 revision = self.agree(result, forced, faults);
+            }
+            // The log shows each response twice, as when client and server share it.
+            Some((_, "initialize")) if faults.message.context().is_logged => {
+                self.session.has_gap = true;
             }
             Some((_, "server/discover")) => {
                 revision = revision.filter(|it| Era::of(*it) == Era::Stateless)
@@ -294,7 +315,7 @@ impl<'l> Conversation<'l> {
             }
             _ => {}
         }
-        Some(Facts::new(Subject::Result(shape.map(|shape| shape.method)), revision))
+        Some(Facts::new(Subject::Result(method), revision))
     }
 
     /// A handshake that is answered again in full view is a second reply, not a restart.
@@ -318,7 +339,10 @@ impl<'l> Conversation<'l> {
         ids::check_type(token, faults);
         let Some(id) = Id::of(token).filter(|_| self.is_unbroken()) else { return };
         if self.ledger.has_answered_anyone(id) {
-            ids::report_second_reply(token, self.is_proven(), faults);
+            // Two layers of one program may each log a response.
+            let context = faults.message.context();
+            let may_be_copy = context.is_logged && context.direction.is_none();
+            ids::report_second_reply(token, self.is_proven() && !may_be_copy, faults);
         } else if self.is_proven() {
             ids::report_unknown_request(token, follows_notification, faults);
         }

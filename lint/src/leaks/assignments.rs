@@ -75,6 +75,7 @@ fn name(before: &str, word: &str) -> Option<Name> {
     // The last letter dismisses most words at once.
     Some(match word.bytes().next_back()?.to_ascii_lowercase() {
         b'd' | b'e' if ends_in(&["password", "passwd", "pwd", "passphrase"]) => Name::Password,
+        b'w' if is("pw") => Name::Password,
         b's' if is("pass") && before.ends_with('_') => Name::Password,
         b's' | b'l' if is("pass") || ends_in(&["credentials", "credential"]) => Name::Secret,
         b't' if qualified_by(ending("secret")?, SECRET_KEYS) => Name::Key,
@@ -101,7 +102,14 @@ fn assigned(text: &str, word: Range<usize>, name: Name) -> Option<Leak> {
     let near = tail(&text[..word.start], 32);
     let before = near.trim_end_matches(in_name);
     let is_option = near[before.len()..].starts_with("--");
-    let (mut link, rest) = link(&text[word.end..], is_option)?;
+    // `<password>…</password>`, and not the placeholder `<password>`.
+    let element = text[word.end..]
+        .strip_prefix('>')
+        .filter(|rest| before.ends_with('<') && head(rest, LONG).contains("</"));
+    let (mut link, rest) = match element {
+        Some(content) => (Link::Code, content),
+        None => link(&text[word.end..], is_option)?,
+    };
     let unquoted = rest.trim_start_matches('\\');
     let quote = unquoted.bytes().next().filter(|byte| b"\"'`".contains(byte));
     let rest = if quote.is_some() { &unquoted[1..] } else { rest };
@@ -109,6 +117,7 @@ fn assigned(text: &str, word: Range<usize>, name: Name) -> Option<Leak> {
     let is_query = before.ends_with(['?', '&', '#']) && link == Link::Code;
     let is_value = |byte: u8| match quote {
         Some(quote) => byte != quote && byte != b'\n',
+        None if element.is_some() && byte == b'<' => false,
         None if is_query && b"&#".contains(&byte) => false,
         None if is_listed && byte == b';' => false,
         None => !byte.is_ascii_whitespace() && byte != b'"',
@@ -264,5 +273,31 @@ pub(super) fn in_urls(text: &str, leaks: &mut Vec<Leak>) {
             let range = start + user.len() + 1..start + at;
             leaks.push(Class::Credential.at(range, "a password in a URL"));
         }
+    }
+}
+
+/// The password in a login that is no URL: `curl -u user:password`, `user:password@tcp(host)`
+/// or `jdbc:oracle:thin:user/password@host`.
+pub(super) fn in_logins(text: &str, leaks: &mut Vec<Leak>) {
+    if !["curl ", "@tcp(", "@unix(", "jdbc:"].iter().any(|mark| text.contains(mark)) {
+        return;
+    }
+    let (is_curl, mut previous) = (text.contains("curl "), "");
+    for range in runs(text, |byte| !byte.is_ascii_whitespace() && !b"\"'".contains(&byte)) {
+        let word = &text[range.clone()];
+        let login = ["@tcp(", "@unix("].iter().find_map(|host| Some(&word[..word.find(host)?]));
+        let found = match previous {
+            "-u" | "--user" if is_curl => word.find(':').map(|colon| colon + 1..word.len()),
+            _ if word.contains("jdbc:oracle:") => {
+                word.find('/').zip(word.rfind('@')).map(|(slash, at)| slash + 1..at)
+            }
+            _ => login.and_then(|login| Some(login.find(':')? + 1..login.len())),
+        };
+        let password = found.and_then(|it| Some((it.start, without_punctuation(word.get(it)?))));
+        if let Some((at, password)) = password.filter(|(_, it)| it.len() >= 4 && !is_stand_in(it)) {
+            let start = range.start + at;
+            leaks.push(Class::Credential.at(start..start + password.len(), "a password"));
+        }
+        previous = word;
     }
 }

@@ -46,11 +46,12 @@ impl Class {
 type Search = fn(&str, &mut Vec<Leak>);
 
 /// Where two searches find the same text, the earlier one names it.
-const SEARCHES: [(u64, Search); 10] = [
+const SEARCHES: [(u64, Search); 11] = [
     (clues::DASHES, tokens::private_keys),
     (clues::LONG_WORD, tokens::find),
     (clues::AT, assignments::in_urls),
     (clues::ASSIGNMENT | clues::LONG_WORD | clues::DASHES | clues::KEYWORD, assignments::find),
+    (clues::ASSIGNMENT, assignments::in_logins),
     (clues::AT, email::find),
     (clues::DIGITS, numbers::find),
     (clues::DIGITS, phones::find),

@@ -49,7 +49,7 @@ pub(crate) static UNIMPLEMENTED_CAPABILITY: Rule = Rule {
 };
 
 /// Each capability, and the calls that need it.
-const TABLE: [(&str, &[&str]); 17] = [
+const TABLE: [(&str, &[&str]); 18] = [
     ("completions", &["completion/complete"]),
     ("tools", &["tools/call", "tools/list"]),
     ("resources", &["resources/read", "resources/list", "resources/templates/list"]),
@@ -68,6 +68,7 @@ const TABLE: [(&str, &[&str]); 17] = [
     ("roots.listChanged", &["notifications/roots/list_changed"]),
     ("tasks", &["tasks/get", "tasks/result", "tasks/list", "tasks/cancel"]),
     ("sampling.tools", &[]),
+    ("elicitation.form", &[]),
     ("elicitation.url", &[]),
     ("extensions", &[]),
 ];
@@ -88,10 +89,9 @@ impl Capability {
             "sampling/createMessage" if has_parts && param("tools").is_some() => {
                 Self::named("sampling.tools")
             }
-            "elicitation/create"
-                if has_parts && param("mode").is_some_and(|it| it.is_str("url")) =>
-            {
-                Self::named("elicitation.url")
+            "elicitation/create" if has_parts => {
+                let is_url = param("mode").is_some_and(|it| it.is_str("url"));
+                Self::named(if is_url { "elicitation.url" } else { "elicitation.form" })
             }
             _ if method.starts_with("tasks/") && revision != Revision::V2025_11_25 => None,
             _ => TABLE.iter().position(|(_, methods)| methods.contains(&method)).map(Self),
@@ -114,7 +114,12 @@ impl Capabilities {
         }
         let mut set = Self::default();
         for (index, (name, _)) in TABLE.iter().enumerate().take_while(|_| !declared.is_empty()) {
-            let value = name.split('.').try_fold(declared, |within, key| within.get(key));
+            let at = |name: &str| name.split('.').try_fold(declared, |within, key| within.get(key));
+            let value = match *name {
+                // A client that names no mode has forms.
+                "elicitation.form" if at("elicitation.url").is_none() => at("elicitation"),
+                name => at(name),
+            };
             if value.is_some_and(|it| it.kind() != Kind::Null && it.as_bool() != Some(false)) {
                 set.insert(Capability(index));
             }

@@ -2,6 +2,7 @@
 
 use iri_string::template::UriTemplateStr;
 use iri_string::types::{IriStr, UriStr};
+use mcplumb_scan::hints_at_cut;
 use mcplumb_scan::json::Json;
 
 use super::Case;
@@ -52,8 +53,10 @@ pub(crate) static INVALID_MIME_TYPE: Rule = Rule {
 pub(crate) static INVALID_TIMESTAMP: Rule = Rule {
     name: "invalid-timestamp",
     severity: Severity::Error,
-    what: "A task's `createdAt` or `lastUpdatedAt` does not start with an ISO 8601 date.",
-    why: "The requester works out from these when the task expires.",
+    what: "A task's `createdAt` or `lastUpdatedAt` does not start with an ISO 8601 date. \
+           For an annotation's `lastModified`, this is a warning.",
+    why: "The requester works out from these when the task expires, and strict clients reject the \
+          whole message.",
     clause: r#"2025-11-25, basic/utilities/tasks, "TTL and Resource Management""#,
     example: Some(Example {
         setup: &[r#"{"jsonrpc":"2.0","id":1,"method":"tasks/get","params":{"taskId":"t1"}}"#],
@@ -79,8 +82,9 @@ pub(crate) fn check<'a>(case: &mut Case<'a, '_>, format: &str, token: Json<'a>) 
         case.faults.is_illustration() && (text.contains("...") || text.contains(['…', '{', '<']));
     // A page never prints real binary data.
     let is_described = context.in_document && format == "byte" && !text.starts_with("data:");
+    let is_cut = context.is_logged && !text.starts_with("data:") && hints_at_cut(&text);
     case.faults.report(rule, token, message, help).soften(is_tolerated).on_placeholder |=
-        is_shortened || is_described;
+        is_shortened || is_described || is_cut;
 }
 
 fn base64_flaw(text: &str) -> Option<Flaw> {
@@ -167,16 +171,20 @@ pub(crate) fn check_mime_type<'a>(case: &mut Case<'a, '_>, content: Json<'a>) {
 }
 
 pub(crate) fn check_timestamps<'a>(case: &mut Case<'a, '_>, task: Json<'a>) {
-    let is_basic = |it: &str| it.find('T') == Some(8);
     for key in ["createdAt", "lastUpdatedAt"] {
-        if let Some(token) = invalid(task, key, |it| starts_with_date(it) || is_basic(it)) {
-            let help = "write it like `2025-11-25T10:00:00Z`";
-            case.faults.report(
-                &INVALID_TIMESTAMP,
-                token,
-                format!("`{key}` is not an ISO 8601 time"),
-                help,
-            );
-        }
+        check_time(case, task, key, false);
+    }
+}
+
+pub(crate) fn check_last_modified<'a>(case: &mut Case<'a, '_>, annotations: Json<'a>) {
+    check_time(case, annotations, "lastModified", true);
+}
+
+fn check_time<'a>(case: &mut Case<'a, '_>, object: Json<'a>, key: &str, is_advice: bool) {
+    let is_basic = |it: &str| it.find('T') == Some(8);
+    if let Some(token) = invalid(object, key, |it| starts_with_date(it) || is_basic(it)) {
+        let message = format!("`{key}` is not an ISO 8601 time");
+        let help = "write it like `2025-11-25T10:00:00Z`";
+        case.faults.report(&INVALID_TIMESTAMP, token, message, help).soften(is_advice);
     }
 }

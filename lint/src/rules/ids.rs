@@ -71,7 +71,8 @@ pub(crate) static REPLY_TO_NOTIFICATION: Rule = Rule {
 pub(crate) static SECOND_REPLY: Rule = Rule {
     name: "second-reply",
     severity: Severity::Error,
-    what: "A request is answered twice. This is a warning where the file lacks the session's start.",
+    what: "A request is answered twice. This is a warning where the file lacks the session's start, \
+           or a log names no direction.",
     why: "The first response ends the request, so the second is lost or ends the session.",
     clause: RESPONSES,
     example: Some(Example {
@@ -150,7 +151,10 @@ pub(crate) fn check_anonymous<'a>(
             faults.report(&INVALID_ID, at, "an `id` may not be null", help).soften(true);
         }
     } else if response.id.is_some() || code.is_none() || !may_omit {
-        faults.report(&INVALID_ID, at, "this response names no request", "echo the request's `id`");
+        // On its own, an example may show a failure that came before the request was read.
+        let may_be_unread = code.is_some() && faults.is_illustration();
+        let (message, help) = ("this response names no request", "echo the request's `id`");
+        faults.report(&INVALID_ID, at, message, help).soften(may_be_unread);
     }
 }
 

@@ -1,8 +1,10 @@
 //! Text that could not be read as a message.
 
 use mcplumb_scan::Item;
+use mcplumb_scan::json::Json;
 
 use super::LIST_TOOLS;
+use crate::fault::Faults;
 use crate::locate::Locator;
 use crate::recognize::mentions_mcp;
 use crate::review::Reviewed;
@@ -27,7 +29,7 @@ pub(crate) static BROKEN_JSON: Rule = Rule {
 pub(crate) static NON_JSON_ON_STREAM: Rule = Rule {
     name: "non-json-on-stream",
     severity: Severity::Error,
-    what: "A line of other text stands among bare messages.",
+    what: "Other text or a log record stands among bare messages, or one of them is spread over lines.",
     why: "On stdio, anything but a message on standard output breaks the client. Outside a \
           recording this is a warning, because the file may have standard error mixed in.",
     clause: r#"every revision, transports, "stdio""#,
@@ -84,4 +86,10 @@ pub(crate) fn check(
             Some(Reviewed { finding, needs_mcp: false })
         }
     }
+}
+
+pub(crate) fn report_unframed<'a>(message: Json<'a>, faults: &mut Faults<'a>) {
+    let help = "on stdio, write each message as one line, and other text to standard error";
+    let why = "this message is not one line of its own";
+    faults.report(&NON_JSON_ON_STREAM, message, why, help).soften(true);
 }

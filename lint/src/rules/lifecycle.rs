@@ -3,7 +3,7 @@
 use mcplumb_scan::json::Json;
 use mcplumb_schema::Revision;
 
-use super::{INITIALIZE, INITIALIZE_RESULT, INITIALIZED};
+use super::{INITIALIZE, INITIALIZE_RESULT, INITIALIZED, PING};
 use crate::fault::{Faults, quote};
 use crate::recognize::is_date;
 use crate::{Example, Rule, Severity};
@@ -33,6 +33,22 @@ pub(crate) static MISSING_INITIALIZED: Rule = Rule {
         setup: &[INITIALIZE, INITIALIZE_RESULT],
         bad: r#"{"jsonrpc":"2.0","id":1,"method":"tools/list"}"#,
         good: INITIALIZED,
+    }),
+};
+
+pub(crate) static PREMATURE_REQUEST: Rule = Rule {
+    name: "premature-request",
+    severity: Severity::Warning,
+    what: "A server sends a request other than `ping` before `notifications/initialized`.",
+    why: "The client may not be ready, and then refuses the request or never answers.",
+    clause: r#"up to 2025-11-25, basic/lifecycle, "Initialization""#,
+    example: Some(Example {
+        setup: &[
+            r#"{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{"roots":{}},"clientInfo":{"name":"editor","version":"1.0"}}}"#,
+            INITIALIZE_RESULT,
+        ],
+        bad: r#"{"jsonrpc":"2.0","id":1,"method":"roots/list"}"#,
+        good: PING,
     }),
 };
 
@@ -86,4 +102,9 @@ pub(crate) fn report_missing_initialized<'a>(method: Json<'a>, faults: &mut Faul
         message,
         "send it right after the result of `initialize`",
     );
+}
+
+pub(crate) fn report_premature<'a>(method: Json<'a>, faults: &mut Faults<'a>) {
+    let message = "the client has not sent `notifications/initialized` yet";
+    faults.report(&PREMATURE_REQUEST, method, message, "wait for it before asking");
 }

@@ -3,7 +3,7 @@
 use mcplumb_scan::json::Json;
 use mcplumb_schema::Revision;
 
-use super::Case;
+use super::{Case, STATELESS_READ};
 use crate::envelope::{CLIENT_CAPABILITIES, PROTOCOL_VERSION};
 use crate::fault::quote;
 use crate::{Example, Rule, Severity};
@@ -22,6 +22,20 @@ pub(crate) static INVALID_META_KEY: Rule = Rule {
     }),
 };
 
+pub(crate) static INVALID_TRACEPARENT: Rule = Rule {
+    name: "invalid-traceparent",
+    severity: Severity::Error,
+    what: "The `traceparent` in `_meta` is not in the W3C Trace Context format. This is a warning \
+           unless the message is known to be of 2026-07-28 or later.",
+    why: "The receiver drops it, and the trace ends there.",
+    clause: r#"2026-07-28, basic, "_meta""#,
+    example: Some(Example {
+        setup: &[STATELESS_READ],
+        bad: r#"{"jsonrpc":"2.0","id":1,"result":{"resultType":"complete","messages":[],"_meta":{"traceparent":"trace-7"}}}"#,
+        good: r#"{"jsonrpc":"2.0","id":1,"result":{"resultType":"complete","messages":[],"_meta":{"traceparent":"00-00000000000000000000000000000007-0000000000000001-01"}}}"#,
+    }),
+};
+
 /// From 2026-07-28 on, nearly every message has these, so they are not parsed each time.
 const USUAL_KEYS: [&str; 4] = [
     PROTOCOL_VERSION,
@@ -32,10 +46,13 @@ const USUAL_KEYS: [&str; 4] = [
 
 pub(crate) fn check<'a>(case: &mut Case<'a, '_>, meta: Json<'a>) {
     if case.standard.revision >= Revision::V2025_06_18 {
-        for (key, _) in
+        for (key, value) in
             meta.members().filter(|(key, _)| !USUAL_KEYS.iter().any(|it| key.is_str(it)))
         {
             check_key(case, key, false);
+            if key.is_str("traceparent") {
+                check_traceparent(case, value);
+            }
         }
     }
 }
@@ -59,6 +76,21 @@ fn check_key<'a>(case: &mut Case<'a, '_>, key: Json<'a>, needs_prefix: bool) {
         _ => "a name has letters and digits, and `-`, `_` or `.` only between them",
     };
     case.faults.report(&INVALID_META_KEY, key, format!("{} is not a valid key", quote(key)), help);
+}
+
+fn check_traceparent<'a>(case: &mut Case<'a, '_>, value: Json<'a>) {
+    let text = value.as_str().unwrap_or_default();
+    let is_hex = |part: &str| part.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'));
+    // A later version may add fields.
+    let fields = text.split('-').take(if text.starts_with("00") { 5 } else { 4 });
+    if !(fields.clone().all(is_hex) && fields.map(str::len).eq([2, 32, 16, 2])) {
+        let help = "join 2, 32, 16 and 2 lower-case hex digits with `-`";
+        let is_shortened = case.faults.is_illustration() && text.contains(['.', '…', '<', '{']);
+        let fault =
+            case.faults.report(&INVALID_TRACEPARENT, value, "this is no trace parent", help);
+        fault.soften(case.facts.revision < Some(Revision::V2026_07_28)).on_placeholder |=
+            is_shortened;
+    }
 }
 
 fn is_label(text: &str) -> bool {

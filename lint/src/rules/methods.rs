@@ -3,7 +3,7 @@
 use mcplumb_scan::json::Json;
 use mcplumb_schema::{Method, Revision, Side, closest};
 
-use super::{HANDSHAKE, PING, STATELESS_READ};
+use super::{HANDSHAKE, STATELESS_READ};
 use crate::envelope::Envelope;
 use crate::fault::{Faults, quote};
 use crate::judge::{Facts, Subject};
@@ -42,10 +42,10 @@ pub(crate) static WRONG_SENDER: Rule = Rule {
     name: "wrong-sender",
     severity: Severity::Error,
     what: "A log labels a message as sent by the side that may not send its method.",
-    why: "The other side has no handler for it.",
+    why: "The other side has no handler for it. Labels count once the log has named both sides.",
     clause: "the schema of every revision, the `Client…` and `Server…` unions",
     example: Some(Example {
-        setup: &[PING],
+        setup: &[r#"{"from":"client","message":{"jsonrpc":"2.0","id":1,"method":"ping"}}"#],
         bad: r#"{"from":"server","message":{"jsonrpc":"2.0","id":2,"method":"tools/list"}}"#,
         good: r#"{"from":"client","message":{"jsonrpc":"2.0","id":2,"method":"tools/list"}}"#,
     }),

@@ -7,6 +7,7 @@ pub(crate) mod capabilities;
 pub(crate) mod completion;
 pub(crate) mod completion_requests;
 pub(crate) mod completion_texts;
+pub(crate) mod continuations;
 pub(crate) mod envelope;
 mod expectation;
 pub(crate) mod formats;
@@ -53,15 +54,21 @@ pub static RULES: &[&Rule] = &[
     &schema::NULL_FOR_OPTIONAL_FIELD,
     &schema::MISSING_FIELD,
     &schema::DISALLOWED_VALUE,
+    &schema::MISSPELLED_FIELD,
     &schema::INVALID_IN_LATER_REVISIONS,
     &formats::INVALID_BASE64,
     &formats::INVALID_URI,
     &formats::INVALID_MIME_TYPE,
     &formats::INVALID_TIMESTAMP,
     &meta::INVALID_META_KEY,
+    &meta::INVALID_TRACEPARENT,
     &results::INVALID_RESULT_TYPE,
     &results::RESERVED_ERROR_CODE,
     &results::NON_EMPTY_PING_RESULT,
+    &results::REFUSED_PING,
+    &continuations::ALTERED_REQUEST_STATE,
+    &continuations::MIXED_CACHE_SCOPE,
+    &continuations::REOPENED_TASK,
     &tools::INVALID_TOOL_NAME,
     &tools::INVALID_TOOL_SCHEMA,
     &tools::DANGLING_SCHEMA_REFERENCE,
@@ -85,6 +92,7 @@ pub static RULES: &[&Rule] = &[
     &methods::WRONG_SENDER,
     &lifecycle::UNKNOWN_PROTOCOL_VERSION,
     &lifecycle::MISSING_INITIALIZED,
+    &lifecycle::PREMATURE_REQUEST,
     &capabilities::UNDECLARED_CAPABILITY,
     &capabilities::REQUEST_WITHOUT_CAPABILITY,
     &capabilities::UNIMPLEMENTED_CAPABILITY,
@@ -127,6 +135,7 @@ pub(crate) fn check_for(definition: &str) -> Option<Check> {
         "ClientCapabilities" | "ServerCapabilities" => meta::check_extensions,
         "ImageContent" | "AudioContent" => formats::check_mime_type,
         "Task" | "GetTaskResult" | "CancelTaskResult" => formats::check_timestamps,
+        "Annotations" => formats::check_last_modified,
         "Root" => formats::check_root,
         "Icon" => formats::check_icon,
         _ => return None,

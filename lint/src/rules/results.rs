@@ -3,9 +3,11 @@
 use mcplumb_scan::json::Json;
 use mcplumb_schema::{Revision, closest};
 
-use super::{Case, PING, PONG, STATELESS_READ, methods};
+use super::{
+    Case, INITIALIZE, INITIALIZE_RESULT, INITIALIZED, PING, PONG, STATELESS_READ, methods,
+};
 use crate::envelope::{Envelope, PARSE_ERROR};
-use crate::fault::{Fault, quote};
+use crate::fault::{Fault, Faults, quote};
 use crate::validate::{Mismatch, Problem};
 use crate::{Example, Rule, Severity};
 
@@ -50,6 +52,23 @@ pub(crate) static NON_EMPTY_PING_RESULT: Rule = Rule {
         good: PONG,
     }),
 };
+
+pub(crate) static REFUSED_PING: Rule = Rule {
+    name: "refused-ping",
+    severity: Severity::Error,
+    what: "`ping` is answered with \"method not found\", on a revision that has it.",
+    why: "It needs no capability, and a peer that checks the connection's health may close it.",
+    clause: r#"up to 2025-11-25, basic/utilities/ping, "Behavior Requirements""#,
+    example: Some(Example {
+        setup: &[INITIALIZE, INITIALIZE_RESULT, INITIALIZED, PING],
+        bad: r#"{"jsonrpc":"2.0","id":1,"error":{"code":-32601,"message":"Method not found"}}"#,
+        good: PONG,
+    }),
+};
+
+pub(crate) fn report_refused_ping<'a>(error: Json<'a>, faults: &mut Faults<'a>) {
+    faults.report(&REFUSED_PING, error, "every peer must know `ping`", "answer it with `{}`");
+}
 
 pub(crate) fn reclassify(mismatch: &Mismatch<'_>, fault: &mut Fault) {
     if matches!(mismatch.problem, Problem::Missing(property) if property.name == "resultType") {

@@ -68,6 +68,20 @@ pub(crate) static DISALLOWED_VALUE: Rule = Rule {
     }),
 };
 
+pub(crate) static MISSPELLED_FIELD: Rule = Rule {
+    name: "misspelled-field",
+    severity: Severity::Warning,
+    what: "A field differs from an optional one of the schema only in case, `_` or `-`.",
+    why: "The receiver ignores it, so a failed call with `is_error` passes for a success. The usual \
+          cause is a model that is written under its names in code.",
+    clause: "the schema of every revision",
+    example: Some(Example {
+        setup: &[],
+        bad: r#"{"completion":{"values":["a"],"has_more":true}}"#,
+        good: r#"{"completion":{"values":["a"],"hasMore":true}}"#,
+    }),
+};
+
 pub(crate) static INVALID_IN_LATER_REVISIONS: Rule = Rule {
     name: "invalid-in-later-revisions",
     severity: Severity::Warning,
@@ -117,6 +131,11 @@ pub(crate) fn report_overlooked<'a>(
             }
         }
     }
+}
+
+pub(crate) fn report_misspelled<'a>(case: &mut Case<'a, '_>, key: Json<'a>, meant: &str) {
+    let message = format!("{} is not a field of the protocol", quote(key));
+    case.faults.report(&MISSPELLED_FIELD, key, message, format!("write `{meant}`")).yields = true;
 }
 
 pub(crate) fn explain<'a, 'f>(

@@ -232,3 +232,41 @@ fn a_stateless_request_needs_its_version() {
     let meta = json!({"_meta": {"io.modelcontextprotocol/clientCapabilities": {}}});
     check(&[request(1, "tools/list", meta)], &["1 error missing-field /params/_meta"]);
 }
+
+#[test]
+fn a_client_that_names_only_urls_has_no_forms() {
+    let form = json!({"message": "Name?", "requestedSchema": {"type": "object", "properties": {}}});
+    let offering = |modes| {
+        let mut messages = session(LATE, &[request(1, "elicitation/create", form.clone())]);
+        messages[0]["params"]["capabilities"] = json!({"elicitation": modes});
+        messages
+    };
+    check(&offering(json!({})), &[]);
+    check(&offering(json!({"form": {}, "url": {}})), &[]);
+    check(&offering(json!({"url": {}})), &["4 error request-without-capability /method"]);
+}
+
+#[test]
+fn a_retry_needs_a_state_only_if_the_server_gave_one() {
+    let call = |id, params| stateless(id, "tools/call", params);
+    let retry = call(2, json!({"name": "a", "inputResponses": {}}));
+    let asking = |key: &str, value| result(1, json!({"resultType": "input_required", key: value}));
+    let first = call(1, json!({"name": "a"}));
+    check(&[first.clone(), asking("inputRequests", json!({})), retry.clone()], &[]);
+    check(
+        &[first, asking("requestState", json!("s")), retry],
+        &["3 error altered-request-state /params/inputResponses"],
+    );
+}
+
+#[test]
+fn a_task_is_checked_without_its_request_and_may_be_answered_late() {
+    let time = "2025-11-25T10:00:00Z";
+    let task = |status| json!({"taskId": "t", "status": status, "ttl": null, "createdAt": time, "lastUpdatedAt": time});
+    check(&[result(1, task("done"))], &["1 error disallowed-value /result/status"]);
+    let get = |id| request(id, "tasks/get", json!({"taskId": "t"}));
+    let late = [get(1), get(2), result(2, task("failed")), result(1, task("working"))];
+    let mut messages = session(LATE, &late);
+    messages[1]["result"]["capabilities"] = json!({"tasks": {}});
+    check(&messages, &[]);
+}

@@ -4,6 +4,7 @@ mod conversations;
 mod differential;
 mod examples;
 mod fixes;
+mod logs;
 mod masking;
 mod messages;
 mod migration;

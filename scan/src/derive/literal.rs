@@ -1,4 +1,4 @@
-//! Objects as Python and JavaScript print them, rewritten as JSON token by token.
+//! Objects as Python, JavaScript, Ruby and Rust print them, rewritten as JSON token by token.
 
 use super::Layer;
 use crate::item::Fidelity;
@@ -7,6 +7,18 @@ use crate::{envelope, escape};
 
 /// What Node.js and Python print in place of what is nested too deep.
 const ABBREVIATIONS: [&str; 4] = ["[Object]", "[Array]", "[Circular]", "{...}"];
+
+/// How `str` of a message starts in the Python SDK. Spaces part its fields, and the line's end closes it.
+pub(crate) const FIELD_LIST: &str = "jsonrpc='2.0' ";
+
+/// What serde_json's `Debug` and syrupy put before a value, which it then stands for.
+const TYPE_NAMES: [&str; 7] =
+    ["String(", "Number(", "Bool(", "Object ", "Array ", "dict(", "list("];
+
+/// Whether `rest`, where an object stopped being JSON, goes on in Ruby's or Rust's syntax.
+pub(crate) fn is_foreign_syntax(rest: &str) -> bool {
+    rest.starts_with("=>") || TYPE_NAMES.iter().any(|name| rest.starts_with(name))
+}
 
 /// Whether an object whose members start with `members` opens like a message, with a key that is not JSON's.
 pub(crate) fn opens_message(members: &str) -> bool {
@@ -27,9 +39,14 @@ pub(crate) fn is_model(name: &str) -> bool {
 
 /// Rewrites the literal at `start`, and returns where it ends; or else where it stops being a literal.
 pub(crate) fn transcribe(text: &str, start: usize) -> Result<(Layer, usize), usize> {
+    let layer = Layer::new(Fidelity::Escaped);
+    let is_field_list = text[start..].starts_with(FIELD_LIST);
     let mut writer =
-        Writer { text, layer: Layer::new(Fidelity::Escaped), depth: 0, member_start: 0 };
+        Writer { text, layer, depth: 0, member_start: 0, typed: Vec::new(), is_field_list };
     let mut at = start;
+    if writer.is_field_list {
+        writer.open("{", start, 0)?;
+    }
     loop {
         at = writer.token(at)?;
         if writer.depth == 0 {
@@ -44,6 +61,9 @@ struct Writer<'a> {
     depth: usize,
     /// Where the latest member starts in the layer, with the comma before it.
     member_start: usize,
+    /// The depth of each open parenthesis that follows a type's name.
+    typed: Vec<usize>,
+    is_field_list: bool,
 }
 
 impl Writer<'_> {
@@ -52,7 +72,19 @@ impl Writer<'_> {
         if let Some(abbreviation) = ABBREVIATIONS.iter().find(|short| rest.starts_with(**short)) {
             return Ok(self.write("<omitted>", at, abbreviation.len()));
         }
+        if let Some(name) = TYPE_NAMES.iter().find(|name| rest.starts_with(**name)) {
+            self.typed.extend(name.ends_with('(').then_some(self.depth));
+            return Ok(at + name.len());
+        }
+        let is_between_fields = self.is_field_list && self.depth == 1;
         match rest.as_bytes() {
+            [b'\r' | b'\n', ..] | [] if is_between_fields => {
+                self.depth = 0;
+                Ok(self.write("}", at, 0))
+            }
+            [b' ', ..] if is_between_fields => Ok(self.comma(at)),
+            [b')', ..] if self.typed.pop_if(|depth| *depth == self.depth).is_some() => Ok(at + 1),
+            [b'=', b'>', ..] => Ok(self.write(":", at, 2)),
             [escape::ESC, ..] => Ok(escape::colour_end(self.text.as_bytes(), at)),
             // A literal's later lines are indented, so this one was cut short.
             [b'\n', next, ..] if !next.is_ascii_whitespace() && !b"}])".contains(next) => Err(at),
@@ -72,10 +104,7 @@ impl Writer<'_> {
                 self.depth -= 1;
                 Ok(self.write(if *closer == b']' { "]" } else { "}" }, at, 1))
             }
-            [b',', ..] => {
-                self.member_start = self.layer.text.len();
-                Ok(if self.layer.text.ends_with('{') { at + 1 } else { self.write(",", at, 1) })
-            }
+            [b',', ..] => Ok(self.comma(at)),
             [b':' | b'=', ..] => Ok(self.write(":", at, 1)),
             _ => self.word(at),
         }
@@ -84,6 +113,11 @@ impl Writer<'_> {
     fn write(&mut self, json: &str, at: usize, length: usize) -> usize {
         self.layer.push(json, at..at + length);
         at + length
+    }
+
+    fn comma(&mut self, at: usize) -> usize {
+        self.member_start = self.layer.text.len();
+        if self.layer.text.ends_with('{') { at + 1 } else { self.write(",", at, 1) }
     }
 
     fn open(&mut self, bracket: &str, at: usize, length: usize) -> Result<usize, usize> {
@@ -122,7 +156,7 @@ impl Writer<'_> {
                 self.layer.truncate(self.member_start);
                 return Ok(at + length);
             }
-            "None" | "null" => "null",
+            "None" | "null" | "Null" | "nil" => "null",
             _ if word.starts_with(|first: char| first == '-' || first.is_ascii_digit()) => word,
             _ => "<variable>",
         };

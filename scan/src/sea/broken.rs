@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::extent::{End, Extent};
 use super::framing::Content;
 use super::island::{WINDOW, Wreck};
-use super::wrapper::has_truncation_marker;
+use super::wrapper::{has_truncation_marker, hints_at_cut};
 use super::{NEARBY, Scope, Sea, Step};
 use crate::chunk::What;
 use crate::envelope::{open_values, starts_like_message};
@@ -74,7 +74,10 @@ impl Sea<'_> {
             self.report(error.span, What::Refused(Limit::Depth));
         } else if scope.is_code || self.scanner.format == Format::Snapshot {
             names_version.then(|| self.skip(start, Skip::NotJson, scope));
-        } else if is_open && (scope.is_logged || was_interrupted) || has_truncation_marker(text) {
+        } else if is_open && (scope.is_logged || was_interrupted)
+            || has_truncation_marker(text)
+            || scope.is_logged && hints_at_cut(self.around(&error, start..end))
+        {
             self.skip(start, Skip::Truncated, scope);
         } else if names_version || self.expects_json() {
             self.report_broken(start..end, error, scope.in_document);
@@ -84,6 +87,14 @@ impl Sea<'_> {
         }
         self.line.shore = end;
         Ok(end)
+    }
+
+    /// The part of `within` that is close to an error.
+    fn around(&self, error: &SyntaxError, within: Range<usize>) -> &str {
+        const REACH: usize = 64;
+        let from = error.span.start.saturating_sub(REACH).clamp(within.start, within.end);
+        let to = (error.span.start + REACH).clamp(from, within.end);
+        &self.text[self.text.floor_char_boundary(from)..self.text.floor_char_boundary(to)]
     }
 
     fn broken_wrapper(&mut self, wreck: Wreck<'_>, scope: Scope, is_prose: bool) -> Step {

@@ -164,13 +164,16 @@ impl Sea<'_> {
 
     /// Judges what is left of the line that ends at `end`, and returns `end`.
     #[inline]
-    pub(super) fn finish_line(&mut self, end: usize) -> usize {
+    pub(super) fn finish_line(&mut self, end: usize) -> Step {
         let was_mid_line = std::mem::take(&mut self.state.is_mid_line);
         let is_all_json = self.line.shore == end && !self.line.has_prefix;
         if !is_all_json && !was_mid_line && self.state.entered == 0 {
+            if self.found.entries.len() == self.line.entries && !self.expects_json() {
+                self.field_list(end)?;
+            }
             self.check_leftovers(end);
         }
-        end
+        Ok(end)
     }
 
     fn check_leftovers(&mut self, end: usize) {

@@ -23,6 +23,7 @@ use crate::json::{Fault, Json, SyntaxError, find_any};
 use crate::labels::Labels;
 use extent::Extent;
 use framing::Fence;
+pub use wrapper::hints_at_cut;
 
 /// A longer line is taken in parts, so that a file of one line needs no more memory than any other.
 const LONG_LINE: usize = 64 << 10;
@@ -191,8 +192,8 @@ impl<'a> Sea<'a> {
         let limit = start + LONG_LINE;
         loop {
             at = match bytes.get(at) {
-                None => return self.end_of_text().map(|()| self.finish_line(at)),
-                Some(b'\n') => return Ok(self.finish_line(at) + 1),
+                None => return self.end_of_text().and_then(|()| self.finish_line(at)),
+                Some(b'\n') => return Ok(self.finish_line(at)? + 1),
                 _ if at >= limit || self.state.passing.is_some() => {
                     self.state.is_mid_line = true;
                     return Ok(self.text.ceil_char_boundary(at));

@@ -8,6 +8,7 @@ use memchr::memmem::Finder;
 use super::{NEARBY, Scope, Sea, Step};
 use crate::chunk::What;
 use crate::envelope::{has_only_envelope_keys, is_message, starts_like_message};
+use crate::format::Format;
 use crate::item::{Context, Skip};
 use crate::json::{Json, Kind};
 
@@ -26,10 +27,21 @@ impl Sea<'_> {
             value.raw().bytes().skip(1).find(|&byte| byte != b' ').is_some_and(|byte| byte < b' ');
         let is_record =
             !is_laid_out && self.state.entered == 0 && !self.is_whole_file(start, value)?;
-        scope.in_batch =
-            value.kind() == Kind::Array && (is_record || scope.is_logged && self.source.is_some());
+        // Loggers put brackets around a value, as in `Received [{...}]`.
+        scope.in_batch = value.kind() == Kind::Array
+            && (is_record || scope.is_logged && self.source.is_some())
+            && !(self.line.has_prefix && value.len() == 1);
         let is_keyed = !is_record && !scope.is_logged && self.state.entered == 0;
-        self.search(Root { start, is_record }, value, scope, is_keyed)
+        let entries = self.found.entries.len();
+        self.search(Root { start, is_record }, value, scope, is_keyed)?;
+        if self.format() == Some(Format::Stream)
+            && self.found.entries.len() == entries
+            && !self.line.has_prefix
+            && is_log_record(value)
+        {
+            self.report(start..start + value.raw().len(), What::Noise { is_recorded: false });
+        }
+        Ok(())
     }
 
     fn is_whole_file(&self, start: usize, value: Json<'_>) -> Step<bool> {
@@ -137,9 +149,20 @@ impl Sea<'_> {
             self.found.tape.truncate(root);
             return self.skip(range.start, Skip::Truncated, scope);
         }
-        let Scope { standalone, in_document, in_batch, labels, .. } = scope;
-        let (channel, direction) = (labels.channel(), labels.direction);
-        let context = Context { bare, standalone, in_document, in_batch, channel, direction };
+        let Scope { standalone, in_document, in_batch, is_logged, labels, .. } = scope;
+        let is_laid_out = matches!(self.text.as_bytes()[range.start + 1], b'\r' | b'\n');
+        let context = Context {
+            bare,
+            standalone,
+            in_document,
+            in_batch,
+            is_logged,
+            breaks_stream: (self.line.has_prefix || is_laid_out)
+                && !bare
+                && self.format() == Some(Format::Stream),
+            channel: labels.channel(),
+            direction: labels.direction,
+        };
         self.report(range, What::Message { root, context });
     }
 
@@ -161,6 +184,18 @@ fn recorded_noise(record: Json<'_>) -> Option<Json<'_>> {
     };
     let text = record.get("text").filter(|text| text.kind() == Kind::String);
     text.or_else(|| record.get("message").filter(is_foreign))
+}
+
+fn is_log_record(record: Json<'_>) -> bool {
+    let keys = ["level", "levelname", "severity", "msg"];
+    record.is_closed() && keys.iter().any(|key| record.get(key).is_some())
+}
+
+/// Whether `text` has an ellipsis or a word that stands for a cut. Whole text may have these too, so this only
+/// explains a fault.
+pub fn hints_at_cut(text: &str) -> bool {
+    let text = text.to_ascii_lowercase();
+    ["...", "…", "truncated", "omitted", "redacted"].iter().any(|hint| text.contains(hint))
 }
 
 /// Whether a logger says that it cut something out, as in `...[12 chars truncated]...` or `… (truncated)`.

@@ -1,6 +1,8 @@
 //! Faults, cuts and noise are told apart, and none of them hides what follows.
 
-use crate::harness::{PING, outline};
+use serde_json::json;
+
+use crate::harness::{PING, messages, outline};
 
 #[track_caller]
 fn check(name: &str, text: &str, expected: &[&str]) {
@@ -89,10 +91,47 @@ fn code_is_never_broken() {
 fn only_a_raw_stream_has_noise() {
     let text = "> app@1 start\n\n@\n{ port: 1 }\n[info] ready {}\n# remark\n{\"level\":1}\n@\n"
         .replace("p@", "p-");
-    check("a.jsonl", &text, &["noise 1", "message 3", "noise 4", "noise 5", "message 8"]);
+    check(
+        "a.jsonl",
+        &text,
+        &["noise 1", "message 3", "noise 4", "noise 5", "noise 7", "message 8"],
+    );
     check("a.log", &text, &["message 3", "message 8"]);
     check("-", "ready\n1 got @\n", &["message 2"]);
     check("-", "ready\n{\"message\":@}\n", &["message 2"]);
     check("-", "HTTP/1.1 200 OK\n\n@\n", &["message 3"]);
     check("a.jsonl", r#"{"time":1,"session":"a","from":"server","text":"{ready"}"#, &["noise 1"]);
+}
+
+#[test]
+fn an_ellipsis_explains_a_syntax_error_only_in_a_log() {
+    let cut = "{%,\"result\":{\"a\":\"b[TRUNCATED]c\":1}}\n";
+    check("a.log", cut, &["Truncated"]);
+    check("a.jsonl", cut, &["broken 1:47 :"]);
+}
+
+#[test]
+fn a_log_record_is_noise_on_a_stream() {
+    let text = "@\n{\"level\":30,\"msg\":\"up\"}\n{\"title\":\"a case\"}\n";
+    check("a.jsonl", text, &["message 1", "noise 2"]);
+    check("a.log", text, &["message 1"]);
+}
+
+#[test]
+fn what_a_program_prints_is_not_broken_json() {
+    for printed in [
+        r#"got {"jsonrpc"=>"2.0", "id" => 1, "result"=>{"a"=>[nil, true]}}"#,
+        r#"got Object {"id": Number(1), "jsonrpc": String("2.0"), "result": Object {"a": Array [Null, Bool(true)]}}"#,
+        "DEBUG:mcp:SSE message: jsonrpc='2.0' id=1 result={'a': [None, True]}",
+        "dict({\n  'id': 1,\n  'jsonrpc': '2.0',\n  'result': dict({\n    'a': list([\n      None,\n      True,\n    ]),\n  }),\n})",
+    ] {
+        let expected = json!({"jsonrpc": "2.0", "id": 1, "result": {"a": [null, true]}});
+        assert_eq!(messages("a.log", &format!("{printed}\n"))[0].value, expected);
+    }
+}
+
+#[test]
+fn a_list_of_fields_needs_its_last() {
+    let text = "sent jsonrpc='2.0' id=2 method='ping' params=None\r\ngot jsonrpc='2.0' id=2\n  result={}\n";
+    check("a.log", text, &["message 1", "Truncated"]);
 }

@@ -66,6 +66,7 @@ fn channels_tell_conversations_apart_and_nothing_else() {
 fn an_array_is_a_batch_on_a_line_or_in_a_body() {
     for (text, expected) in [
         ("[@,@]\n", false),
+        ("Received [@]\n<![CDATA[@]]>\n", false),
         ("[\n@,\n@\n]\n@", false),
         ("[@,@]\n@\n", true),
         ("data: [@,@]\n", true),

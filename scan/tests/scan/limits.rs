@@ -45,7 +45,9 @@ fn a_large_message_keeps_the_labels_of_its_record() {
         format!("{{\"session\":\"a\",\"from\":\"server\",\"message\":{message}}}\n")
     });
     let found = messages("a.jsonl", &text.concat());
-    assert_eq!(found.iter().map(|found| found.context).collect::<Vec<_>>(), [found[0].context; 3]);
+    let labels: Vec<_> =
+        found.iter().map(|it| (it.context.channel, it.context.direction)).collect();
+    assert_eq!(labels, [labels[0]; 3]);
 }
 
 #[test]
