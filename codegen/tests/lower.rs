@@ -120,3 +120,21 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_rust_request_knows_its_method_through_an_alias_or_a_union() {
+    let to = |name: &str| json!({"$ref": format!("#/$defs/{name}")});
+    let form = |method, key| json!({"type": "object", "properties": {"method": {"const": method}}, "required": [key]});
+    let document = json!({"$defs": {
+        "ClientRequest": {"anyOf": [to("GetRequest"), to("PutRequest"), form("inline", "a")]},
+        "GetRequest": {"anyOf": [form("get", "a"), form("get", "b")]},
+        "PutRequest": to("Store"),
+        "Store": form("put", "a"),
+    }});
+    let schema = Schema::from_document("test", &document).unwrap();
+    let files = mcplumb_codegen::generate(&schema, mcplumb_codegen::Language::Rust, &[]).unwrap();
+    let types = &files.iter().find(|file| file.name == "types.rs").unwrap().text;
+    let requests: Vec<_> =
+        types.lines().filter_map(|it| it.strip_prefix("impl McpRequest for ")).collect();
+    assert_eq!(requests, ["GetRequest {", "PutRequest {"]);
+}

@@ -182,7 +182,10 @@ impl<'s> Pairs<'s> {
 
     fn lone_member(&mut self, id: PairId, age: Age, member: Ty) {
         let name = self.types().describe(member);
-        let edit = match self.types().method(member) {
+        let others = self.types().members(self.all[id].types[1 - age]);
+        let is_lone =
+            |method: &&str| others.iter().all(|it| self.types().method(*it) != Some(method));
+        let edit = match self.types().method(member).filter(is_lone) {
             Some(method) => {
                 Edit::method(age, method, self.types().pointer(self.all[id].types[NEW]))
             }

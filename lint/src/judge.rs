@@ -125,7 +125,11 @@ pub(crate) fn walk<'a>(
             if method.kind == MethodKind::InputRequest && envelope.id.is_some() {
                 return None;
             }
-            walk.member(method.definition, "params", envelope.root);
+            match schema.object(&schema.definition(method.definition).node) {
+                Some(_) => walk.member(method.definition, "params", envelope.root),
+                // The message has several forms, and only the whole of it tells them apart.
+                None => walk.definition(method.definition, envelope.root),
+            }
             // Until then, only the generic message declares `_meta`.
             if standard.revision < Revision::V2025_11_25 && envelope.param("_meta").is_some() {
                 let is_request = method.kind == MethodKind::Request;

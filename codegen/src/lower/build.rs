@@ -117,13 +117,16 @@ impl<'a> Builder<'a> {
         }
         for method in self.schema.methods() {
             let message = Type::Named(self.ids[&method.definition]);
-            let params = model.as_struct(&message).and_then(|message| message.field("params"));
+            let object = model.as_struct(&message);
+            let params = object.and_then(|message| message.field("params"));
             model.methods.push(Method {
                 name: method.name.clone(),
                 kind: method.kind,
                 senders: method.senders.clone(),
                 message: self.ids[&method.definition],
-                params: params.map(|params| params.ty.clone()),
+                has_own_type: object.is_some()
+                    || self.schema.messages().any(|(_, it)| it.id == method.definition),
+                params: object.map_or(Some(Type::Any), |_| params.map(|params| params.ty.clone())),
                 params_required: params.is_some_and(|params| params.required),
                 result: method.result.map(|id| self.ids[&id]),
                 interim_results: method.interim_results.iter().map(|id| self.ids[id]).collect(),

@@ -125,7 +125,9 @@ pub struct Method {
     pub senders: Vec<Side>,
     /// The type of the request or notification.
     pub message: ItemId,
-    /// The type of the message's `params`, if it declares any.
+    /// If not, the message is written inline, and `message` is its sender's union.
+    pub has_own_type: bool,
+    /// The type of the message's `params`, if it declares any; `Any` if it has several forms.
     pub params: Option<Type>,
     pub params_required: bool,
     /// A notification has none.

@@ -51,6 +51,7 @@ fn item(all: &Declarations, Declaration { item, body }: &Declaration) -> String 
             });
             out += &block(&format!("pub enum {name}"), &lines.collect::<String>());
             out += &method_of_union(model, name, variants).unwrap_or_default();
+            out += &method_of(model, item).map(|it| message(all, it, "Value")).unwrap_or_default();
         }
         Body::Struct(object) => {
             let has_default = object.fields.iter().all(|field| !field.is_argument);
@@ -61,7 +62,9 @@ fn item(all: &Declarations, Declaration { item, body }: &Declaration) -> String 
             if !members.is_empty() {
                 out += &format!("\n{}", block(&format!("impl {name}"), &members.join("\n")));
             }
-            out += &method_of(model, item).map(|it| message(all, it, object)).unwrap_or_default();
+            let params = object.fields.iter().find(|field| field.source.key == "params");
+            let params = params.map_or("()", |params| &params.ty);
+            out += &method_of(model, item).map(|it| message(all, it, params)).unwrap_or_default();
         }
     }
     out
@@ -134,16 +137,15 @@ fn list(indent: &str, open: &str, elements: &[String], close: &str) -> String {
 }
 
 pub(super) fn method_of<'a>(model: &'a Model, item: &Item) -> Option<&'a Method> {
-    model.methods.iter().find(|method| method.message == item.id)
+    let is_item = |id| model.resolve(&Type::Named(id)) == model.resolve(&Type::Named(item.id));
+    model.methods.iter().find(|method| method.has_own_type && is_item(method.message))
 }
 
-fn message(all: &Declarations, method: &Method, object: &Struct) -> String {
+fn message(all: &Declarations, method: &Method, params: &str) -> String {
     let name = |id| all.model.item(id).name.as_str();
-    let params = object.fields.iter().find(|field| field.source.key == "params");
     let mut body = format!(
-        "{INDENT}const METHOD: &'static str = {:?};\n{INDENT}type Params = {};\n",
+        "{INDENT}const METHOD: &'static str = {:?};\n{INDENT}type Params = {params};\n",
         method.name,
-        params.map_or("()", |params| &params.ty),
     );
     let kind = match method.kind {
         MethodKind::Notification => "McpNotification",

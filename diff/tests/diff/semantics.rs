@@ -261,3 +261,11 @@ fn a_new_message_that_no_union_lists_is_named() {
     );
     assert!(compared(&forgotten, &forgotten).unlinked_definitions.is_empty());
 }
+
+#[test]
+fn another_form_of_a_request_is_no_new_method() {
+    let form = |key: &str| object(json!({"method": {"const": "get"}, key: of("string")}));
+    let [old, new] = [form("name"), json!({"anyOf": [form("name"), form("uri")]})]
+        .map(|request| protocol(json!({"GetRequest": request})));
+    check(&old, &new, &[VariantAdded], "old-server");
+}

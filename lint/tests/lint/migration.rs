@@ -190,6 +190,21 @@ fn a_draft_that_nobody_has_seen_is_explained_by_its_diff() {
 }
 
 #[test]
+fn a_request_of_several_forms_is_checked_against_them() {
+    let mut draft = Schema::load("2026-07-28").unwrap().to_json();
+    let form = |key| json!({"type": "object", "properties": {"params": {"type": "object", "required": [key]}}});
+    draft["$defs"]["GetPromptRequest"]["anyOf"] = json!([form("arguments"), form("uri")]);
+    let migration = Migration::to(Schema::from_document("next", &draft).unwrap()).unwrap();
+    let calls = [json!({"name": "a", "uri": "a:b"}), json!({"name": "a"})];
+    let text = lines(&calls.map(|params| stateless(1, "prompts/get", params)));
+    let found = findings(&migration, "a.jsonl", &text).0;
+    assert_eq!(
+        found.iter().map(|it| (it.line, &*it.pointer)).collect::<Vec<_>>(),
+        [(2, "/params")]
+    );
+}
+
+#[test]
 fn a_fault_of_today_is_left_to_the_linter_and_counted() {
     let call = [request(1.5, "tools/call", json!({"name": 7}))];
     let (found, tally) =
