@@ -127,26 +127,35 @@ impl Printer<'_> {
         let default = match self.model.resolve(&field.ty) {
             Type::Constant(value) if field.required => {
                 let value = annotations::scalar(value).into();
-                row![" = ", call(self.types.import("constant"), vec![value])]
+                Some(call(self.types.import("constant"), vec![value]))
             }
-            _ if field.required => "".into(),
+            _ if field.required => None,
             // Here `None` is a value, so absence needs another.
             resolved if self.model.accepts_null(resolved) => {
                 let missing = self.types.import("MISSING");
                 if *resolved != Type::Any {
                     ty = row![ty, " | ", missing];
                 }
-                row![" = ", missing]
+                Some(missing.into())
             }
             _ => {
                 ty = self.types.generic("Omittable", ty);
-                " = None".into()
+                Some("None".into())
             }
         };
         if names::default_alias(&name) != field.key {
             ty = self.types.constrained(ty, "Field", vec![format!("alias={}", quoted(&field.key))]);
         }
-        row![name, ": ", ty, default]
+        let target = row![name, ": ", ty];
+        let fits = |rest: &str| self.page.fits(1, target.on_one_line().len() + rest.len());
+        match default {
+            None => target,
+            // ruff would rather wrap a bare name than break the annotation.
+            Some(Code::Text(bare)) if fits(" = (") && !fits(&format!(" = {bare}")) => {
+                row![target.on_one_line(), enclosed(" = (", bare.into(), ")")]
+            }
+            Some(default) => row![target, " = ", default],
+        }
     }
 
     fn methods(&mut self) {

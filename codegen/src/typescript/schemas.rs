@@ -11,8 +11,8 @@ pub fn print(model: &Model) -> String {
     let mut body = page();
     body.text.clear();
     for item in model.items_in_dependency_order() {
-        let (head, value) = printer.item(item);
         body.blank();
+        let (head, value) = printer.item(item, &mut body);
         assign(&mut body, head, value);
     }
     body.blank();
@@ -66,8 +66,8 @@ struct Printer<'a> {
 }
 
 impl Printer<'_> {
-    /// The two sides of the item's declaration.
-    fn item(&mut self, item: &Item) -> (String, Code) {
+    /// The two sides of the item's declaration. Of a long left side, all but the end goes on `page`.
+    fn item(&mut self, item: &Item, page: &mut Page) -> (String, Code) {
         let schema = match &item.kind {
             Kind::Struct(object) => self.object(&item.name, object),
             Kind::Enum(cases) => {
@@ -81,7 +81,15 @@ impl Printer<'_> {
         let (name, ty) = (self.name(item.id), format!("t.{}", item.name));
         if self.model.is_recursive(item.id) {
             // The compiler cannot infer the type of a schema that mentions itself.
-            (format!("export const {name}: z.ZodType<{ty}, {ty}> ="), row![schema, ";"])
+            let open = format!("export const {name}: z.ZodType<");
+            let mut head = format!("{open}{ty}, {ty}> =");
+            if !page.fits(0, head.len()) {
+                page.line(0, open);
+                page.line(1, format!("{ty},"));
+                page.line(1, ty);
+                head = "> =".to_owned();
+            }
+            (head, row![schema, ";"])
         } else if let Kind::Enum(_) | Kind::Union(_) = item.kind {
             (format!("export const {name} ="), row![schema, format!(" satisfies z.ZodType<{ty}>;")])
         } else {

@@ -617,9 +617,9 @@ class ModelPreferences(OpenModel):
     cost_priority: Omittable[Annotated[JsonNumber, Within(minimum=0, maximum=1)]] = None
     """The weight of a low price, from 0 to 1."""
 
-    speed_priority: Omittable[
-        Annotated[JsonNumber, Within(minimum=0, maximum=1)]
-    ] = None
+    speed_priority: Omittable[Annotated[JsonNumber, Within(minimum=0, maximum=1)]] = (
+        None
+    )
     """The weight of a quick reply, from 0 to 1."""
 
     intelligence_priority: Omittable[
