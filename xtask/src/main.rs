@@ -8,8 +8,8 @@ mod pipeline;
 mod toolchains;
 
 use std::ffi::OsString;
+use std::process::ExitCode;
 
-use anyhow::Result;
 use clap::Parser;
 
 use context::Selection;
@@ -28,11 +28,15 @@ enum Task {
     Measure { command: Vec<OsString> },
 }
 
-fn main() -> Result<()> {
-    match Task::parse() {
+fn main() -> ExitCode {
+    let done = match Task::parse() {
         Task::Pipeline(options) => pipeline::run(&options),
         Task::Conformance(selection) => conformance::run(&selection),
         Task::Bench(selection) => bench::run(&selection),
         Task::Measure { command } => measure::report(&command),
-    }
+    };
+    // Returning the error would bury it under a backtrace wherever RUST_BACKTRACE is set.
+    let Err(error) = done else { return ExitCode::SUCCESS };
+    eprintln!("error: {error:#}");
+    ExitCode::FAILURE
 }
