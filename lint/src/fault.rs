@@ -123,7 +123,10 @@ fn stands_for_something(text: &str) -> bool {
     let is_label = |label: &str| label.chars().all(|c| c.is_alphanumeric() || " _-$.".contains(c));
     let brackets = [("{{", "}}"), ("${", "}"), ("<", ">"), ("[", "]"), ("...", "...")];
     let inside = |(open, close)| text.strip_prefix(open)?.strip_suffix(close);
-    matches!(text, "..." | "…") || brackets.into_iter().filter_map(inside).any(is_label)
+    let is_choice = text.contains('|') && text.split('|').all(is_label);
+    matches!(text, "..." | "…")
+        || is_choice
+        || brackets.into_iter().filter_map(inside).any(is_label)
 }
 
 /// Names a value in a sentence. Text is given whole or not at all, since a part of a secret

@@ -43,9 +43,12 @@ static SHAPES: [ResultShape; 13] = [
         &["role", "content", "stopReason"],
         |_| false,
     )),
-    shape("tools/call", "content", &["isError", "structuredContent"], |it| {
-        it.items().any(is_content)
-    }),
+    shape(
+        "tools/call",
+        "content",
+        &["isError", "structuredContent", "is_error", "structured_content", "meta"],
+        |it| it.items().any(is_content),
+    ),
     shape("tools/list", "tools", &[], |it| it.items().any(is_tool)),
     shape("resources/read", "contents", &[], |it| has_item(it, "uri", &["text", "blob"])),
     shape("resources/list", "resources", &[], |it| has_item(it, "uri", &["mimeType"])),
@@ -104,12 +107,23 @@ impl ResultShape {
 
     /// The result that `value` is beyond doubt, even without an envelope.
     pub fn certainly(value: Json<'_>) -> Option<&'static Self> {
-        Self::exactly(value).filter(|shape| {
+        let completion = || {
+            let values = value.get("completion")?.get("values")?;
+            SHAPES.first().filter(|_| values.kind() == Kind::Array)
+        };
+        let exact = Self::exactly(value).filter(|shape| {
             let is_handshake = value.get("capabilities").is_some()
                 && value.get("serverInfo").is_some()
                 && value.get(shape.key).is_some_and(is_data);
-            is_handshake || value.get(shape.key).is_some_and(shape.is_telling)
-        })
+            let is_telling = |member: Json<'_>| {
+                // Alone, these keys also fit chat messages, rich text and manifests.
+                let is_common =
+                    value.len() == 1 && member.items().any(|it| is_foreign(shape.key, it));
+                (shape.is_telling)(member) && !is_common
+            };
+            is_handshake || value.get(shape.key).is_some_and(is_telling)
+        });
+        exact.or_else(completion)
     }
 
     /// The result that `value` is, in a JSON-RPC response of an unknown protocol.
@@ -122,6 +136,16 @@ impl ResultShape {
             }
             _ => true,
         })
+    }
+}
+
+/// Whether an item of the list under `key` has the marks of another format.
+fn is_foreign(key: &str, item: Json<'_>) -> bool {
+    match key {
+        "content" => !is_content(item),
+        "prompts" => item.get("text").is_some(),
+        "resources" => item.get("name").is_none(),
+        _ => false,
     }
 }
 
@@ -192,7 +216,12 @@ pub(crate) fn is_mcp_call(method: &str, call: &Envelope<'_>) -> Option<bool> {
         "initialize" if has_any(&["processId", "rootUri", "rootPath", "clientCapabilities"]) => {
             Some(false)
         }
-        "initialize" => has_any(&["clientInfo"]).then_some(true),
+        // Agents' protocols have a `clientInfo` too, but number their versions or have none.
+        "initialize" => {
+            let version = call.param("protocolVersion").map(Json::kind);
+            let is_like_mcp = has_any(&["capabilities"]) || version == Some(Kind::String);
+            (has_any(&["clientInfo"]) && is_like_mcp).then_some(true)
+        }
         "ping" => None,
         _ if method.starts_with("tasks/") => has_any(&["taskId", "cursor"]).then_some(true),
         _ => Some(true),

@@ -1,6 +1,7 @@
 //! What a request or notification does to its conversation.
 
 use mcplumb_scan::Direction;
+use mcplumb_scan::json::Kind;
 use mcplumb_schema::{Method, MethodKind, Revision, Side};
 
 use super::ledger::{Detail, Request};
@@ -89,7 +90,10 @@ impl<'l> Conversation<'l> {
 
     fn is_mcp(&mut self, named: Named<'_>, call: &Envelope<'_>, faults: &Faults<'_>) -> bool {
         let (certain, likely) = match named {
-            Named::Known(method) => (is_mcp_call(&method.name, call), method.name == "ping"),
+            Named::Known(method) => {
+                let is_positional = || call.params.is_some_and(|it| it.kind() == Kind::Array);
+                (is_mcp_call(&method.name, call), method.name == "ping" && !is_positional())
+            }
             Named::SlipFor(meant) => (None, !meant.starts_with("notifications/")),
             Named::Unknown if call.meta("progressToken").is_some() => (Some(true), false),
             Named::Unknown if faults.message.context().standalone => (Some(false), false),

@@ -157,7 +157,9 @@ pub(crate) fn explain<'a, 'f>(
     match &mismatch.problem {
         Problem::WrongType(node) => {
             let expected = describe(schema, node);
-            let message = format!("{subject} must be {expected}, not {}", kind_name(at));
+            let is_fraction = at.kind() == Kind::Number && expected.contains("integer");
+            let found = if is_fraction { "a fraction" } else { kind_name(at) };
+            let message = format!("{subject} must be {expected}, not {found}");
             faults.report(&WRONG_TYPE, at, message, how_to_retype(at, &expected))
         }
         Problem::Missing(property) => {

@@ -126,8 +126,9 @@ fn check_schema<'a>(case: &mut Case<'a, '_>, schema: Json<'a>) {
     };
     for (at, why) in errors {
         let message = format!("this is not valid JSON Schema: {why}");
-        let help = "correct it, or name its dialect in `$schema`";
-        faults.report(&INVALID_TOOL_SCHEMA, at, message, help).yields = true;
+        let fault = faults.report(&INVALID_TOOL_SCHEMA, at, message, "");
+        fault.help = how_to_mend(fault.pointer.rsplit('/').next().unwrap_or_default(), at).into();
+        fault.yields = true;
     }
     let subschemas = user_schema::subschemas(schema);
     for (token, reference) in user_schema::references(schema, &subschemas) {
@@ -142,6 +143,18 @@ fn check_schema<'a>(case: &mut Case<'a, '_>, schema: Json<'a>) {
     }
     if case.facts.revision.is_none_or(|revision| revision >= Revision::V2026_07_28) {
         check_headers(&subschemas, faults);
+    }
+}
+
+fn how_to_mend(keyword: &str, value: Json<'_>) -> &'static str {
+    match (keyword, value.kind()) {
+        ("type", Kind::String) => "use string, number, integer, boolean, array, object or null",
+        ("required", Kind::Bool) => "list the property's name in its object's `required` instead",
+        ("items", Kind::Array) => {
+            "a tuple is `prefixItems` in 2020-12; or name draft-07 in `$schema`"
+        }
+        ("exclusiveMinimum" | "exclusiveMaximum", Kind::Bool) => "give the bound itself here",
+        _ => "correct it, or name its dialect in `$schema`",
     }
 }
 

@@ -1,4 +1,4 @@
-//! What a logger adds to a message, or takes from it, is no fault of the message.
+//! Logs, documents and look-alikes, where only the message's own faults count.
 
 use serde_json::{Value, json};
 
@@ -61,4 +61,29 @@ fn two_layers_may_log_each_response() {
         |it: &Value| format!("DEBUG {it}\n").repeat(1 + usize::from(it["result"].is_object()));
     let text: String = session("2025-11-25", &exchange).iter().map(logged).collect();
     assert_eq!(findings("a.log", &text), [""; 0]);
+}
+
+#[test]
+fn look_alikes_of_other_formats_are_left_alone() {
+    let text = json!({"type": "text", "text": "a"});
+    for other in [
+        request(0, "initialize", json!({"protocolVersion": 1, "clientInfo": {"name": "a"}})),
+        request(0, "ping", json!([])),
+        json!({"content": [text, {"type": "hardBreak"}]}),
+        json!({"resources": [{"uri": "a.png", "mimeType": "image/png"}]}),
+        json!({"prompts": [{"name": "a", "arguments": ["b"], "text": "c"}]}),
+    ] {
+        assert_eq!(findings("a.json", &other.to_string()), [""; 0], "{other}");
+    }
+    let level = request(1, "logging/setLevel", json!({"level": "debug | info"}));
+    assert_eq!(findings("a.md", &format!("```json\n{level}\n```\n")), [""; 0]);
+}
+
+#[test]
+fn a_bare_result_may_have_a_stray_member() {
+    let named = json!({"name": "a case", "completion": {"values": [1]}});
+    let expected = ["1 error non-string-completion-value /completion/values/0"];
+    assert_eq!(findings("a.json", &named.to_string()), expected);
+    let dumped = json!({"content": [{"type": "text", "text": "a"}], "is_error": true});
+    assert_eq!(findings("a.json", &dumped.to_string()), ["1 warning misspelled-field /is_error"]);
 }
