@@ -162,9 +162,30 @@ impl<'c> Locator<'c> {
             Ok(Edit { range: start..start + place.range.len(), text: edit.text })
         };
         let edits = remedy.edits.ok_or("a comment is in the way");
-        let edits = edits.and_then(|edits| edits.into_iter().map(in_file).collect());
+        let mut edits: Result<Vec<_>, _> =
+            edits.and_then(|edits| edits.into_iter().map(in_file).collect());
+        let whole = message.place(message.json().span()).range;
+        if edits.is_ok() && states_length(&self.chunk.text()[..whole.start], whole.len()) {
+            edits = Err("a header states the message's length");
+        }
         Fix { safety: remedy.safety, title: remedy.title, edits }
     }
+}
+
+/// Whether `before` ends with a `Content-Length` or an HTTP chunk's size that covers the next `length` bytes.
+fn states_length(before: &str, length: usize) -> bool {
+    const HEADERS: usize = 512;
+    /// Room for line ends and the fields of an event.
+    const SLACK: usize = 64;
+    let near = &before[before.ceil_char_boundary(before.len().saturating_sub(HEADERS))..];
+    let since_message = near.rsplit('}').next().unwrap_or(near);
+    let headers = since_message.lines().filter_map(|line| {
+        let (name, value) = line.split_once(':')?;
+        name.eq_ignore_ascii_case("content-length").then_some(value.trim().parse().ok()?)
+    });
+    let chunk = since_message.strip_suffix("\r\n").and_then(|it| it.lines().next_back());
+    let size = chunk.and_then(|line| usize::from_str_radix(line, 16).ok());
+    headers.chain(size).any(|stated| (length..=length + SLACK).contains(&stated))
 }
 
 /// FNV-1a. Baselines store it, so neither the function nor its input may change; that is why the

@@ -91,13 +91,12 @@ pub(crate) fn check<'a>(envelope: &Envelope<'a>, faults: &mut Faults<'a>) {
             );
         }
         (None, None, None) => {
+            // Code may fill in the rest later.
+            let is_stub = faults.message.context().in_document;
             let message = "the message has no `method`, `result` or `error`";
-            faults.report(
-                &MALFORMED_ENVELOPE,
-                root,
-                message,
-                "an empty result is `\"result\": {}`",
-            );
+            faults
+                .report(&MALFORMED_ENVELOPE, root, message, "an empty result is `\"result\": {}`")
+                .soften(is_stub);
         }
         (None, Some(result), Some(error)) => report_both(root, result, error, faults),
         _ => {}

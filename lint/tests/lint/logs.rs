@@ -87,3 +87,9 @@ fn a_bare_result_may_have_a_stray_member() {
     let dumped = json!({"content": [{"type": "text", "text": "a"}], "is_error": true});
     assert_eq!(findings("a.json", &dumped.to_string()), ["1 warning misspelled-field /is_error"]);
 }
+
+#[test]
+fn code_may_start_from_an_empty_envelope() {
+    let stub = r#"STUB = {"jsonrpc": "2.0", "id": 0}"#;
+    assert_eq!(findings("a.py", stub), ["1 warning malformed-envelope"]);
+}

@@ -256,7 +256,10 @@ impl<'a> Sea<'a> {
         mut extend: impl FnMut(&mut Self, &mut Layer, usize) -> Step<bool>,
     ) -> Step<()> {
         if scope.layers == MAX_LAYERS {
-            self.skip(self.line.start, Skip::TooWrapped, scope);
+            // Code such as the pattern `{\s` unquotes to itself, and so gets here too.
+            if layer.text.contains("jsonrpc") {
+                self.skip(self.line.start, Skip::TooWrapped, scope);
+            }
             return Ok(());
         }
         let scope = Scope { layers: scope.layers + 1, ..scope };

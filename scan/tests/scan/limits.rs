@@ -120,4 +120,5 @@ fn wrapping_past_the_limit_is_counted() {
     };
     assert_eq!(outline("a.log", &wrapped(8)), ["message 1"]);
     assert_eq!(outline("a.log", &wrapped(9)), ["TooWrapped"]);
+    assert_eq!(outline("a.js", r"const open = /{\s*/;"), [""; 0]);
 }
