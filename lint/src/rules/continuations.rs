@@ -1,4 +1,7 @@
 //! Exchanges that carry on from an earlier one: a retry, a later page, another look at a task.
+//!
+//! A stateless server's log may mix clients and lack what its replicas served, so retries and pages
+//! are not judged there.
 
 use mcplumb_scan::json::Json;
 
@@ -13,7 +16,8 @@ pub(crate) static ALTERED_REQUEST_STATE: Rule = Rule {
     severity: Severity::Error,
     what: "A retry has a `requestState` that the server did not give, or lacks one although each \
            request for input had one.",
-    why: "It is all that a stateless server remembers of the first attempt.",
+    why: "It is all that a stateless server remembers of the first attempt. A log is exempt, \
+          because another replica may have given the state.",
     clause: r#"2026-07-28, basic/patterns/mrtr, "Client Requirements""#,
     example: Some(Example {
         setup: &[
@@ -29,7 +33,8 @@ pub(crate) static MIXED_CACHE_SCOPE: Rule = Rule {
     name: "mixed-cache-scope",
     severity: Severity::Error,
     what: "A page of a listing has another `cacheScope` than the page before it.",
-    why: "A shared cache would give a part of a private listing to other users.",
+    why: "A shared cache would give a part of a private listing to other users. A log is \
+          exempt, because it may mix the listings of several clients.",
     clause: r#"2026-07-28, server/utilities/caching, "Interaction with Pagination""#,
     example: Some(Example {
         setup: &[
@@ -127,7 +132,7 @@ impl Continuations {
 
     /// Retries may overlap, so any state that the server gave will do.
     pub fn check_retry<'a>(&self, call: &Envelope<'a>, faults: &mut Faults<'a>) {
-        if !self.has_asked || self.states.has_forgotten() {
+        if !self.has_asked || self.states.has_forgotten() || faults.message.context().is_logged {
             return;
         }
         let state = call.param("requestState");
@@ -147,6 +152,7 @@ impl Continuations {
 impl Earlier {
     fn check<'a>(self, result: Json<'a>, faults: &mut Faults<'a>) {
         let (rule, key, was, subject, help) = match self {
+            Self::Scope(_) if faults.message.context().is_logged => return,
             Self::Scope(was) => {
                 (&MIXED_CACHE_SCOPE, "cacheScope", was, "page before", "give all pages one scope")
             }

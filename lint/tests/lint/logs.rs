@@ -93,3 +93,14 @@ fn code_may_start_from_an_empty_envelope() {
     let stub = r#"STUB = {"jsonrpc": "2.0", "id": 0}"#;
     assert_eq!(findings("a.py", stub), ["1 warning malformed-envelope"]);
 }
+
+#[test]
+fn another_replica_may_have_given_the_state() {
+    let text = lines(&[
+        stateless(1, "tools/call", json!({"name": "a"})),
+        result(1, json!({"resultType": "input_required", "requestState": "here"})),
+        stateless(2, "tools/call", json!({"name": "a", "requestState": "elsewhere"})),
+    ]);
+    assert_eq!(findings("a.log", &text), [""; 0]);
+    assert_eq!(findings("a.jsonl", &text), ["3 error altered-request-state /params/requestState"]);
+}
