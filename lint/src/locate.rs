@@ -165,7 +165,7 @@ impl<'c> Locator<'c> {
         let mut edits: Result<Vec<_>, _> =
             edits.and_then(|edits| edits.into_iter().map(in_file).collect());
         let whole = message.place(message.json().span()).range;
-        if edits.is_ok() && states_length(&self.chunk.text()[..whole.start], whole.len()) {
+        if edits.is_ok() && states_length(&self.chunk.text_before(whole.start), whole.len()) {
             edits = Err("a header states the message's length");
         }
         Fix { safety: remedy.safety, title: remedy.title, edits }
@@ -174,11 +174,9 @@ impl<'c> Locator<'c> {
 
 /// Whether `before` ends with a `Content-Length` or an HTTP chunk's size that covers the next `length` bytes.
 fn states_length(before: &str, length: usize) -> bool {
-    const HEADERS: usize = 512;
     /// Room for line ends and the fields of an event.
     const SLACK: usize = 64;
-    let near = &before[before.ceil_char_boundary(before.len().saturating_sub(HEADERS))..];
-    let since_message = near.rsplit('}').next().unwrap_or(near);
+    let since_message = before.rsplit('}').next().unwrap_or(before);
     let headers = since_message.lines().filter_map(|line| {
         let (name, value) = line.split_once(':')?;
         name.eq_ignore_ascii_case("content-length").then_some(value.trim().parse().ok()?)

@@ -9,10 +9,14 @@ use crate::item::{Context, Fidelity, Item, Limit, Place, Skip};
 use crate::json::{Json, Token};
 use crate::position::{Milestones, Position};
 
+const LOOK_BEHIND: usize = 512;
+
 /// Consecutive chunks make up the decoded file, without gaps or overlaps.
 #[derive(Debug, Default)]
 pub struct Chunk {
     pub(crate) text: String,
+    /// The end of the text before this chunk.
+    pub(crate) lead_in: String,
     pub(crate) start: Position,
     pub(crate) found: Found,
     pub(crate) milestones: OnceLock<Milestones>,
@@ -85,6 +89,12 @@ impl Chunk {
     /// Where the text starts in the decoded file.
     pub fn offset(&self) -> u64 {
         self.start.offset
+    }
+
+    /// The last 512 bytes or so of the file before `at` in [`Self::text`], even from an earlier chunk.
+    pub fn text_before(&self, at: usize) -> String {
+        let own = tail(&self.text[..at], LOOK_BEHIND);
+        [tail(&self.lead_in, LOOK_BEHIND - own.len()), own].concat()
     }
 
     pub fn items(&self) -> impl Iterator<Item = Item<'_>> {
@@ -183,4 +193,8 @@ impl fmt::Debug for Message<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("Message").field(&self.json).field(&self.context).finish()
     }
+}
+
+fn tail(text: &str, length: usize) -> &str {
+    &text[text.ceil_char_boundary(text.len().saturating_sub(length))..]
 }

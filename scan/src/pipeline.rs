@@ -178,6 +178,8 @@ impl<F: Fn()> Drop for OnPanic<F> {
 #[derive(Default)]
 struct Progress {
     position: Position,
+    /// The end of the text before `position`.
+    lead_in: String,
     state: State,
     /// Text from `position` on that could not be judged without more.
     carry: String,
@@ -221,6 +223,8 @@ impl Progress {
         self.tried = (self.carry.len(), memchr(b'\n', self.carry.as_bytes()).is_none());
         self.state = reached.state;
         chunk.start = self.position;
+        chunk.lead_in = std::mem::take(&mut self.lead_in);
+        self.lead_in = chunk.text_before(chunk.text.len());
         self.position = self.position.after(chunk.text.as_bytes());
         !chunk.text.is_empty()
     }

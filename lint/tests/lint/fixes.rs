@@ -155,8 +155,9 @@ fn a_message_whose_length_is_stated_stays_as_it_is() {
     let message = completion(1, json!([45])).to_string();
     let length = message.len();
     for frame in [format!("Content-Length: {length}\r\n\r\n"), format!("{length:x}\r\n")] {
-        let text = format!("{frame}{message}\r\n").repeat(2);
-        assert_eq!(fix("a.txt", &text, Safety::Safe), text);
+        // Enough for some header to end a chunk of the scan.
+        let text = format!("{frame}{message}\r\n").repeat(12_000);
+        assert!(fix("a.txt", &text, Safety::Safe) == text);
     }
     let transcript = format!("< content-length: {length}\n{message}\n");
     assert!(fix("a.txt", &transcript, Safety::Safe).contains(r#"["45"]"#));
