@@ -1,29 +1,20 @@
 //! What a request or notification does to its conversation.
 
 use mcplumb_scan::Direction;
-use mcplumb_scan::json::Kind;
+use mcplumb_scan::json::{Json, Kind};
 use mcplumb_schema::{Method, MethodKind, Revision, Side};
 
+use super::follower::Named;
 use super::ledger::{Detail, Request};
-use super::{Conversation, Handshake, Named, Protocol, Start};
-use crate::envelope::{
-    CLIENT_CAPABILITIES, Envelope, Id, PROTOCOL_VERSION, hash, is_spelled_as_float,
-};
+use super::{Conversation, Handshake, Protocol, Start};
+use crate::envelope::{CLIENT_CAPABILITIES, Envelope, Id, hash, is_spelled_as_float};
 use crate::fault::Faults;
 use crate::judge::{Facts, Subject};
-use crate::recognize::{is_date, is_mcp_call};
+use crate::recognize::is_mcp_call;
 use crate::rules::capabilities::{Capabilities, Capability};
-use crate::rules::lifecycle::{self, Era};
-use crate::rules::{ids, methods, notifications};
-use crate::schemas::Schemas;
 
-/// The known revision that a call itself names.
-pub(super) fn stated_revision(method: &str, call: &Envelope<'_>) -> Option<Revision> {
-    match method {
-        "initialize" => lifecycle::named(call.param("protocolVersion")?, Era::Handshake),
-        _ => lifecycle::named(call.meta(PROTOCOL_VERSION)?, Era::Stateless),
-    }
-}
+use crate::rules::{ids, lifecycle, methods, notifications};
+use crate::schemas::Schemas;
 
 impl<'l> Conversation<'l> {
     pub(super) fn call<'a>(
@@ -108,56 +99,6 @@ impl<'l> Conversation<'l> {
         self.protocol == Protocol::Mcp
     }
 
-    /// The revision that judges a call. A call that opens a session starts the conversation anew.
-    fn revision_of<'a>(
-        &mut self,
-        method: &str,
-        call: &Envelope<'a>,
-        forced: Option<Revision>,
-        faults: &mut Faults<'a>,
-    ) -> Option<Revision> {
-        if method == "initialize" {
-            self.restart();
-            self.session.handshake = Handshake::Offered;
-            self.session
-                .declarations
-                .declare(Side::Client, call.param("capabilities").and_then(Capabilities::of));
-            // A client may offer a later revision than we know, and the server's answer counts.
-            let doubtful = |it: &_| !is_date(*it) || faults.message.context().standalone;
-            let offered = call.param("protocolVersion").filter(doubtful);
-            let stand_in =
-                offered.and_then(|it| lifecycle::revision_for(it, Era::Handshake, forced, faults));
-            return forced.or(stated_revision(method, call)).or(stand_in);
-        }
-        let version = call
-            .meta(PROTOCOL_VERSION)
-            .filter(|it| lifecycle::named(*it, Era::Handshake).is_none());
-        let stated =
-            version.and_then(|it| lifecycle::revision_for(it, Era::Stateless, forced, faults));
-        // The rest of a stateless `_meta` shows the era of a request that lacks its version.
-        let is_unversioned =
-            || call.meta(PROTOCOL_VERSION).is_none() && call.meta(CLIENT_CAPABILITIES).is_some();
-        let stated = stated.or_else(|| is_unversioned().then_some(Revision::LATEST));
-        if stated.is_some() {
-            if self.session.handshake != Handshake::NotSeen || method == "server/discover" {
-                self.restart();
-            } else if self.session.has_spoken == [false; 2]
-                && call.id.is_some_and(|id| matches!(id.raw(), "0" | "1"))
-            {
-                self.session.start = Start::Implied;
-            }
-            self.session.revision = stated;
-        }
-        match method {
-            // A client may probe for a stateless server whatever it goes on to use.
-            "server/discover" => forced
-                .filter(|it| Era::of(*it) == Era::Stateless)
-                .or(stated)
-                .max(Some(Revision::LATEST)),
-            _ => forced.or(self.session.revision),
-        }
-    }
-
     fn sender_of<'a>(
         &mut self,
         method: Option<&Method>,
@@ -215,39 +156,17 @@ impl<'l> Conversation<'l> {
         call: &Envelope<'a>,
         faults: &mut Faults<'a>,
     ) {
-        let (at, is_stateless) =
-            (call.method.unwrap_or(call.root), request.revision >= Some(Revision::V2026_07_28));
-        let namesakes = self.ledger.open_with(request.id).iter();
-        let mut in_flight = namesakes.filter(|it| {
-            (it.id, it.sender, it.session) == (request.id, request.sender, request.session)
-        });
-        let twin = in_flight.next_back();
-        self.session.has_gap |= twin.is_some_and(|twin| twin.hash == request.hash);
-        let was_used = self.session.handshake == Handshake::Confirmed
-            && self.ledger.has_answered(request.id, request.sender);
-        // Stateless clients may share a log and their ids, so an implied start will not do.
-        let is_proven = self.is_unbroken() && self.session.start == Start::Seen;
-        if is_proven && request.sender.is_some() && (twin.is_some() || was_used) {
-            ids::report_reuse(call.id.unwrap_or(at), faults);
-        }
-
-        if is_stateless && self.is_proven() {
-            self.session.continuations.check_retry(call, faults);
-        }
-
+        let at = call.method.unwrap_or(call.root);
+        self.check_id_is_new(&request, call.id.unwrap_or(at), faults);
+        self.check_handshake_is_over(&request, at, faults);
+        let (is_proven, is_exclusive) = (self.is_proven(), self.is_exclusive());
         let session = &mut self.session;
-        if is_proven
-            && session.handshake == Handshake::Answered
-            && !request.is("ping")
-            && request.method.is_some_and(|it| it.kind == MethodKind::Request)
+        if let Some(method) = request.method
+            && request.revision >= Some(Revision::V2026_07_28)
         {
-            match request.sender {
-                Some(Side::Client) => {
-                    lifecycle::report_missing_initialized(at, faults);
-                    session.handshake = Handshake::Confirmed;
-                }
-                Some(Side::Server) => lifecycle::report_premature(at, faults),
-                None => {}
+            session.opt_ins.request(&method.name, call);
+            if is_proven {
+                session.continuations.check_retry(call, faults);
             }
         }
         if let (Some(sender), Some(capability), Some(revision)) =
@@ -255,13 +174,62 @@ impl<'l> Conversation<'l> {
         {
             session.declarations.ask(sender.other(), capability, revision, at, faults);
         }
-        if let Some(method) = request.method.filter(|_| is_stateless) {
-            session.opt_ins.request(&method.name, call);
+        if let Some(token) = call.meta("progressToken") {
+            request.progress_token =
+                session.progress.open(token, request.sender, is_exclusive, faults);
         }
-        request.progress_token = call
-            .meta("progressToken")
-            .and_then(|it| session.progress.open(it, request.sender, is_proven, faults));
         self.ledger.open(request);
+    }
+
+    /// Whether the session has one client. Stateless ones may share a log, and their ids.
+    fn is_exclusive(&self) -> bool {
+        self.is_unbroken() && self.session.start == Start::Seen
+    }
+
+    fn check_id_is_new<'a>(
+        &mut self,
+        request: &Request<'l>,
+        id: Json<'a>,
+        faults: &mut Faults<'a>,
+    ) {
+        let identity = |of: &Request<'_>| (of.id, of.sender, of.session);
+        let mut namesakes = self.ledger.open_with(request.id).iter();
+        let in_flight = namesakes.rfind(|other| identity(other) == identity(request));
+        let is_logged_twice = in_flight.is_some_and(|other| other.hash == request.hash);
+        self.session.has_gap |= is_logged_twice;
+        let was_answered = || {
+            self.session.handshake == Handshake::Confirmed
+                && self.ledger.has_answered(request.id, request.sender)
+        };
+        if self.is_exclusive()
+            && request.sender.is_some()
+            && (in_flight.is_some() || was_answered())
+        {
+            ids::report_reuse(id, faults);
+        }
+    }
+
+    fn check_handshake_is_over<'a>(
+        &mut self,
+        request: &Request<'l>,
+        at: Json<'a>,
+        faults: &mut Faults<'a>,
+    ) {
+        let must_wait = || {
+            !request.is("ping")
+                && request.method.is_some_and(|method| method.kind == MethodKind::Request)
+        };
+        if self.session.handshake != Handshake::Answered || !self.is_exclusive() || !must_wait() {
+            return;
+        }
+        match request.sender {
+            Some(Side::Client) => {
+                lifecycle::report_missing_initialized(at, faults);
+                self.session.handshake = Handshake::Confirmed;
+            }
+            Some(Side::Server) => lifecycle::report_premature(at, faults),
+            None => {}
+        }
     }
 
     fn notify<'a>(
@@ -295,7 +263,8 @@ impl<'l> Conversation<'l> {
             return;
         };
         let open = self.ledger.open_with(id);
-        let is_handshake = matches!(open, [request] if request.is("initialize") && self.session.handshake == Handshake::Offered);
+        let is_handshake = self.session.handshake == Handshake::Offered
+            && matches!(open, [request] if request.is("initialize"));
         if is_handshake || (self.is_proven() && self.ledger.never_saw(id)) {
             notifications::report_cancellation(token, is_handshake, faults);
         }

@@ -102,6 +102,10 @@ impl<'l> Ledger<'l> {
             && !self.answered.has_forgotten()
     }
 
+    pub fn weight(&self) -> usize {
+        self.open.weight(size_of::<Request<'_>>()) + self.answered.weight(0)
+    }
+
     pub fn has_lost_requests(&self) -> bool {
         self.open.has_forgotten()
     }

@@ -31,6 +31,20 @@ impl<K: Hash + Eq, V: Default, const N: usize> Recent<K, V, N> {
         self.young.entry(key).or_insert_with_key(|key| self.old.remove(key).unwrap_or_default())
     }
 
+    pub fn values(&self) -> impl Iterator<Item = &V> {
+        self.young.values().chain(self.old.values())
+    }
+
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut V> {
+        self.young.values_mut().chain(self.old.values_mut())
+    }
+
+    /// Roughly its bytes, if each value holds `held` more.
+    pub fn weight(&self, held: usize) -> usize {
+        let Self { young, old, .. } = self;
+        (young.capacity() + old.capacity()) * size_of::<(K, V)>() + (young.len() + old.len()) * held
+    }
+
     /// Whether a key that is absent may once have been there.
     pub fn has_forgotten(&self) -> bool {
         self.has_forgotten

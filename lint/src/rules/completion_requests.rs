@@ -113,6 +113,11 @@ impl Offer {
     const MAX_BYTES: usize = 64 << 10;
     const KEPT_PER_ARGUMENT: usize = 4;
 
+    /// A parsed text takes about three times its size again.
+    fn weight(&self) -> usize {
+        self.text.len() * if self.parsed.get().is_some() { 4 } else { 1 }
+    }
+
     fn items(&self) -> impl Iterator<Item = Json<'_>> {
         let parsed = self.parsed.get_or_init(|| Document::parse(self.text.as_str()).ok());
         parsed.iter().flat_map(|document| document.root().items())
@@ -142,6 +147,11 @@ impl Catalogue {
             Some(variables.map(|variable| hash((template, variable.as_str()))).collect())
         });
         self.templates.add_page(is_first_page, result, entries);
+    }
+
+    pub fn weight(&self) -> usize {
+        let listed = self.prompts.entries.capacity() + self.templates.entries.capacity();
+        listed * size_of::<u64>() + self.offers.values().flatten().map(Offer::weight).sum::<usize>()
     }
 
     pub fn forget_listings(&mut self) {

@@ -88,6 +88,10 @@ pub(crate) struct Continuations {
 }
 
 impl Continuations {
+    pub fn weight(&self) -> usize {
+        self.settled.weight(0) + self.states.weight(0)
+    }
+
     pub fn earlier(&self, method: &str, call: &Envelope<'_>) -> Option<Earlier> {
         let key = match method {
             "tasks/get" => "taskId",

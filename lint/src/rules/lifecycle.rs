@@ -63,11 +63,16 @@ impl Era {
     pub fn of(revision: Revision) -> Self {
         if revision < Revision::V2026_07_28 { Self::Handshake } else { Self::Stateless }
     }
+
+    /// `revision`, if it is of this era.
+    pub fn only(self, revision: Option<Revision>) -> Option<Revision> {
+        revision.filter(|revision| Self::of(*revision) == self)
+    }
 }
 
 /// The revision that `version` names, if it is one of that era.
 pub(crate) fn named(version: Json<'_>, era: Era) -> Option<Revision> {
-    Revision::named(&version.as_str()?).filter(|revision| Era::of(*revision) == era)
+    era.only(Revision::named(&version.as_str()?))
 }
 
 /// The revision that judges a conversation of this version, with a warning if it is a stand-in.

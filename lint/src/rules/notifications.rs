@@ -87,6 +87,10 @@ pub(crate) struct Progress {
 }
 
 impl Progress {
+    pub fn weight(&self) -> usize {
+        self.tokens.weight(0)
+    }
+
     /// `is_proven` says that no message of the conversation is missing.
     pub fn open<'a>(
         &mut self,
@@ -175,6 +179,10 @@ pub(crate) struct OptIns {
 }
 
 impl OptIns {
+    pub fn weight(&self) -> usize {
+        self.subscriptions.weight(0)
+    }
+
     pub fn request(&mut self, method: &str, call: &Envelope<'_>) {
         self.logs = self.logs || call.meta("io.modelcontextprotocol/logLevel").is_some();
         if method == "subscriptions/listen"

@@ -75,6 +75,13 @@ impl OutputSchemas {
         }
     }
 
+    pub fn weight(&self) -> usize {
+        /// A validator takes many times the bytes of its schema.
+        const COMPILED: usize = 8;
+        let texts = self.by_tool.values().flatten().map(|schema| schema.text().len());
+        self.by_tool.weight(0) + texts.sum::<usize>() * COMPILED
+    }
+
     pub fn of(&self, tool: Json<'_>) -> Option<Arc<OutputSchema>> {
         self.by_tool.get(&hash(&*tool.as_str()?))?.clone()
     }

@@ -270,3 +270,22 @@ fn a_task_is_checked_without_its_request_and_may_be_answered_late() {
     messages[1]["result"]["capabilities"] = json!({"tasks": {}});
     check(&messages, &[]);
 }
+
+#[test]
+fn too_many_sessions_at_once_are_forgotten_without_a_false_alarm() {
+    let entry =
+        |session: i64, message| format!("{{\"session\":\"s{session}\",\"message\":{message}}}\n");
+    let each = |message: Value| {
+        (0..500).map(|session| entry(session, message.to_string())).collect::<String>()
+    };
+    let pings = (1..180).map(|id| request(id, "ping", json!({})));
+    let log: String = session(LATE, &[])
+        .into_iter()
+        .chain(pings)
+        .chain([result(1, json!({}))])
+        .map(each)
+        .collect();
+    let (findings, tally) = lint_with(&LINTER, "a.log", &log);
+    assert_eq!(summarize(&findings), [""; 0]);
+    assert!(tally.skipped.keys().any(|reason| reason.contains("too many sessions")));
+}

@@ -70,7 +70,13 @@ fn endless(cx: &Context) -> Result<Vec<(Case, Via)>> {
     let faulty = traffic("--mb 5 --mix responses --fault-every 1")?;
     let params = json!({"name": "find", "arguments": {"query": "word ".repeat(40)}});
     let request = json!({"jsonrpc": "2.0", "id": "<n>", "method": "tools/call", "params": params});
+    let entry =
+        |session| format!("{}\n", json!({"session": format!("s{session}"), "message": request}));
     Ok(vec![
+        (
+            case("500 sessions, no request answered", (0..500).map(entry).collect(), 0, &[]),
+            Via::Pipe,
+        ),
         (case("clean traffic", clean.clone(), 0, &[]), Via::File),
         (case("clean traffic", clean, 0, &[]), Via::Pipe),
         (case("a fault in every message", faulty, 1, &[FAULT_RULE]), Via::Pipe),
@@ -188,15 +194,15 @@ fn write(input: &Input, to: impl Write) -> io::Result<()> {
     let mut to = BufWriter::with_capacity(1 << 16, to);
     for (text, bytes) in input {
         let copies = bytes.div_ceil(text.len());
-        match text.split_once("<n>") {
-            Some((start, end)) => (0..copies).try_for_each(|n| write!(to, "{start}{n}{end}"))?,
-            None => {
-                let block = text.repeat((MB / text.len()).clamp(1, copies));
-                let (blocks, rest) =
-                    (copies * text.len() / block.len(), copies * text.len() % block.len());
-                (0..blocks).try_for_each(|_| to.write_all(block.as_bytes()))?;
-                to.write_all(&block.as_bytes()[..rest])?;
-            }
+        if text.contains("<n>") {
+            let mut numbered = (0..copies).map(|n| text.replace("<n>", &n.to_string()));
+            numbered.try_for_each(|copy| to.write_all(copy.as_bytes()))?;
+        } else {
+            let block = text.repeat((MB / text.len()).clamp(1, copies));
+            let (blocks, rest) =
+                (copies * text.len() / block.len(), copies * text.len() % block.len());
+            (0..blocks).try_for_each(|_| to.write_all(block.as_bytes()))?;
+            to.write_all(&block.as_bytes()[..rest])?;
         }
     }
     to.flush()
