@@ -5,11 +5,18 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
+use std::thread;
+use std::time::Duration;
 
 /// Only Linux tells, through `/proc`, and only of the user's own programs.
 pub fn is_being_written(file: &Path) -> bool {
     static OPEN: LazyLock<HashSet<PathBuf>> = LazyLock::new(open_for_writing);
-    file.canonicalize().is_ok_and(|file| OPEN.contains(&file))
+    // A program that has just saved the file, or a child that it forked, soon lets go of it.
+    let is_still_open = |file: &PathBuf| {
+        thread::sleep(Duration::from_millis(200));
+        open_for_writing().contains(file)
+    };
+    file.canonicalize().is_ok_and(|file| OPEN.contains(&file) && is_still_open(&file))
 }
 
 fn open_for_writing() -> HashSet<PathBuf> {
