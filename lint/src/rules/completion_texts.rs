@@ -40,15 +40,18 @@ pub(crate) fn check<'a>(case: &mut Case<'a, '_>, values: Json<'a>) {
     for item in values.items() {
         if let Some(value) = item.as_str() {
             sieve.add(&value);
-            leaks::check(case, item, &value, &value);
+            leaks::check(case, item, &value, None);
             continue;
         }
         let fields = Fields::of(item);
         let value = fields.value.and_then(Json::as_str);
-        value.as_deref().inspect(|value| sieve.add(value));
-        for token in [fields.value, fields.title, fields.description] {
+        if let Some((token, value)) = fields.value.zip(value.as_deref()) {
+            sieve.add(value);
+            leaks::check(case, token, value, None);
+        }
+        for token in [fields.title, fields.description] {
             if let Some((token, text)) = token.zip(token.and_then(Json::as_str)) {
-                leaks::check(case, token, &text, value.as_deref().unwrap_or_default());
+                leaks::check(case, token, &text, Some(value.as_deref().unwrap_or_default()));
             }
         }
     }

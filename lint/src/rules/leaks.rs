@@ -45,27 +45,31 @@ pub(crate) static LEAKED_INTERNAL_DETAIL: Rule = Rule {
     }),
 };
 
-/// Checks one `text` of the item that has this `value`, which may be the value itself.
+/// Checks an item's value or, with that `value` beside it, its title or description.
 #[inline]
-pub(crate) fn check<'a>(case: &mut Case<'a, '_>, token: Json<'a>, text: &str, value: &str) {
+pub(crate) fn check<'a>(case: &mut Case<'a, '_>, token: Json<'a>, text: &str, value: Option<&str>) {
     let leaks = case.linter.detector.find(text);
     if !leaks.is_empty() {
         report_gravest(case, token, &leaks, text, value);
     }
 }
 
-/// A credential is always a fault. Anything else is one only if `value` does not show it too.
+/// What `value` shows too is no leak. A credential is a fault all the same, and is reported once.
 #[cold]
 fn report_gravest<'a>(
     case: &mut Case<'a, '_>,
     token: Json<'a>,
     leaks: &[Leak],
     text: &str,
-    value: &str,
+    value: Option<&str>,
 ) {
-    let value = essence(value);
+    let is_credential = |leak: &Leak| leak.class == Class::Credential;
+    let value_is_reported =
+        value.is_some_and(|value| case.linter.detector.find(value).iter().any(is_credential));
+    let value = essence(value.unwrap_or(text));
     let is_fault = |leak: &&Leak| {
-        leak.class == Class::Credential || !value.contains(&essence(&text[leak.range.clone()]))
+        (is_credential(leak) && !value_is_reported)
+            || !value.contains(&essence(&text[leak.range.clone()]))
     };
     let Some(leak) = leaks.iter().filter(is_fault).min_by_key(|leak| leak.class) else { return };
     let (rule, help) = match leak.class {

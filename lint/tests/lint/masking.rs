@@ -46,6 +46,17 @@ fn a_title_may_show_what_its_value_does() {
 }
 
 #[test]
+fn a_credential_in_both_value_and_title_is_one_fault() {
+    let both = json!([{"value": token(), "title": format!("Key {}", token())}]);
+    check(&[completion(1, both)], &["1 error leaked-credential /result/completion/values/0/value"]);
+    let labelled = json!([{"value": "Xk29vLq7Rm4Tz8Wb", "title": "password=Xk29vLq7Rm4Tz8Wb"}]);
+    check(
+        &[completion(1, labelled)],
+        &["1 error leaked-credential /result/completion/values/0/title"],
+    );
+}
+
+#[test]
 fn a_fingerprint_tells_nothing_of_the_secret() {
     let of = |title: &str| {
         lint(&completion(1, json!([{"value": "a", "title": title}])).to_string())[0].fingerprint
