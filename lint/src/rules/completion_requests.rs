@@ -12,6 +12,7 @@ use crate::conversation::Recent;
 use crate::envelope::{Envelope, hash};
 use crate::fault::{Fault, Faults, quote};
 use crate::judge::{Facts, Subject};
+use crate::validate::{Mismatch, Problem};
 use crate::{Example, Rule, Severity};
 
 pub(crate) static MALFORMED_COMPLETION_REQUEST: Rule = Rule {
@@ -63,15 +64,15 @@ pub(crate) static TITLE_SUBMITTED_AS_VALUE: Rule = Rule {
 };
 
 /// Gives a mismatch in a completion request its own rule, and says whether it did.
-pub(crate) fn reclassify(facts: &Facts<'_>, fault: &mut Fault) -> bool {
+pub(crate) fn reclassify(facts: &Facts<'_>, mismatch: &Mismatch<'_>, fault: &mut Fault) -> bool {
     let in_request = matches!(
         facts.subject,
         Subject::Call("completion/complete") | Subject::Instance("CompleteRequest")
     );
-    let applies = in_request
-        && fault.remedy.is_none()
-        && !fault.pointer.contains("/_meta")
-        && !fault.message.ends_with("`_meta`");
+    let lacks_meta =
+        matches!(mismatch.problem, Problem::Missing(property) if property.name == "_meta");
+    let is_about_meta = lacks_meta || fault.pointer.contains("/_meta");
+    let applies = in_request && fault.remedy.is_none() && !is_about_meta;
     if applies {
         fault.rule = &MALFORMED_COMPLETION_REQUEST;
     }

@@ -100,7 +100,7 @@ pub(crate) static INVALID_IN_LATER_REVISIONS: Rule = Rule {
 pub(crate) fn report<'a>(case: &mut Case<'a, '_>, mismatch: &Mismatch<'a>) {
     let (standard, facts) = (case.standard, case.facts);
     let fault = explain(case, mismatch);
-    completion_requests::reclassify(facts, fault);
+    completion_requests::reclassify(facts, mismatch, fault);
     results::reclassify(mismatch, fault);
     completion::reclassify(standard, mismatch, fault);
     // The completion rules count the items themselves, as old schemas have no limit.
@@ -125,7 +125,7 @@ pub(crate) fn report_overlooked<'a>(
         if undeclared.get(next).is_some_and(|member| member.contains(&start)) {
             let fault = explain(later, mismatch);
             // A completion's `context` is nobody's private field.
-            if !completion_requests::reclassify(facts, fault) {
+            if !completion_requests::reclassify(facts, mismatch, fault) {
                 fault.rule = &INVALID_IN_LATER_REVISIONS;
                 fault.soften(true).message += &format!(" in {revision}");
             }

@@ -52,6 +52,14 @@ fn the_limit_of_values_is_reported_once_in_every_revision() {
 }
 
 #[test]
+fn a_missing_meta_is_not_blamed_on_the_completion() {
+    check(
+        &[stateless(1, "tools/list", json!({})), complete(2, "p", "a")],
+        &["2 error missing-field /params"],
+    );
+}
+
+#[test]
 fn a_lone_completion_request_has_its_context_checked() {
     let mut message = complete(1, "p", "a");
     message["params"]["context"] = json!({"arguments": {"entry": 45}});
