@@ -50,6 +50,11 @@ impl<'a> Envelope<'a> {
         self.jsonrpc.is_none() && self.has_other_members
     }
 
+    /// The message's `result`, or the value itself if it is bare.
+    pub fn result_or_bare(&self) -> Option<Json<'a>> {
+        if self.is_absent() { Some(self.root) } else { self.result }
+    }
+
     pub fn param(&self, name: &str) -> Option<Json<'a>> {
         self.params?.get(name)
     }
@@ -66,6 +71,7 @@ impl<'a> Envelope<'a> {
 
 pub(crate) const PROTOCOL_VERSION: &str = "io.modelcontextprotocol/protocolVersion";
 pub(crate) const CLIENT_CAPABILITIES: &str = "io.modelcontextprotocol/clientCapabilities";
+pub(crate) const CLIENT_INFO: &str = "io.modelcontextprotocol/clientInfo";
 
 pub(crate) const PARSE_ERROR: i64 = -32700;
 pub(crate) const INVALID_REQUEST: i64 = -32600;

@@ -58,28 +58,42 @@ impl<'a> Facts<'a> {
     }
 }
 
+/// A revision, and how a message fits it.
+pub(crate) type Fit<'a> = (&'a Standard, Walk<'a>);
+
+/// With no evidence of its revision, a message is judged by the one that it fits best.
+pub(crate) struct BestFit<'a> {
+    pub best: Fit<'a>,
+    /// The likeliest revision, if a less likely one fits better.
+    displaced: Option<Fit<'a>>,
+}
+
+impl<'a> BestFit<'a> {
+    /// The earliest of those with the fewest mismatches. None is tried after one that fits.
+    pub fn among(mut fits: impl Iterator<Item = Fit<'a>>) -> Option<Self> {
+        let (mut best, mut displaced) = (fits.next()?, None);
+        while !best.1.mismatches.is_empty()
+            && let Some(other) = fits.next()
+        {
+            if other.1.mismatches.len() < best.1.mismatches.len() {
+                displaced.get_or_insert(std::mem::replace(&mut best, other));
+            }
+        }
+        Some(Self { best, displaced })
+    }
+}
+
 pub(crate) fn judge<'a>(linter: &'a Linter, facts: &'a Facts<'a>, faults: &mut Faults<'a>) {
     let envelope = Envelope::of(faults.message.json());
     rules::envelope::duplicate_keys(envelope.root, faults);
-    let result = if envelope.is_absent() { Some(envelope.root) } else { envelope.result };
+    let result = envelope.result_or_bare();
     let is_stateless = result.and_then(|result| result.get("resultType")).is_some();
     let likeliest = is_stateless.then_some(Revision::LATEST);
     let candidates = linter.schemas.candidates(facts.revision, likeliest);
-    let mut walks = candidates.filter_map(|it| Some((it, walk(it, facts, &envelope, result)?)));
-
-    // With no evidence of its revision, a message is judged by the one that it fits best.
-    let Some((mut standard, mut best)) = walks.next() else {
+    let walks = candidates.filter_map(|it| Some((it, walk(it, facts, &envelope)?)));
+    let Some(BestFit { best: (standard, best), displaced }) = BestFit::among(walks) else {
         return rules::methods::not_in_revision(facts, &envelope, faults);
     };
-    let mut displaced = None;
-    while !best.mismatches.is_empty()
-        && let Some((other, walk)) = walks.next()
-    {
-        if walk.mismatches.len() < best.mismatches.len() {
-            displaced.get_or_insert((standard, std::mem::replace(&mut best, walk)));
-            standard = other;
-        }
-    }
 
     let mut case = Case { linter, standard, facts, faults };
     for mismatch in &best.mismatches {
@@ -113,7 +127,6 @@ pub(crate) fn walk<'a>(
     standard: &'a Standard,
     facts: &Facts<'_>,
     envelope: &Envelope<'a>,
-    result: Option<Json<'a>>,
 ) -> Option<Walk<'a>> {
     let schema = &standard.schema;
     let id_of = |name: &str| schema.find(name).map(|definition| definition.id);
@@ -141,7 +154,7 @@ pub(crate) fn walk<'a>(
         }
         Subject::Result(name) => {
             let method = name.map_or(Some(None), |name| schema.method(name).map(Some))?;
-            let result = result?;
+            let result = envelope.result_or_bare()?;
             if let Some(id) = result_type(standard, method, facts, result) {
                 walk.definition(id, result);
             }

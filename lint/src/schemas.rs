@@ -119,7 +119,7 @@ impl Schemas {
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Standard> {
-        std::iter::once(()).flat_map(|()| self.candidates(None, self.forced))
+        self.candidates(None, self.forced)
     }
 }
 

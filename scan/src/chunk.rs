@@ -195,6 +195,7 @@ impl fmt::Debug for Message<'_> {
     }
 }
 
-fn tail(text: &str, length: usize) -> &str {
+/// The last `length` bytes at most, in whole characters.
+pub(crate) fn tail(text: &str, length: usize) -> &str {
     &text[text.ceil_char_boundary(text.len().saturating_sub(length))..]
 }

@@ -14,7 +14,7 @@ impl<'a> Move<'a, '_> {
         let (facts, target) = (self.case.facts, &self.case.standard.schema);
         let (name, at) = match facts.subject {
             Subject::Call(name) => (name, self.envelope.method),
-            Subject::Result(Some(name)) => (name, self.result),
+            Subject::Result(Some(name)) => (name, self.envelope.result_or_bare()),
             Subject::Instance(name) if target.find(name).is_none() => {
                 return self.report_type(name);
             }
@@ -64,7 +64,9 @@ impl<'a> Move<'a, '_> {
     /// Reports a task or a request for input that the target does not answer this method with.
     pub(super) fn check_interim_result(&mut self) -> bool {
         let (facts, target) = (self.case.facts, &self.case.standard.schema);
-        let (Subject::Result(method), Some(result)) = (facts.subject, self.result) else {
+        let (Subject::Result(method), Some(result)) =
+            (facts.subject, self.envelope.result_or_bare())
+        else {
             return false;
         };
         let (name, help) = match result.get("resultType") {

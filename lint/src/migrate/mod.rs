@@ -19,7 +19,7 @@ use mcplumb_schema::{Revision, Schema};
 
 use crate::envelope::Envelope;
 use crate::fault::{Fault, Faults};
-use crate::judge::{self, Facts, Subject};
+use crate::judge::{self, BestFit, Facts, Fit, Subject};
 use crate::rules::lifecycle::Era;
 use crate::rules::{self, Case};
 use crate::schemas::Standard;
@@ -98,9 +98,8 @@ impl Migration {
         // Faults of their own can borrow from the target, which the caller knows nothing of.
         let mut own = Faults::new(faults.message, Default::default());
         let envelope = Envelope::of(own.message.json());
-        let result = if envelope.is_absent() { Some(envelope.root) } else { envelope.result };
         let case = Case { linter, standard: &self.target, facts, faults: &mut own };
-        Move { migration: self, case, envelope, result }.check();
+        Move { migration: self, case, envelope }.check();
         // What the conversation holds against the message is the linter's to report.
         faults.notes.faults = own.notes.faults;
         faults.notes.unchecked = own.notes.unchecked.or(faults.notes.unchecked);
@@ -112,7 +111,6 @@ struct Move<'a, 'f> {
     migration: &'a Migration,
     case: Case<'a, 'f>,
     envelope: Envelope<'a>,
-    result: Option<Json<'a>>,
 }
 
 impl<'a> Move<'a, '_> {
@@ -146,7 +144,7 @@ impl<'a> Move<'a, '_> {
     /// The linter's walk, and the envelope too if the message has one.
     fn walk(&self, standard: &'a Standard) -> Option<Walk<'a>> {
         let schema = &standard.schema;
-        let mut walk = judge::walk(standard, self.case.facts, &self.envelope, self.result)?;
+        let mut walk = judge::walk(standard, self.case.facts, &self.envelope)?;
         let named = |names: &[&str]| names.iter().find_map(|it| Some(schema.find(it)?.id));
         let whole = match self.case.facts.subject {
             _ if self.envelope.jsonrpc.is_none() => None,
@@ -179,16 +177,9 @@ impl<'a> Move<'a, '_> {
     }
 
     /// The revision that the message fits best, and how it fits.
-    fn source(&self) -> Option<(&'a Standard, Walk<'a>)> {
-        let mut best: Option<(_, Walk<'a>)> = None;
-        for (source, walk) in self.sources().filter_map(|it| Some((it, self.walk(it)?))) {
-            if walk.mismatches.is_empty() {
-                return Some((source, walk));
-            }
-            let count = walk.mismatches.len();
-            best = best.filter(|(_, it)| it.mismatches.len() <= count).or(Some((source, walk)));
-        }
-        best
+    fn source(&self) -> Option<Fit<'a>> {
+        let fits = self.sources().filter_map(|source| Some((source, self.walk(source)?)));
+        Some(BestFit::among(fits)?.best)
     }
 
     fn invalid_today(&mut self) {

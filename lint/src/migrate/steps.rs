@@ -5,14 +5,12 @@ use mcplumb_schema::{Property, Revision};
 use serde_json::{Map, Value, json};
 
 use super::Move;
-use crate::envelope::{CLIENT_CAPABILITIES, Envelope, PROTOCOL_VERSION};
+use crate::envelope::{CLIENT_CAPABILITIES, CLIENT_INFO, Envelope, PROTOCOL_VERSION};
 use crate::fault::Remedy;
 use crate::rules::completion;
 use crate::rules::lifecycle::Era;
 use crate::validate::{Mismatch, Problem};
 use crate::{Safety, edit};
-
-const CLIENT_INFO: &str = "io.modelcontextprotocol/clientInfo";
 
 /// What a client said of itself in `initialize`.
 pub(crate) struct Opening {
@@ -44,7 +42,7 @@ impl<'a> Move<'a, '_> {
         }
         let envelope = &self.envelope;
         let is = |known: Option<Json<'_>>| known.is_some_and(|it| it.same(object));
-        let is_result = is(self.result.or(Some(envelope.root)));
+        let is_result = is(self.envelope.result_or_bare().or(Some(envelope.root)));
         let is_request =
             is(Some(envelope.root)) || is(envelope.params) || is(envelope.param("_meta"));
         let (value, title) = match property.name.as_str() {

@@ -4,7 +4,7 @@ use mcplumb_scan::json::Json;
 use mcplumb_schema::Revision;
 
 use super::{Case, STATELESS_READ};
-use crate::envelope::{CLIENT_CAPABILITIES, PROTOCOL_VERSION};
+use crate::envelope::{CLIENT_CAPABILITIES, CLIENT_INFO, PROTOCOL_VERSION};
 use crate::fault::quote;
 use crate::{Example, Rule, Severity};
 
@@ -37,12 +37,8 @@ pub(crate) static INVALID_TRACEPARENT: Rule = Rule {
 };
 
 /// From 2026-07-28 on, nearly every message has these, so they are not parsed each time.
-const USUAL_KEYS: [&str; 4] = [
-    PROTOCOL_VERSION,
-    CLIENT_CAPABILITIES,
-    "io.modelcontextprotocol/clientInfo",
-    "io.modelcontextprotocol/serverInfo",
-];
+const USUAL_KEYS: [&str; 4] =
+    [PROTOCOL_VERSION, CLIENT_CAPABILITIES, CLIENT_INFO, "io.modelcontextprotocol/serverInfo"];
 
 pub(crate) fn check<'a>(case: &mut Case<'a, '_>, meta: Json<'a>) {
     if case.standard.revision >= Revision::V2025_06_18 {

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use memchr::memmem::Finder;
 
 use super::{NEARBY, Scope, Sea, Step};
-use crate::chunk::What;
+use crate::chunk::{What, tail};
 use crate::envelope::{has_only_envelope_keys, is_message, starts_like_message};
 use crate::format::Format;
 use crate::item::{Context, Skip};
@@ -202,7 +202,7 @@ pub fn hints_at_cut(text: &str) -> bool {
 pub(super) fn has_truncation_marker(text: &str) -> bool {
     static TRUNCATED: LazyLock<Finder> = LazyLock::new(|| Finder::new("truncated"));
     TRUNCATED.find_iter(text.as_bytes()).any(|at| {
-        let before = &text[text.ceil_char_boundary(at.saturating_sub(32))..at];
+        let before = tail(&text[..at], 32);
         let kept = before.rsplit_once(['[', '(', '<']).map_or(before, |(kept, _)| kept).trim_end();
         kept.ends_with("...") || kept.ends_with('…')
     })
