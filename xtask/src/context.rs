@@ -10,6 +10,8 @@ use anyhow::{Context as _, Result, bail};
 
 use crate::toolchains;
 
+static BINARY: OnceLock<PathBuf> = OnceLock::new();
+
 /// The repository's root.
 pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is inside the repository")
@@ -25,6 +27,9 @@ pub struct Selection {
     /// The folder of reference material [default: ../shared, from the repository's root]
     #[arg(long, value_name = "DIR")]
     shared: Option<PathBuf>,
+    /// The mcplumb binary to check [default: a new release build]
+    #[arg(long, value_name = "FILE")]
+    binary: Option<PathBuf>,
     /// The parts to run [default: all]
     #[arg(value_name = "PART")]
     parts: Vec<String>,
@@ -52,6 +57,10 @@ impl Selection {
             fs::remove_dir_all(&scratch)?;
         }
         fs::create_dir_all(&scratch)?;
+        if let Some(binary) = &self.binary {
+            let binary = std::path::absolute(binary)?;
+            BINARY.get_or_init(|| binary);
+        }
         Ok(Context { root: root(), shared, scratch })
     }
 }
@@ -65,9 +74,8 @@ pub struct Context {
 }
 
 impl Context {
-    /// The release build of `mcplumb`, made when first asked for.
+    /// The binary given with `--binary`, or else a release build that is made on first use.
     pub fn mcplumb(&self) -> Result<&'static Path> {
-        static BINARY: OnceLock<PathBuf> = OnceLock::new();
         if BINARY.get().is_none() {
             let build = ["build", "--release", "--package", "mcplumb"];
             toolchains::run(Command::new(env!("CARGO")).args(build).current_dir(self.root))?;
