@@ -11,6 +11,7 @@ mod files;
 mod github;
 #[cfg(test)]
 mod manual;
+mod probe;
 mod report;
 pub mod terminal;
 

@@ -1,5 +1,6 @@
 //! A JSON-RPC client that is bounded in time, count and memory, and keeps a recording.
 
+use std::collections::HashSet;
 use std::time::{Duration, Instant};
 use std::{fmt, thread};
 
@@ -87,6 +88,10 @@ pub struct Client {
     pub(crate) revision: Option<Revision>,
     /// Whether a result came for a request that was no longer awaited.
     pub(crate) saw_late_result: bool,
+    /// Whether to declare sampling, elicitation and roots.
+    pub(crate) declares_capabilities: bool,
+    /// The methods of the notifications that have come, until someone removes them.
+    pub(crate) notified: HashSet<String>,
     pub(crate) requests: usize,
     /// The recording's line that holds the latest request.
     pub(crate) request_line: usize,
@@ -107,6 +112,8 @@ impl Client {
             limits,
             revision: None,
             saw_late_result: false,
+            declares_capabilities: false,
+            notified: HashSet::new(),
             requests: 0,
             request_line: 0,
             session: Session::new(),
@@ -150,7 +157,7 @@ impl Client {
         }
         self.requests += 1;
         let (id, mut params) = (self.requests, params.clone());
-        if let Some(meta) = self.revision.and_then(handshake::request_meta) {
+        if let Some(meta) = self.request_meta() {
             params["_meta"] = meta;
         }
         (self.requested, self.request_line) = (Instant::now(), self.lines + 1);
@@ -170,7 +177,8 @@ impl Client {
                 return Err(Error::Flood(format!("over {} MiB in all", MAX_RECORDING_BYTES >> 20)));
             }
             let Some(mut message) = decode(&line, id)? else { continue };
-            if message.get("method").is_some() {
+            if let Some(method) = message["method"].as_str() {
+                self.notified.insert(method.to_owned());
                 self.answer_server(&message)?;
             } else if is_id(&message["id"], id) {
                 let outcome = match &message["error"] {
@@ -224,19 +232,22 @@ impl Client {
         Err(Error::RateLimited)
     }
 
-    /// This client declares no capability, so `ping` is all that it serves.
+    /// Answers a server's request. This client has no roots, and declines to sample or elicit.
     fn answer_server(&mut self, message: &Value) -> Result<(), Error> {
         let id = &message["id"];
         let takes_requests = self.revision.is_none_or(handshake::is_stateful);
         if !(takes_requests && (id.is_string() || id.is_number())) {
             return Ok(());
         }
-        self.send(&if message["method"] == "ping" {
-            json!({"jsonrpc": "2.0", "id": id, "result": {}})
-        } else {
-            let error = json!({"code": Refusal::METHOD_NOT_FOUND, "message": "Method not found"});
-            json!({"jsonrpc": "2.0", "id": id, "error": error})
-        })
+        let error = |code, message| ("error", json!({"code": code, "message": message}));
+        let (member, value) = match (message["method"].as_str(), self.declares_capabilities) {
+            (Some("ping"), _) => ("result", json!({})),
+            (Some("roots/list"), true) => ("result", json!({"roots": []})),
+            (Some("elicitation/create"), true) => ("result", json!({"action": "decline"})),
+            (Some("sampling/createMessage"), true) => error(-1, "The request was declined"),
+            _ => error(Refusal::METHOD_NOT_FOUND, "Method not found"),
+        };
+        self.send(&json!({"jsonrpc": "2.0", "id": id, member: value}))
     }
 
     fn send(&mut self, message: &Value) -> Result<(), Error> {

@@ -83,7 +83,9 @@ impl Client {
     fn restart(&mut self) -> Result<&mut Self, Error> {
         // The old server must be gone first: it may hold a port or a lock.
         self.hang_up();
+        let declares_capabilities = self.declares_capabilities;
         *self = Self::new(self.endpoint.clone(), self.limits)?;
+        self.declares_capabilities = declares_capabilities;
         Ok(self)
     }
 
@@ -130,7 +132,7 @@ impl Client {
 
     fn initialize(&mut self, proposed: Revision) -> Result<Server, Error> {
         self.revision = None;
-        let params = json!({"protocolVersion": proposed.name(), "capabilities": {}, "clientInfo": identity()});
+        let params = json!({"protocolVersion": proposed.name(), "capabilities": self.capabilities(proposed), "clientInfo": identity()});
         let outcome = self.call("initialize", &params)?.outcome;
         let result =
             outcome.map_err(|refusal| Error::Refused { method: "initialize".into(), refusal })?;
@@ -154,15 +156,24 @@ pub(crate) fn is_stateful(revision: Revision) -> bool {
     revision <= LAST_STATEFUL
 }
 
-/// The `_meta` that every request carries in place of a handshake.
-pub(crate) fn request_meta(revision: Revision) -> Option<Value> {
-    (!is_stateful(revision)).then(|| {
-        json!({
+impl Client {
+    /// The `_meta` that every request carries in place of a handshake.
+    pub(crate) fn request_meta(&self) -> Option<Value> {
+        let revision = self.revision.filter(|revision| !is_stateful(*revision))?;
+        Some(json!({
             "io.modelcontextprotocol/protocolVersion": revision.name(),
             "io.modelcontextprotocol/clientInfo": identity(),
-            "io.modelcontextprotocol/clientCapabilities": {},
-        })
-    })
+            "io.modelcontextprotocol/clientCapabilities": self.capabilities(revision),
+        }))
+    }
+
+    fn capabilities(&self, revision: Revision) -> Value {
+        match revision {
+            _ if !self.declares_capabilities => json!({}),
+            Revision::V2024_11_05 | Revision::V2025_03_26 => json!({"sampling": {}, "roots": {}}),
+            _ => json!({"sampling": {}, "elicitation": {}, "roots": {}}),
+        }
+    }
 }
 
 fn identity() -> Value {

@@ -17,7 +17,7 @@ pub use catalog::Target;
 pub use client::{Client, Limits, Refusal, Reply};
 pub use error::Error;
 pub use handshake::Server;
-pub use process::{end_servers_on_signal, raise_signal_of};
+pub use process::{Program, end_servers_on_signal, raise_signal_of};
 pub use transport::{Endpoint, Header};
 
 /// The longest message that is kept in memory.

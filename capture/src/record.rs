@@ -28,7 +28,8 @@ pub fn record(
     warn: impl Fn(io::Error) + Send + Sync + 'static,
 ) -> Result<ExitStatus, Error> {
     let signals = SignalRelay::listen();
-    let (mut server, to_server, from_server) = process::spawn(command, |command| command)?;
+    let (mut server, to_server, from_server) =
+        process::spawn(&command.to_vec().into(), |command| command)?;
     let file = recording::append_to(out).map_err(&warn).ok();
     let tape = Tape { session: Session::new(), file: Mutex::new(file), warn: Box::new(warn) };
     let tape = Arc::new(tape);

@@ -1,19 +1,15 @@
 use std::ffi::OsString;
-use std::io::{self, Read, Write};
-use std::ops::ControlFlow;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::Result;
-use mcplumb_capture::probe::{self, Argument, Fault, Observation};
-use mcplumb_capture::{Endpoint, Limits, end_servers_on_signal, recording};
-use mcplumb_lint::rules::probe as rules;
-use mcplumb_lint::{Finding, Fixed, Tally};
+use mcplumb_capture::probe::{Options, probe};
+use mcplumb_capture::{Endpoint, end_servers_on_signal, recording};
 
-use crate::check::{self, Engine, Input, Job, Lint, Plan};
+use crate::check::{self, Plan};
+use crate::probe::{LimitArgs, lint, overview};
 use crate::report::{self, Fixes, Format, Report};
-use crate::terminal::{self, counted, safe};
-use crate::{Outcome, files};
+use crate::{Outcome, files, terminal};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -51,137 +47,40 @@ pub struct Args {
     #[command(flatten)]
     report: report::Options,
 
-    /// How long to wait for each answer: seconds, or with a unit as in 500ms
-    #[arg(long, help_heading = "Limits", value_name = "TIME", default_value = "10s", value_parser = time)]
-    timeout: Duration,
-
-    /// Send no request after this long
-    #[arg(long, help_heading = "Limits", value_name = "TIME", default_value = "5m", value_parser = time)]
-    max_time: Duration,
-
-    /// Send at most this many requests
-    #[arg(long, help_heading = "Limits", value_name = "N", default_value_t = 5000)]
-    max_requests: usize,
+    #[command(flatten)]
+    limits: LimitArgs,
 
     /// A stdio server's program and its arguments
     #[arg(last = true)]
     command: Vec<OsString>,
 }
 
-fn time(text: &str) -> Result<Duration> {
-    Ok(match text.parse() {
-        Ok(seconds) => Duration::try_from_secs_f64(seconds)?,
-        Err(_) => humantime::parse_duration(text)?,
-    })
-}
-
 pub fn run(args: Args) -> Result<Outcome> {
-    let Args { timeout, max_time, max_requests, .. } = args;
     let headers = args.headers.iter().map(|header| header.parse()).collect::<Result<_, _>>()?;
-    let endpoint =
-        args.url.map_or(Endpoint::Command(args.command), |url| Endpoint::Url { url, headers });
+    let endpoint = args
+        .url
+        .map_or(Endpoint::Command(args.command.into()), |url| Endpoint::Url { url, headers });
     let path = args.out.as_deref().unwrap_or(Path::new("<probe>"));
     let name = files::name(path);
     let mut plan = Plan::new(args.check)?;
     let revision = plan.revision_for(path)?;
 
     end_servers_on_signal()?;
-    let seen = probe::probe(endpoint, revision, Limits { timeout, max_time, max_requests })?;
+    let seen = probe(endpoint, &Options::new(revision, args.limits.limits()))?;
     let overview = overview(&seen);
     // A server that never came up must not cost the user a good fixture.
     let out = args.out.as_deref().filter(|out| seen.server.is_some() || !out.exists());
     let saved = out.map_or(Ok(()), |out| recording::save(out, &seen.recording));
 
-    plan.add(path, Input::Bytes(seen.recording.into_bytes()))?;
-    plan.apply_baselines(None)?;
     if args.report.format == Format::Text {
         terminal::print(overview)?;
     } else {
         io::stderr().write_all(overview.as_bytes())?;
     }
     let mut report = Report::new(args.report, Fixes::Unavailable);
-    let mut remarks: Vec<_> = seen.observations.into_iter().map(remark).collect();
-    remarks.sort_by_key(|remark| remark.line);
-    check::check(&plan, &Remarking(remarks), &mut report, |_, _| true)?;
-
+    lint(&mut plan, path, &seen, &mut report)?;
     if let Err(cause) = saved {
         report.failure(&name, format_args!("cannot write {name}: {cause}"));
     }
-    if let Some(failure) = seen.failure {
-        let linter = &plan.jobs[0].linter;
-        report.failure(&name, linter.mask(&failure));
-        for line in seen.stderr.lines().filter(|line| !line.trim().is_empty()) {
-            terminal::note(format_args!("server's stderr: {}", linter.mask(line)));
-        }
-    }
     Ok(report.finish()?)
-}
-
-/// The rules of the protocol, and what the probe saw for itself.
-struct Remarking(Vec<rules::Remark>);
-
-impl Engine for Remarking {
-    fn find(
-        &self,
-        job: &Job,
-        reader: impl Read + Send,
-        threads: usize,
-        sink: impl FnMut(Finding) -> ControlFlow<()> + Send,
-    ) -> io::Result<Tally> {
-        job.linter.lint_with_remarks(reader, &self.0, threads, sink)
-    }
-
-    fn fix(&self, job: &Job, text: &str, wanted: impl Fn(&Finding) -> bool + Sync) -> Fixed {
-        Lint.fix(job, text, wanted)
-    }
-}
-
-fn remark(Observation { fault, line, pointer, message }: Observation) -> rules::Remark {
-    let (rule, help) = match fault {
-        Fault::TitleNotMatched => {
-            (&rules::TITLE_NOT_MATCHED, "match what was typed against `title` as well as `value`")
-        }
-        Fault::UnknownReferenceAccepted => {
-            (&rules::UNKNOWN_REFERENCE_ACCEPTED, "check `ref`, and answer with error -32602")
-        }
-        Fault::FailedRequest => {
-            (&rules::FAILED_REQUEST, "with nothing to offer, send an empty list")
-        }
-        Fault::EndlessListing => (
-            &rules::ENDLESS_LISTING,
-            "honour `cursor`, and leave `nextCursor` out of the last page",
-        ),
-        Fault::IncompleteProbe => {
-            (&rules::INCOMPLETE_PROBE, "nothing after this request was checked")
-        }
-    };
-    rules::Remark { rule, line: line as u64, pointer, message, help }
-}
-
-/// What the server lists, and how fast each argument completed.
-fn overview(seen: &probe::Outcome) -> String {
-    let Some(server) = &seen.server else { return String::new() };
-    let listed: Vec<_> = seen.listed.iter().map(|(noun, count)| counted(count, noun)).collect();
-    let listed = if listed.is_empty() { "nothing listed".to_owned() } else { listed.join(", ") };
-    let name = safe(server.name.as_deref().unwrap_or("The server"));
-    let mut text = format!("{name} speaks {}: {listed}.\n", server.revision);
-    if !server.may_complete() {
-        text += "It does not declare the `completions` capability, so none were asked for.\n";
-    }
-    if !seen.arguments.is_empty() {
-        text += "\n      lines   values  requests     median    slowest  argument\n";
-        text.extend(seen.arguments.iter().map(row));
-    }
-    text + "\n"
-}
-
-fn row(Argument { target, name, lines, values, latencies }: &Argument) -> String {
-    let values = values.map_or("refused".to_owned(), |count| count.to_string());
-    let lines = format!("{}-{}", lines.start(), lines.end());
-    let requests = latencies.len();
-    let [median, slowest] =
-        [requests / 2, requests - 1].map(|at| latencies[at].as_secs_f64() * 1e3);
-    let (target, name) = (safe(target), safe(name));
-    let times = format!("{median:>6.1} ms  {slowest:>6.1} ms");
-    format!("{lines:>11}  {values:>7}  {requests:>8}  {times}  {name} of {target}\n")
 }

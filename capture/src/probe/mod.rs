@@ -43,7 +43,7 @@ pub struct Argument {
 }
 
 /// A fault that shows only to a client that knows why it asked.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Observation {
     pub fault: Fault,
     /// The recording's line, from 1, and the place in its message.
@@ -62,16 +62,33 @@ pub enum Fault {
     IncompleteProbe,
 }
 
-/// Probes the server at `endpoint`, in `revision` if one is given.
+/// What a probe does.
+#[derive(Debug, Clone)]
+pub struct Options {
+    /// The revision to speak. Without one, the latest that the server speaks is used.
+    pub revision: Option<Revision>,
+    pub limits: Limits,
+    /// Whether to stop after the listings.
+    pub listings_only: bool,
+    /// Whether to declare sampling, elicitation and roots. Some servers list more tools then.
+    pub declare_capabilities: bool,
+}
+
+impl Options {
+    /// The options of a full probe.
+    pub fn new(revision: Option<Revision>, limits: Limits) -> Self {
+        Self { revision, limits, listings_only: false, declare_capabilities: false }
+    }
+}
+
+/// Probes the server at `endpoint`.
 ///
 /// Once the server is started, a failure is part of the outcome: what came before it still counts.
-pub fn probe(
-    endpoint: Endpoint,
-    revision: Option<Revision>,
-    limits: Limits,
-) -> Result<Outcome, Error> {
-    let mut walk = Walk { client: Client::new(endpoint, limits)?, outcome: Outcome::default() };
-    if let Err(error) = walk.run(revision) {
+pub fn probe(endpoint: Endpoint, options: &Options) -> Result<Outcome, Error> {
+    let mut client = Client::new(endpoint, options.limits)?;
+    client.declares_capabilities = options.declare_capabilities;
+    let mut walk = Walk { client, outcome: Outcome::default() };
+    if let Err(error) = walk.run(options) {
         let option = if matches!(error, Error::Timeout { .. }) { " (--timeout)" } else { "" };
         let failure = walk.client.endpoint.conceal(format!("{error}{option}"));
         let message = format!("the probe stopped here: {failure}");
@@ -88,13 +105,15 @@ struct Walk {
 }
 
 impl Walk {
-    fn run(&mut self, revision: Option<Revision>) -> Result<(), Error> {
-        let server = self.client.connect(revision)?;
+    fn run(&mut self, options: &Options) -> Result<(), Error> {
+        let server = self.client.connect(options.revision)?;
         let mut shown = server.clone();
         shown.name = shown.name.map(|name| self.client.endpoint.conceal(name));
         self.outcome.server = Some(shown);
         // Ahead of the listings, this is no client's mistake, even to whoever lints it later.
-        let completes = server.may_complete() && self.try_unknown_reference(&server)?;
+        let completes = !options.listings_only
+            && server.may_complete()
+            && self.try_unknown_reference(&server)?;
         let targets = self.list_everything(&server)?;
         for target in targets.iter().filter(|_| completes) {
             let mut earlier = Map::new();
@@ -133,7 +152,13 @@ impl Walk {
     fn list_everything(&mut self, server: &Server) -> Result<Vec<Target>, Error> {
         let mut targets = Vec::new();
         for kind in KINDS.iter().filter(|kind| server.declares(kind.capability)) {
-            let listing = self.client.list(kind)?;
+            let changed = format!("notifications/{}/list_changed", kind.capability);
+            self.client.notified.remove(&changed);
+            let mut listing = self.client.list(kind)?;
+            // Some servers add entries once they know the client's capabilities.
+            if self.client.notified.remove(&changed) {
+                listing = self.client.list(kind)?;
+            }
             // The linter itself reports a declared method that is not found.
             self.observe_refusal(kind.method, &listing.last, &[Refusal::METHOD_NOT_FOUND]);
             if listing.loops {

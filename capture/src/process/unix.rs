@@ -1,6 +1,5 @@
 //! Process groups and signals.
 
-use std::ffi::OsString;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, ChildStdin, ChildStdout, ExitStatus, Stdio};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -13,7 +12,7 @@ use signal_hook::consts::signal::*;
 use signal_hook::iterator::Signals;
 use signal_hook::low_level::emulate_default_handler;
 
-use super::{allow_grace, spawn};
+use super::{Program, allow_grace, spawn};
 use crate::Error;
 
 /// The process groups that [`spawn_tree`] started and [`end_tree`] has not yet ended.
@@ -23,9 +22,9 @@ fn groups() -> MutexGuard<'static, Vec<Pid>> {
 }
 
 /// Starts a server in a group of its own, since launchers such as `npx` run it as a grandchild.
-pub(crate) fn spawn_tree(words: &[OsString]) -> Result<(Child, ChildStdin, ChildStdout), Error> {
+pub(crate) fn spawn_tree(program: &Program) -> Result<(Child, ChildStdin, ChildStdout), Error> {
     let mut groups = groups();
-    let spawned = spawn(words, |command| command.stderr(Stdio::piped()).process_group(0))?;
+    let spawned = spawn(program, |command| command.stderr(Stdio::piped()).process_group(0))?;
     groups.push(Pid::from_child(&spawned.0));
     Ok(spawned)
 }

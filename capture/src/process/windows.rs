@@ -1,13 +1,12 @@
 //! Windows has no signals to relay: a console's Ctrl-C reaches every process attached to it.
 
-use std::ffi::OsString;
 use std::io;
 use std::process::{Child, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
 
 use crate::Error;
 
-pub(crate) fn spawn_tree(words: &[OsString]) -> Result<(Child, ChildStdin, ChildStdout), Error> {
-    super::spawn(words, |command| command.stderr(Stdio::piped()))
+pub(crate) fn spawn_tree(program: &Program) -> Result<(Child, ChildStdin, ChildStdout), Error> {
+    super::spawn(program, |command| command.stderr(Stdio::piped()))
 }
 
 pub(crate) fn end_tree(server: &mut Child) {

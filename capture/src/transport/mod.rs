@@ -5,20 +5,19 @@ mod http;
 mod sse;
 mod stdio;
 
-use std::ffi::OsString;
 use std::time::Duration;
 
 pub use header::Header;
 use mcplumb_schema::Revision;
 use serde_json::Value;
 
-use crate::Error;
+use crate::{Error, Program};
 
 /// Where a server is.
 #[derive(Clone)]
 pub enum Endpoint {
     /// A program and its arguments, spoken to over stdio.
-    Command(Vec<OsString>),
+    Command(Program),
     /// A Streamable HTTP endpoint.
     Url { url: String, headers: Vec<Header> },
 }
@@ -26,7 +25,7 @@ pub enum Endpoint {
 impl Endpoint {
     pub(crate) fn open(&self) -> Result<Box<dyn Transport>, Error> {
         Ok(match self {
-            Self::Command(words) => Box::new(stdio::Stdio::start(words)?),
+            Self::Command(program) => Box::new(stdio::Stdio::start(program)?),
             Self::Url { url, headers } => Box::new(http::Http::new(url, headers)?),
         })
     }

@@ -1,7 +1,6 @@
 //! The stdio transport. Each pipe has a thread, so that no server can block the client.
 
 use std::collections::VecDeque;
-use std::ffi::OsString;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::Child;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, SyncSender};
@@ -13,7 +12,7 @@ use serde_json::Value;
 
 use super::{LastWords, Transport};
 use crate::process::{self, GRACE};
-use crate::{Error, MAX_MESSAGE_BYTES};
+use crate::{Error, MAX_MESSAGE_BYTES, Program};
 
 const STDERR_BYTES_KEPT: usize = 2000;
 const PARTING_BYTES_KEPT: usize = 64 << 10;
@@ -34,8 +33,8 @@ impl Drop for Stdio {
 }
 
 impl Stdio {
-    pub fn start(words: &[OsString]) -> Result<Self, Error> {
-        let (mut child, mut stdin, stdout) = process::spawn_tree(words)?;
+    pub fn start(program: &Program) -> Result<Self, Error> {
+        let (mut child, mut stdin, stdout) = process::spawn_tree(program)?;
         let (input, unsent) = mpsc::channel::<String>();
         thread::spawn(move || unsent.iter().try_for_each(|line| stdin.write_all(line.as_bytes())));
         let (lines, output) = mpsc::sync_channel(1);

@@ -6,7 +6,7 @@ use std::net::{TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
 use std::thread;
 
-use mcplumb_capture::probe::{Outcome, probe};
+use mcplumb_capture::probe::{Options, Outcome, probe};
 use mcplumb_capture::{Endpoint, Limits};
 use serde_json::{Value, json};
 
@@ -73,7 +73,8 @@ impl Mock {
 
     pub fn probe(&self, headers: &[&str], limits: Limits) -> Outcome {
         let headers = headers.iter().map(|header| header.parse().unwrap()).collect();
-        probe(Endpoint::Url { url: self.url.clone(), headers }, None, limits).unwrap()
+        probe(Endpoint::Url { url: self.url.clone(), headers }, &Options::new(None, limits))
+            .unwrap()
     }
 }
 

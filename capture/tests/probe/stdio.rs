@@ -1,6 +1,6 @@
 use std::process::Command;
 
-use mcplumb_capture::probe::{Outcome, probe};
+use mcplumb_capture::probe::{Options, Outcome, probe};
 use mcplumb_capture::{Endpoint, Error, Limits};
 use mcplumb_schema::Revision;
 
@@ -15,7 +15,7 @@ discovered() { reply '"result":{"supportedVersions":["2026-07-28"],"capabilities
 
 fn run(script: &str, revision: Option<Revision>, limits: Limits) -> Outcome {
     let words = ["sh", "-c", &format!("{PRELUDE}{script}")].map(Into::into);
-    probe(Endpoint::Command(words.to_vec()), revision, limits).unwrap()
+    probe(Endpoint::Command(words.to_vec().into()), &Options::new(revision, limits)).unwrap()
 }
 
 fn serve(cases: &str, revision: Option<Revision>) -> Outcome {
@@ -93,7 +93,10 @@ fn a_hung_server_is_ended_with_its_children() {
 
 #[test]
 fn a_missing_program_is_named() {
-    let error =
-        probe(Endpoint::Command(vec!["./no-such-server".into()]), None, LIMITS).unwrap_err();
+    let error = probe(
+        Endpoint::Command(vec!["./no-such-server".into()].into()),
+        &Options::new(None, LIMITS),
+    )
+    .unwrap_err();
     assert!(matches!(error, Error::Start { program, .. } if program == "./no-such-server"));
 }

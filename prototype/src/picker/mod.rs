@@ -28,7 +28,7 @@ type Arguments = Map<String, Value>;
 
 pub fn run(command: Vec<OsString>) -> Result<()> {
     end_servers_on_signal()?;
-    let mut client = Client::new(Endpoint::Command(command), LIMITS)?;
+    let mut client = Client::new(Endpoint::Command(command.into()), LIMITS)?;
     let server = client.connect(None)?;
     let targets = client.targets(&server)?;
     ensure!(!targets.is_empty(), "the server lists no prompt and no resource template");

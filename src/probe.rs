@@ -1,0 +1,137 @@
+//! What the commands that probe a server share: the limits, linting the recording, the overview.
+
+use std::io::{self, Read};
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::Result;
+use mcplumb_capture::Limits;
+use mcplumb_capture::probe::{self, Argument, Fault, Observation};
+use mcplumb_lint::rules::probe as rules;
+use mcplumb_lint::{Finding, Fixed, Tally};
+
+use crate::check::{self, Engine, Input, Job, Lint, Plan};
+use crate::files;
+use crate::report::Report;
+use crate::terminal::{self, counted, safe};
+
+#[derive(clap::Args)]
+pub struct LimitArgs {
+    /// How long to wait for each answer: seconds, or with a unit as in 500ms
+    #[arg(long, help_heading = "Limits", value_name = "TIME", default_value = "10s", value_parser = time)]
+    timeout: Duration,
+
+    /// Send no request after this long
+    #[arg(long, help_heading = "Limits", value_name = "TIME", default_value = "5m", value_parser = time)]
+    max_time: Duration,
+
+    /// Send at most this many requests
+    #[arg(long, help_heading = "Limits", value_name = "N", default_value_t = 5000)]
+    max_requests: usize,
+}
+
+impl LimitArgs {
+    pub fn limits(&self) -> Limits {
+        let Self { timeout, max_time, max_requests } = *self;
+        Limits { timeout, max_time, max_requests }
+    }
+}
+
+fn time(text: &str) -> Result<Duration> {
+    Ok(match text.parse() {
+        Ok(seconds) => Duration::try_from_secs_f64(seconds)?,
+        Err(_) => humantime::parse_duration(text)?,
+    })
+}
+
+/// Lints a probe's recording as the file `path`, which becomes the only job of `plan`.
+pub fn lint(
+    plan: &mut Plan,
+    path: &Path,
+    seen: &probe::Outcome,
+    report: &mut Report,
+) -> Result<()> {
+    plan.add(path, Input::Bytes(seen.recording.clone().into_bytes()))?;
+    plan.apply_baselines(None)?;
+    let mut remarks: Vec<_> = seen.observations.iter().cloned().map(remark).collect();
+    remarks.sort_by_key(|remark| remark.line);
+    check::check(plan, &Remarking(remarks), report, |_, _| true)?;
+    if let Some(failure) = &seen.failure {
+        let linter = &plan.jobs[0].linter;
+        report.failure(&files::name(path), linter.mask(failure));
+        for line in seen.stderr.lines().filter(|line| !line.trim().is_empty()) {
+            terminal::note(format_args!("server's stderr: {}", linter.mask(line)));
+        }
+    }
+    Ok(())
+}
+
+/// The rules of the protocol, and what the probe saw for itself.
+struct Remarking(Vec<rules::Remark>);
+
+impl Engine for Remarking {
+    fn find(
+        &self,
+        job: &Job,
+        reader: impl Read + Send,
+        threads: usize,
+        sink: impl FnMut(Finding) -> ControlFlow<()> + Send,
+    ) -> io::Result<Tally> {
+        job.linter.lint_with_remarks(reader, &self.0, threads, sink)
+    }
+
+    fn fix(&self, job: &Job, text: &str, wanted: impl Fn(&Finding) -> bool + Sync) -> Fixed {
+        Lint.fix(job, text, wanted)
+    }
+}
+
+fn remark(Observation { fault, line, pointer, message }: Observation) -> rules::Remark {
+    let (rule, help) = match fault {
+        Fault::TitleNotMatched => {
+            (&rules::TITLE_NOT_MATCHED, "match what was typed against `title` as well as `value`")
+        }
+        Fault::UnknownReferenceAccepted => {
+            (&rules::UNKNOWN_REFERENCE_ACCEPTED, "check `ref`, and answer with error -32602")
+        }
+        Fault::FailedRequest => {
+            (&rules::FAILED_REQUEST, "with nothing to offer, send an empty list")
+        }
+        Fault::EndlessListing => (
+            &rules::ENDLESS_LISTING,
+            "honour `cursor`, and leave `nextCursor` out of the last page",
+        ),
+        Fault::IncompleteProbe => {
+            (&rules::INCOMPLETE_PROBE, "nothing after this request was checked")
+        }
+    };
+    rules::Remark { rule, line: line as u64, pointer, message, help }
+}
+
+/// What the server lists, and how fast each argument completed.
+pub fn overview(seen: &probe::Outcome) -> String {
+    let Some(server) = &seen.server else { return String::new() };
+    let listed: Vec<_> = seen.listed.iter().map(|(noun, count)| counted(count, noun)).collect();
+    let listed = if listed.is_empty() { "nothing listed".to_owned() } else { listed.join(", ") };
+    let name = safe(server.name.as_deref().unwrap_or("The server"));
+    let mut text = format!("{name} speaks {}: {listed}.\n", server.revision);
+    if !server.may_complete() {
+        text += "It does not declare the `completions` capability, so none were asked for.\n";
+    }
+    if !seen.arguments.is_empty() {
+        text += "\n      lines   values  requests     median    slowest  argument\n";
+        text.extend(seen.arguments.iter().map(row));
+    }
+    text + "\n"
+}
+
+fn row(Argument { target, name, lines, values, latencies }: &Argument) -> String {
+    let values = values.map_or("refused".to_owned(), |count| count.to_string());
+    let lines = format!("{}-{}", lines.start(), lines.end());
+    let requests = latencies.len();
+    let [median, slowest] =
+        [requests / 2, requests - 1].map(|at| latencies[at].as_secs_f64() * 1e3);
+    let (target, name) = (safe(target), safe(name));
+    let times = format!("{median:>6.1} ms  {slowest:>6.1} ms");
+    format!("{lines:>11}  {values:>7}  {requests:>8}  {times}  {name} of {target}\n")
+}
