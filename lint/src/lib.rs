@@ -21,7 +21,6 @@ mod fault;
 mod finding;
 mod fix;
 mod judge;
-mod leaks;
 mod locate;
 mod masking;
 mod migrate;
@@ -49,7 +48,7 @@ pub use settings::{Settings, SettingsError, Spec};
 /// Cheap to make, and meant to be shared between threads: it keeps the schemas that it has loaded.
 pub struct Linter {
     schemas: schemas::Schemas,
-    detector: leaks::Detector,
+    detector: mcplumb_secrets::Detector,
     sound_schemas: user_schema::SoundSchemas,
 }
 
@@ -57,7 +56,10 @@ impl Linter {
     pub fn new(settings: &Settings) -> Result<Self, SettingsError> {
         Ok(Self {
             schemas: schemas::Schemas::new(settings)?,
-            detector: leaks::Detector::new(&settings.allowed_leaks, &settings.extra_leaks)?,
+            detector: mcplumb_secrets::Detector::new(
+                &settings.allowed_leaks,
+                &settings.extra_leaks,
+            )?,
             sound_schemas: user_schema::SoundSchemas::default(),
         })
     }
@@ -97,6 +99,6 @@ impl Linter {
 
     /// Hides whatever is sensitive in a line of a file.
     pub fn mask(&self, line: &str) -> String {
-        masking::hide(line, &masking::sensitive_in_line(line, &self.detector))
+        mcplumb_secrets::ranges::hide(line, &self.detector.sensitive_in_line(line))
     }
 }

@@ -6,10 +6,10 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 use mcplumb_scan::{Chunk, Fidelity, Message, Place};
+use mcplumb_secrets::{Detector, ranges};
 
 use crate::fault::{Fault, Remedy};
-use crate::leaks::Detector;
-use crate::masking::{self, Secrets};
+use crate::masking::Secrets;
 use crate::{Edit, Finding, Fix, Rule, Snippet};
 
 /// A longer line is shown as a window around the token.
@@ -102,16 +102,16 @@ impl<'c> Locator<'c> {
         let start = text[..at].rfind('\n').map_or(0, |end| end + 1);
         let end = text[at..].find('\n').map_or(text.len(), |end| at + end);
         let line = start..at.max(start + text[start..end].trim_end_matches('\r').len());
-        let mut sensitive = masking::sensitive_in_line(&text[line.clone()], self.detector);
+        let mut sensitive = self.detector.sensitive_in_line(&text[line.clone()]);
 
         let messages = self.messages;
         let extent = |index: usize| messages[index].place(messages[index].json().span()).range;
         let earlier = (0..near).rev().take_while(|index| extent(*index).end > start);
         let later = (near..messages.len()).take_while(|index| extent(*index).start < end);
         for index in earlier.chain(later) {
-            sensitive.extend(masking::within(&self.secrets_of(index).ranges, line.clone()));
+            sensitive.extend(ranges::within(&self.secrets_of(index).ranges, line.clone()));
         }
-        (self.line, self.sensitive) = (line, masking::merged(sensitive));
+        (self.line, self.sensitive) = (line, ranges::merged(sensitive));
     }
 
     /// The snippet, and the token's width in characters as far as it is shown.
@@ -123,19 +123,19 @@ impl<'c> Locator<'c> {
             line.floor_char_boundary(token.start.saturating_sub(BEFORE_TOKEN).min(latest_start));
         let end = line.floor_char_boundary(start + WIDEST);
 
-        let mut hidden: Vec<_> = masking::within(&self.sensitive, start..end).collect();
+        let mut hidden: Vec<_> = ranges::within(&self.sensitive, start..end).collect();
         if let Some(secrets) = self.secrets.get(&index) {
             // A secret may straddle the window's edge.
             let wider = line.floor_char_boundary(start.saturating_sub(WIDEST))
                 ..line.floor_char_boundary(end + WIDEST);
-            let found = masking::merged(secrets.recurrences(&line[wider.clone()]).collect());
-            hidden.extend(masking::within(&found, start - wider.start..end - wider.start));
+            let found = ranges::merged(secrets.recurrences(&line[wider.clone()]).collect());
+            hidden.extend(ranges::within(&found, start - wider.start..end - wider.start));
         }
-        let hidden = masking::merged(hidden);
+        let hidden = ranges::merged(hidden);
         let show = |part: Range<usize>| {
             let ranges: Vec<_> =
-                masking::within(&hidden, part.start - start..part.end - start).collect();
-            masking::hide(&line[part], &ranges)
+                ranges::within(&hidden, part.start - start..part.end - start).collect();
+            ranges::hide(&line[part], &ranges)
         };
         let token = token.start..token.end.min(end);
         let ellipsis = |is_cut: bool| if is_cut { "…" } else { "" };

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use mcplumb_scan::Message;
 use mcplumb_scan::json::Json;
-
-use crate::leaks::Detector;
+use mcplumb_secrets::Detector;
+use mcplumb_secrets::ranges::{hide, merged};
 
 /// Distinct secrets of one message that are also looked for out of their context.
 const MAX_SECRETS: usize = 64;
@@ -56,63 +56,4 @@ fn span_of(token: Json<'_>, text: &str, part: &Range<usize>) -> Range<usize> {
     } else {
         inside
     }
-}
-
-/// What is sensitive in a line of a file, as it stands and with its JSON strings decoded.
-pub(crate) fn sensitive_in_line(line: &str, detector: &Detector) -> Vec<Range<usize>> {
-    let mut ranges: Vec<_> = detector.find(line).into_iter().map(|leak| leak.range).collect();
-    let is_escaped =
-        |at: &usize| line[..*at].bytes().rev().take_while(|it| *it == b'\\').count() % 2 == 1;
-    let quotes = memchr::memchr_iter(b'"', line.as_bytes()).filter(|at| !is_escaped(at));
-    let mut previous = None;
-    for close in quotes {
-        let Some(open) = previous.replace(close) else { continue };
-        let literal = &line[open..=close];
-        if literal.contains('\\')
-            && let Ok(decoded) = serde_json::from_str::<String>(literal)
-            && detector
-                .find(&decoded)
-                .iter()
-                .any(|leak| !literal.contains(&decoded[leak.range.clone()]))
-        {
-            ranges.push(open + 1..close);
-        }
-    }
-    merged(ranges)
-}
-
-/// Sorts ranges, and joins those that touch.
-pub(crate) fn merged(mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
-    ranges.sort_unstable_by_key(|range| range.start);
-    ranges.dedup_by(|next, kept| {
-        let touches = next.start <= kept.end;
-        if touches {
-            kept.end = kept.end.max(next.end);
-        }
-        touches
-    });
-    ranges
-}
-
-/// The parts of [`merged`] ranges that lie within `window`, counted from its start.
-pub(crate) fn within(
-    ranges: &[Range<usize>],
-    window: Range<usize>,
-) -> impl Iterator<Item = Range<usize>> {
-    let Range { start, end } = window;
-    let from = ranges.partition_point(|range| range.end <= start);
-    let inside = ranges[from..].iter().take_while(move |range| range.start < end);
-    inside.map(move |range| range.start.max(start) - start..range.end.min(end) - start)
-}
-
-/// Writes `*` for each character in the [`merged`] ranges, so that columns stay true.
-pub(crate) fn hide(text: &str, ranges: &[Range<usize>]) -> String {
-    let mut hidden = String::with_capacity(text.len());
-    let mut copied = 0;
-    for range in ranges {
-        hidden.push_str(&text[copied..range.start]);
-        hidden.extend(text[range.clone()].chars().map(|_| '*'));
-        copied = range.end;
-    }
-    hidden + &text[copied..]
 }

@@ -1,9 +1,9 @@
-//! Sensitive text in completions. [`crate::leaks`] finds it; these rules say where it is a fault.
+//! Sensitive text in completions. [`mcplumb_secrets`] finds it; these rules say where it is a fault.
 
 use mcplumb_scan::json::Json;
+use mcplumb_secrets::{Class, Leak};
 
 use super::Case;
-use crate::leaks::{Class, Leak};
 use crate::{Example, Rule, Severity};
 
 const CLAUSE: &str = r#"SEP-2293, "Security Implications""#;

@@ -1,6 +1,6 @@
 //! Finds and masks credentials, personal data and internal names in decoded text.
 //!
-//! One cheap pass looks for [`clues`], and only the searches that a clue calls for are run. Each
+//! One cheap pass looks for clues, and only the searches that a clue calls for are run. Each
 //! search looks a bounded distance around a candidate, so time is linear in the text.
 
 mod assignments;
@@ -10,6 +10,7 @@ mod email;
 mod numbers;
 mod phones;
 mod places;
+pub mod ranges;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -19,6 +20,8 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use regex::Regex;
+
+use crate::ranges::{hide, merged};
 
 /// Ordered from the gravest down.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -75,7 +78,10 @@ impl Detector {
         Ok(Self { allow: compile(allow)?, extra: compile(extra)? })
     }
 
-    /// The leaks in `text`, in order and without overlap. Ordinary text costs no allocation.
+    /// The leaks in `text`, in order. Ordinary text costs no allocation.
+    ///
+    /// Leaks of one class never overlap. Leaks of different classes may, so that a caller that
+    /// ignores one class still sees the others.
     #[inline]
     pub fn find(&self, text: &str) -> Vec<Leak> {
         match clues::of(text) {
@@ -90,8 +96,30 @@ impl Detector {
         if leaks.is_empty() {
             return Cow::Borrowed(text);
         }
-        let ranges: Vec<_> = leaks.into_iter().map(|leak| leak.range).collect();
-        Cow::Owned(crate::masking::hide(text, &ranges))
+        Cow::Owned(hide(text, &merged(leaks.into_iter().map(|leak| leak.range).collect())))
+    }
+
+    /// What is sensitive in a line of a file, as it stands and with its JSON strings decoded.
+    pub fn sensitive_in_line(&self, line: &str) -> Vec<Range<usize>> {
+        let mut ranges: Vec<_> = self.find(line).into_iter().map(|leak| leak.range).collect();
+        let is_escaped =
+            |at: &usize| line[..*at].bytes().rev().take_while(|it| *it == b'\\').count() % 2 == 1;
+        let quotes = memchr::memchr_iter(b'"', line.as_bytes()).filter(|at| !is_escaped(at));
+        let mut previous = None;
+        for close in quotes {
+            let Some(open) = previous.replace(close) else { continue };
+            let literal = &line[open..=close];
+            if literal.contains('\\')
+                && let Ok(decoded) = serde_json::from_str::<String>(literal)
+                && self
+                    .find(&decoded)
+                    .iter()
+                    .any(|leak| !literal.contains(&decoded[leak.range.clone()]))
+            {
+                ranges.push(open + 1..close);
+            }
+        }
+        merged(ranges)
     }
 
     fn search(&self, text: &str, clues: u64) -> Vec<Leak> {
@@ -102,17 +130,15 @@ impl Detector {
         let matches = self.extra.iter().flat_map(|pattern| pattern.find_iter(text));
         let ranges = matches.map(|found| found.range()).filter(|range| !range.is_empty());
         leaks.extend(ranges.map(|range| Class::Credential.at(range, "a configured secret")));
-        leaks.sort_by_key(|leak| leak.range.start);
+        leaks.sort_by_key(|leak| (leak.class, leak.range.start));
         leaks.dedup_by(|next, kept| {
-            let overlap = next.range.start < kept.range.end;
+            let overlap = next.class == kept.class && next.range.start < kept.range.end;
             if overlap {
                 kept.range.end = kept.range.end.max(next.range.end);
-                if next.class < kept.class {
-                    (kept.class, kept.what) = (next.class, next.what);
-                }
             }
             overlap
         });
+        leaks.sort_by_key(|leak| leak.range.start);
         leaks.retain(|leak| !self.allow.iter().any(|it| it.is_match(&text[leak.range.clone()])));
         leaks
     }

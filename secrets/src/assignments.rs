@@ -5,11 +5,11 @@ use std::ops::Range;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 
-use super::text::{
+use crate::text::{
     head, is_among, is_phrase, is_placeholder, labels, leading, runs, starts_with_date, switches,
     tail,
 };
-use super::{Class, Leak};
+use crate::{Class, Leak};
 
 /// A value is judged by this many bytes at most.
 const LONG: usize = 128;
@@ -41,7 +41,7 @@ enum Link {
     Space,
 }
 
-pub(super) fn find(text: &str, leaks: &mut Vec<Leak>) {
+pub(crate) fn find(text: &str, leaks: &mut Vec<Leak>) {
     let mut end = 0;
     for word in runs(text, |byte| byte.is_ascii_alphanumeric()) {
         if word.start >= end
@@ -251,7 +251,7 @@ fn is_login(value: &str) -> bool {
 }
 
 /// The password, or a token in place of the user, in `scheme://user:password@host`.
-pub(super) fn in_urls(text: &str, leaks: &mut Vec<Leak>) {
+pub(crate) fn in_urls(text: &str, leaks: &mut Vec<Leak>) {
     let mut pieces = text.split("://");
     let mut next = pieces.next().map_or(0, str::len);
     for piece in pieces {
@@ -278,7 +278,7 @@ pub(super) fn in_urls(text: &str, leaks: &mut Vec<Leak>) {
 
 /// The password in a login that is no URL: `curl -u user:password`, `user:password@tcp(host)`
 /// or `jdbc:oracle:thin:user/password@host`.
-pub(super) fn in_logins(text: &str, leaks: &mut Vec<Leak>) {
+pub(crate) fn in_logins(text: &str, leaks: &mut Vec<Leak>) {
     if !["curl ", "@tcp(", "@unix(", "jdbc:"].iter().any(|mark| text.contains(mark)) {
         return;
     }

@@ -25,18 +25,18 @@ const PATTERNS: [&[&[u8]]; 12] = [
     &[CAPITAL, DIGIT, DIGIT, DIGIT, CAPITAL],
 ];
 
-pub(super) const LONG_WORD: u64 = last_bit(0);
+pub(crate) const LONG_WORD: u64 = last_bit(0);
 /// A long number, or the end of an Italian fiscal code.
-pub(super) const DIGITS: u64 = last_bit(1) | last_bit(11);
+pub(crate) const DIGITS: u64 = last_bit(1) | last_bit(11);
 /// A dot before a digit, or before what may be "local", "internal", "corp", "svc" or "arpa".
-pub(super) const DOTTED: u64 = last_bit(2);
-pub(super) const ASSIGNMENT: u64 = last_bit(3);
-pub(super) const SLASH: u64 = last_bit(4);
-pub(super) const DASHES: u64 = last_bit(5);
+pub(crate) const DOTTED: u64 = last_bit(2);
+pub(crate) const ASSIGNMENT: u64 = last_bit(3);
+pub(crate) const SLASH: u64 = last_bit(4);
+pub(crate) const DASHES: u64 = last_bit(5);
 /// Plain or percent-encoded.
-pub(super) const AT: u64 = last_bit(6) | last_bit(7);
+pub(crate) const AT: u64 = last_bit(6) | last_bit(7);
 /// A piece of "bearer", "basic", "password" or "passphrase".
-pub(super) const KEYWORD: u64 = last_bit(8) | last_bit(9) | last_bit(10);
+pub(crate) const KEYWORD: u64 = last_bit(8) | last_bit(9) | last_bit(10);
 
 const LAST_BITS: u64 = LONG_WORD | DIGITS | DOTTED | ASSIGNMENT | SLASH | DASHES | AT | KEYWORD;
 /// An unused bit follows each pattern, so no match spills into the next pattern.
@@ -68,7 +68,7 @@ static PLACES: [u64; 256] = {
 };
 
 #[inline]
-pub(super) fn of(text: &str) -> u64 {
+pub(crate) fn of(text: &str) -> u64 {
     let (mut state, mut seen) = (0u64, 0);
     for byte in text.bytes() {
         // The bits never collide, so `+` is `|`, and one instruction does it with the shift.

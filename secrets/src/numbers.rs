@@ -3,8 +3,8 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use super::text::{is_among, labels, names_a_thing, plain_separator, runs, stands_alone, tail};
-use super::{Class, Leak, checksums, phones};
+use crate::text::{is_among, labels, names_a_thing, plain_separator, runs, stands_alone, tail};
+use crate::{Class, Leak, checksums, phones};
 
 /// An IBAN in groups of four is the longest.
 const LONGEST: usize = 42;
@@ -132,7 +132,7 @@ const IBAN_LENGTHS: [(usize, &str); 17] = [
     (32, "HN LC"),
 ];
 
-pub(super) fn find(text: &str, leaks: &mut Vec<Leak>) {
+pub(crate) fn find(text: &str, leaks: &mut Vec<Leak>) {
     let mut end = 0;
     for word in runs(text, |byte| byte.is_ascii_digit() || byte.is_ascii_uppercase()) {
         let beside = [word.start.wrapping_sub(1), word.end].map(|at| text.as_bytes().get(at));

@@ -3,8 +3,8 @@
 use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
-use super::text::{head, is_phrase, is_placeholder, leading, runs, switches};
-use super::{Class, Leak};
+use crate::text::{head, is_phrase, is_placeholder, leading, runs, switches};
+use crate::{Class, Leak};
 
 /// A body is judged by this many bytes at most.
 const LONG: usize = 256;
@@ -114,7 +114,7 @@ static BY_FIRST_BYTE: LazyLock<[Vec<(&str, &Format)>; 128]> = LazyLock::new(|| {
     table
 });
 
-pub(super) fn find(text: &str, leaks: &mut Vec<Leak>) {
+pub(crate) fn find(text: &str, leaks: &mut Vec<Leak>) {
     for word in runs(text, is_in_token).filter(|word| word.len() >= SHORTEST_TOKEN) {
         let mut start = word.start;
         while start + SHORTEST_TOKEN <= word.end {
@@ -186,7 +186,7 @@ fn web_token(word: &str) -> Option<usize> {
 }
 
 /// From the first line of a PEM or OpenPGP private key to its last, or to the end of the string.
-pub(super) fn private_keys(text: &str, leaks: &mut Vec<Leak>) {
+pub(crate) fn private_keys(text: &str, leaks: &mut Vec<Leak>) {
     const RULE: &str = "-----";
     let mut end = 0;
     for (start, begin) in text.match_indices("-----BEGIN ") {

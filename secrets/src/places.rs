@@ -2,13 +2,13 @@
 
 use std::net::{Ipv4Addr, Ipv6Addr};
 
-use super::text::{head, is_among, labels, leading, runs, tail};
-use super::{Class, Leak};
+use crate::text::{head, is_among, labels, leading, runs, tail};
+use crate::{Class, Leak};
 
 const ADDRESS: &str = "a private network address";
 
 /// IPv4 addresses and host names.
-pub(super) fn dotted_names(text: &str, leaks: &mut Vec<Leak>) {
+pub(crate) fn dotted_names(text: &str, leaks: &mut Vec<Leak>) {
     let in_name = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'-' | b'_');
     let mut end = 0;
     while let Some(dot) = text[end..].find('.').map(|offset| end + offset) {
@@ -86,7 +86,7 @@ fn is_internal_host(before: &str, name: &str, after: &str) -> bool {
         && !after.starts_with('(')
 }
 
-pub(super) fn ipv6_addresses(text: &str, leaks: &mut Vec<Leak>) {
+pub(crate) fn ipv6_addresses(text: &str, leaks: &mut Vec<Leak>) {
     const LONGEST: usize = 40;
     let is_private = |it: Ipv6Addr| {
         (it.is_unique_local() || it.is_unicast_link_local()) && it.segments()[1..] != [0; 7]
@@ -108,7 +108,7 @@ pub(super) fn ipv6_addresses(text: &str, leaks: &mut Vec<Leak>) {
 }
 
 /// From `/home`, `/Users` or `\Users` to the end of the user's name.
-pub(super) fn home_folders(text: &str, leaks: &mut Vec<Leak>) {
+pub(crate) fn home_folders(text: &str, leaks: &mut Vec<Leak>) {
     /// Stock accounts, stand-ins, and pages of a web site.
     const NOBODY: &str = "user username name yourname you me example shared public default guest \
         all runner node app ubuntu vscode linuxbrew index dashboard settings profile feed";

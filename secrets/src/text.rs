@@ -6,12 +6,12 @@ use std::ops::Range;
 const LABEL_REACH: usize = 32;
 
 /// How many bytes at the start of `text` pass `test`, which must treat all non-ASCII bytes alike.
-pub(super) fn leading(text: &str, test: impl Fn(u8) -> bool) -> usize {
+pub(crate) fn leading(text: &str, test: impl Fn(u8) -> bool) -> usize {
     text.bytes().take_while(|byte| test(*byte)).count()
 }
 
 /// The maximal runs of bytes that pass `test`, which must treat all non-ASCII bytes alike.
-pub(super) fn runs(text: &str, test: impl Fn(u8) -> bool) -> impl Iterator<Item = Range<usize>> {
+pub(crate) fn runs(text: &str, test: impl Fn(u8) -> bool) -> impl Iterator<Item = Range<usize>> {
     let mut end = 0;
     std::iter::from_fn(move || {
         let start = end + text[end..].bytes().position(&test)?;
@@ -21,22 +21,22 @@ pub(super) fn runs(text: &str, test: impl Fn(u8) -> bool) -> impl Iterator<Item 
 }
 
 /// At most `most` bytes from the start of `text`.
-pub(super) fn head(text: &str, most: usize) -> &str {
+pub(crate) fn head(text: &str, most: usize) -> &str {
     &text[..text.floor_char_boundary(most)]
 }
 
 /// At most `most` bytes from the end of `text`.
-pub(super) fn tail(text: &str, most: usize) -> &str {
+pub(crate) fn tail(text: &str, most: usize) -> &str {
     &text[text.ceil_char_boundary(text.len().saturating_sub(most))..]
 }
 
 /// Whether `word` is in `list`, whose words are separated by spaces. Case is ignored.
-pub(super) fn is_among(word: &str, list: &str) -> bool {
+pub(crate) fn is_among(word: &str, list: &str) -> bool {
     list.as_bytes().split(|byte| *byte == b' ').any(|it| it.eq_ignore_ascii_case(word.as_bytes()))
 }
 
 /// The last few words of `before`, nearest first.
-pub(super) fn labels(before: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn labels(before: &str) -> impl Iterator<Item = &str> {
     let near = tail(before, LABEL_REACH);
     // The reach may have cut a word in two.
     let near = match near.len() < before.len() {
@@ -47,7 +47,7 @@ pub(super) fn labels(before: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Whether the number that follows `before` is said to be that of an order, a book or the like.
-pub(super) fn names_a_thing(before: &str) -> bool {
+pub(crate) fn names_a_thing(before: &str) -> bool {
     const THINGS: &str = "order invoice receipt ticket case issue tracking shipment parcel isbn \
         ean upc gtin imei sku part item model serial batch lot build job run trace transaction \
         txn ref reference po version release room";
@@ -56,7 +56,7 @@ pub(super) fn names_a_thing(before: &str) -> bool {
 }
 
 /// Whether `range` is no mere piece of a longer word, number or path.
-pub(super) fn stands_alone(text: &str, range: &Range<usize>) -> bool {
+pub(crate) fn stands_alone(text: &str, range: &Range<usize>) -> bool {
     let joins = |near: Option<u8>, far: Option<u8>| match near {
         Some(b'-' | b'_') => far.is_some_and(|far| far.is_ascii_alphanumeric()),
         Some(b'.' | b'/') => far.is_some_and(|far| far.is_ascii_digit()),
@@ -67,7 +67,7 @@ pub(super) fn stands_alone(text: &str, range: &Range<usize>) -> bool {
 }
 
 /// Turns the Unicode spaces and dashes that stand between groups of digits into ASCII.
-pub(super) fn plain_separator(c: char) -> char {
+pub(crate) fn plain_separator(c: char) -> char {
     match c {
         '\u{a0}' | '\u{2009}' | '\u{202f}' => ' ',
         '\u{2010}'..='\u{2013}' => '-',
@@ -77,7 +77,7 @@ pub(super) fn plain_separator(c: char) -> char {
 
 /// How often `text` moves between digits, small letters and capitals. A capital that starts a word
 /// does not count. Random text switches at about every other character, and names hardly ever.
-pub(super) fn switches(text: &str) -> usize {
+pub(crate) fn switches(text: &str) -> usize {
     let switch = |pair: &&[u8]| {
         let (a, b) = (pair[0], pair[1]);
         a.is_ascii_alphanumeric()
@@ -92,14 +92,14 @@ pub(super) fn switches(text: &str) -> usize {
 
 /// Whether `text` is words joined by punctuation, such as `my-app-tls-2024`. A long group of
 /// digits is no word.
-pub(super) fn is_phrase(text: &str) -> bool {
+pub(crate) fn is_phrase(text: &str) -> bool {
     text.contains(['-', '_', '.', '/', ':'])
         && switches(text) * 8 < text.len()
         && runs(text, |byte| byte.is_ascii_digit()).all(|digits| digits.len() < 9)
 }
 
 /// Whether `text` shows where a secret would go, or has been blanked out.
-pub(super) fn is_placeholder(text: &str) -> bool {
+pub(crate) fn is_placeholder(text: &str) -> bool {
     const STAND_INS: [&str; 9] =
         ["xxxxxx", "****", "••", "...", "…", "0000000000", "redacted", "placeholder", "changeme"];
     let lower = text.to_ascii_lowercase();
@@ -114,7 +114,7 @@ pub(super) fn is_placeholder(text: &str) -> bool {
         || STAND_INS.iter().any(|stand_in| lower.contains(stand_in))
 }
 
-pub(super) fn starts_with_date(number: &str) -> bool {
+pub(crate) fn starts_with_date(number: &str) -> bool {
     let first = number.split(' ').next().unwrap_or_default();
     let is_year =
         |part: &str| part.len() == 4 && (part.starts_with("19") || part.starts_with("20"));

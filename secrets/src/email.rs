@@ -1,7 +1,7 @@
 //! E-mail addresses, as against the many other things that are written with `@`.
 
-use super::text::{head, is_among, labels, tail};
-use super::{Class, Leak};
+use crate::text::{head, is_among, labels, tail};
+use crate::{Class, Leak};
 
 /// The limits of RFC 5321.
 const LONGEST_MAILBOX: usize = 64;
@@ -11,7 +11,7 @@ const EXTENSIONS: &str = "png jpg jpeg gif svg webp avif ico pdf js mjs cjs jsx 
     json yaml yml toml xml txt log csv gz tgz zip jar rb go lock snap patch service socket timer";
 const ANYONE: &str = "user username name you your email someone somebody test example foo";
 
-pub(super) fn find(text: &str, leaks: &mut Vec<Leak>) {
+pub(crate) fn find(text: &str, leaks: &mut Vec<Leak>) {
     let in_domain = |c: char| is_letter_or_digit(c) || matches!(c, '.' | '-');
     let in_mailbox = |c: char| in_domain(c) || matches!(c, '_' | '+' | '%' | '\'');
     for (at, sign) in text.match_indices('@').chain(text.match_indices("%40")) {

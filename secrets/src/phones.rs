@@ -3,10 +3,10 @@
 
 use std::ops::Range;
 
-use super::text::{is_among, labels, plain_separator, runs, stands_alone, starts_with_date};
-use super::{Class, Leak};
+use crate::text::{is_among, labels, plain_separator, runs, stands_alone, starts_with_date};
+use crate::{Class, Leak};
 
-pub(super) const WHAT: &str = "a phone number";
+pub(crate) const WHAT: &str = "a phone number";
 
 /// The limit of ITU-T E.164.
 const MOST_DIGITS: usize = 15;
@@ -14,7 +14,7 @@ const MOST_DIGITS: usize = 15;
 const LABELS: &str = "tel telephone phone ph mobile mob cell fax whatsapp sms call hotline \
     telefon teléfono téléphone tél handy";
 
-pub(super) fn find(text: &str, leaks: &mut Vec<Leak>) {
+pub(crate) fn find(text: &str, leaks: &mut Vec<Leak>) {
     let mut end = 0;
     for group in runs(text, |byte| byte.is_ascii_digit()) {
         if group.start >= end

@@ -2,7 +2,7 @@ use base64::Engine;
 use fastrand::Rng;
 use proptest::prelude::*;
 
-use super::{Class, Detector, clues};
+use crate::{Class, Detector, Leak, clues};
 
 const DRAWS: usize = 12;
 const SENTENCES: [(&str, &str); 6] = [
@@ -94,7 +94,14 @@ fn labelled_cases_are_found_whole_and_nothing_else_is() {
             let marked = format!("{before}{}{after}", expand(&mut rng, template));
             let text = marked.replace(['«', '»'], "");
             let leaks = Detector::default().find(&text);
-            let found = leaks.iter().map(|it| (format!("{:?}", it.class), &text[it.range.clone()]));
+            let is_outranked = |leak: &Leak| {
+                let mut graver = leaks.iter().filter(|other| other.class < leak.class);
+                graver.any(|it| it.range.start < leak.range.end && leak.range.start < it.range.end)
+            };
+            let found = leaks
+                .iter()
+                .filter(|it| !is_outranked(it))
+                .map(|it| (format!("{:?}", it.class), &text[it.range.clone()]));
             let expected = marked.split(['«', '»']).nth(1).map(|part| (class.to_owned(), part));
             (!found.clone().eq(expected))
                 .then(|| format!("{marked}: {:?}", found.collect::<Vec<_>>()))
@@ -116,6 +123,13 @@ fn ordinary_text_gives_no_clue() {
 fn masking_keeps_columns_and_the_rest() {
     let masked = Detector::default().mask("é josé@müller.de, 10.1.2.3!");
     assert_eq!(masked, "é **************, ********!");
+}
+
+#[test]
+fn overlapping_leaks_of_different_classes_are_all_found() {
+    let leaks = Detector::default().find("password=ann.lee@acme.io");
+    let classes: Vec<_> = leaks.iter().map(|leak| leak.class).collect();
+    assert_eq!(classes, [Class::Credential, Class::Personal]);
 }
 
 #[test]
@@ -146,7 +160,7 @@ proptest! {
         let detector = Detector::default();
         let leaks = detector.find(&text);
         prop_assert!(leaks.iter().all(|it| text.get(it.range.clone()).is_some_and(|it| !it.is_empty())));
-        prop_assert!(leaks.windows(2).all(|pair| pair[0].range.end <= pair[1].range.start));
+        prop_assert!(leaks.windows(2).all(|pair| pair[0].range.start <= pair[1].range.start));
         prop_assert_eq!(detector.mask(&text).chars().count(), text.chars().count());
     }
 }
