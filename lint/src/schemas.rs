@@ -69,14 +69,15 @@ impl Schemas {
             None => {}
             Some(Spec::Schema(source)) => {
                 let revision = *forced.get_or_insert(source.load()?.revision());
-                sources[revision as usize] = source.clone();
+                sources[revision.index().expect("it is built in")] = source.clone();
             }
             Some(Spec::Checkout(root)) => {
                 for revision in Revision::ALL {
                     let places = [root.join("schema"), root.clone()];
                     let files = places.map(|place| place.join(revision.name()).join("schema.json"));
                     if let Some(file) = files.into_iter().find(|file| file.is_file()) {
-                        sources[revision as usize].origin = Origin::File(file);
+                        sources[revision.index().expect("it is built in")].origin =
+                            Origin::File(file);
                     }
                 }
                 if sources.iter().all(is_embedded) {
@@ -99,7 +100,7 @@ impl Schemas {
         let others = BY_LIKELIHOOD.into_iter().filter(move |it| known.is_none() && *it != first);
         let slots = if known.or(self.forced).is_some() { &self.chosen } else { &self.lenient };
         std::iter::once(first).chain(others).map(|revision| {
-            let Slot { source, loaded } = &slots[revision as usize];
+            let Slot { source, loaded } = &slots[revision.index().expect("it is built in")];
             let load = || source.load().expect("the build loads every embedded revision");
             loaded.get_or_init(|| Standard::new(revision, load()))
         })
@@ -131,7 +132,7 @@ fn is_embedded(source: &Source) -> bool {
 fn slots(sources: &[Source], proposals: &[Proposal]) -> Result<Vec<Slot>, SettingsError> {
     let slot = |(source, revision): (&Source, Revision)| {
         let mut source = source.clone();
-        source.proposals.extend(proposals);
+        source.proposals.extend_from_slice(proposals);
         source.proposals.sort();
         source.proposals.dedup();
         let loaded = match is_embedded(&source) {

@@ -13,7 +13,7 @@ fn vectors(file: &str) -> Vec<Value> {
 }
 
 fn broken_rules(text: &str) -> Vec<&'static str> {
-    let settings = Settings { proposals: vec![Proposal::Sep2293], ..Settings::default() };
+    let settings = Settings { proposals: vec![Proposal::SEP_2293], ..Settings::default() };
     let mut rules = Vec::new();
     let tally =
         Linter::new(&settings).unwrap().lint(text.as_bytes(), "a.json".as_ref(), 1, |finding| {

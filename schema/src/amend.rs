@@ -32,11 +32,13 @@ impl Change {
     }
 }
 
-pub(crate) fn apply_proposal(document: &mut Value, proposal: Proposal) -> Result<(), Fault> {
-    let text = match proposal {
-        Proposal::Sep2293 => include_str!("../proposals/sep-2293.json"),
-    };
-    let overlay: Overlay = serde_json::from_str(text).expect("the tests load every proposal");
+pub(crate) fn apply_proposal(
+    document: &mut Value,
+    text: &str,
+    proposal: &Proposal,
+) -> Result<(), Fault> {
+    let invalid = |error| Fault::new("", format!("{proposal} is not a valid proposal: {error}"));
+    let overlay: Overlay = serde_json::from_str(text).map_err(invalid)?;
     let key = definitions_key(document)?;
     let table = &mut document[key];
     for change in &overlay.changes {

@@ -1,24 +1,62 @@
-//! This project's own statement of each revision, compiled into the binary.
+//! The data files that are compiled into the binary, found by their paths under `schema/`.
 
+use std::sync::LazyLock;
+
+use serde::de::Error as _;
 use serde_json::Value;
 
 use crate::Revision;
+use crate::prebuilt::FILES;
 
+pub(crate) fn file(path: &str) -> Option<&'static str> {
+    FILES.iter().find(|(each, _)| *each == path).map(|(_, text)| &text[..])
+}
+
+/// The names of the files in `folder`, without their extensions, sorted.
+pub(crate) fn names(folder: &str) -> impl Iterator<Item = &'static str> {
+    FILES.iter().filter_map(move |(path, _)| {
+        let name = path.strip_prefix(folder)?.strip_prefix('/')?.strip_suffix(".json")?;
+        Some(name.strip_suffix(".patch").unwrap_or(name))
+    })
+}
+
+/// The built-in revisions, oldest first.
+pub(crate) fn revisions() -> &'static [Revision] {
+    static REVISIONS: LazyLock<Vec<Revision>> =
+        LazyLock::new(|| names("revisions").map(Revision::date).chain([Revision::DRAFT]).collect());
+    &REVISIONS
+}
+
+/// The JSON Schema of a built-in revision.
 pub(crate) fn document(revision: Revision) -> serde_json::Result<Value> {
-    use Revision::*;
-    let (text, predecessor) = match revision {
-        V2024_11_05 => (include_str!("../revisions/2024-11-05.json"), None),
-        V2025_03_26 => (include_str!("../revisions/2025-03-26.patch.json"), Some(V2024_11_05)),
-        V2025_06_18 => (include_str!("../revisions/2025-06-18.patch.json"), Some(V2025_03_26)),
-        V2025_11_25 => (include_str!("../revisions/2025-11-25.patch.json"), Some(V2025_06_18)),
-        V2026_07_28 => (include_str!("../revisions/2026-07-28.patch.json"), Some(V2025_11_25)),
-        Draft => (include_str!("../draft/schema.json"), None),
-    };
-    let stated = serde_json::from_str(text)?;
-    let Some(predecessor) = predecessor else { return Ok(stated) };
-    let mut document = document(predecessor)?;
-    merge(&mut document, stated);
+    if revision == Revision::DRAFT {
+        return parse("draft/schema.json").unwrap_or(Ok(Value::Null));
+    }
+    let mut document = Value::Null;
+    for &step in revisions().iter().take_while(|step| **step <= revision) {
+        advance(&mut document, "revisions", step)?;
+    }
     Ok(document)
+}
+
+/// Brings `document` from the previous revision to this one. A revision may have a whole file in
+/// `folder`, a patch, or neither.
+pub(crate) fn advance(
+    document: &mut Value,
+    folder: &str,
+    revision: Revision,
+) -> serde_json::Result<()> {
+    if let Some(whole) = parse(&format!("{folder}/{revision}.json")) {
+        *document = whole?;
+    } else if let Some(patch) = parse(&format!("{folder}/{revision}.patch.json")) {
+        merge(document, patch?);
+    }
+    Ok(())
+}
+
+fn parse(path: &str) -> Option<serde_json::Result<Value>> {
+    let with_path = |error| serde_json::Error::custom(format!("{error} of schema/{path}"));
+    Some(serde_json::from_str(file(path)?).map_err(with_path))
 }
 
 /// JSON Merge Patch (RFC 7396), keeping the order of keys.

@@ -11,6 +11,21 @@ pub enum Error {
     Unsupported { schema: String, pointer: String, cause: String },
 }
 
+impl Error {
+    pub(crate) fn unknown<'a>(
+        kind: &'static str,
+        name: &str,
+        known: impl IntoIterator<Item = &'a str>,
+    ) -> Self {
+        let known = Vec::from_iter(known);
+        let hint = match crate::closest(name, known.iter().copied()) {
+            Some(close) => format!("did you mean `{close}`?"),
+            None => format!("choose from {}", known.join(", ")),
+        };
+        Self::UnknownName { kind, name: name.to_owned(), hint }
+    }
+}
+
 /// A fault in a document whose name is not at hand.
 #[derive(Debug)]
 pub(crate) struct Fault {

@@ -14,16 +14,23 @@ mod intersect;
 pub(crate) mod load;
 pub(crate) mod methods;
 mod model;
+mod names;
 #[cfg(prebuilt)]
 mod prebuilt;
 mod print;
+pub(crate) mod profile;
+mod proposal;
+pub(crate) mod read;
 mod revision;
 mod source;
 
 pub use error::Error;
 pub use methods::{Method, MethodKind, Side};
 pub use model::{Array, DefId, Definition, Node, Number, Object, Property, Schema, Shape};
-pub use revision::{Proposal, Revision};
+pub use names::{code, meta, method};
+pub use profile::{CodeStatus, ErrorProfile, HttpProfile, MetaProfile, Profile};
+pub use proposal::Proposal;
+pub use revision::Revision;
 pub use source::{Origin, Source};
 
 /// The known name that `typed` is most likely a slip for.

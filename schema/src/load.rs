@@ -77,7 +77,7 @@ pub(crate) fn schema(label: &str, document: &Value) -> Result<Schema, Fault> {
     for definition in &definitions {
         distance_to_shape(&definitions, &definition.node, 0, &mut heights)?;
     }
-    let (label, revision) = (label.to_owned(), Revision::LATEST);
+    let (label, revision) = (label.to_owned(), Revision::DRAFT);
     let mut schema = Schema { label, revision, definitions, methods: Vec::new() };
     schema.revision = Revision::of(&schema);
     schema.methods = methods::derive(&schema);

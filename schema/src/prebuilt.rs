@@ -1,6 +1,11 @@
-//! The models that the build script has made of the embedded revisions.
+//! What the build script generates: the data files, their constants, and their models.
 
 use crate::{Origin, Schema, Source};
+
+include!(concat!(env!("OUT_DIR"), "/constants.rs"));
+
+/// The text of each data file, sorted by its path under `schema/`.
+pub(crate) static FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/files.rs"));
 
 /// MessagePack, by the spelling of its source.
 static MODELS: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/models.rs"));

@@ -1,81 +1,86 @@
-//! The names of revisions and proposals.
+//! The name of a revision: a date, or the draft.
 
 use std::fmt;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Schema, closest};
+use crate::{Error, Schema, embedded};
 
-/// A revision of the protocol, ordered from oldest to newest.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub enum Revision {
-    V2024_11_05,
-    V2025_03_26,
-    V2025_06_18,
-    V2025_11_25,
-    V2026_07_28,
-    Draft,
-}
+/// A revision of the protocol, built in or not. Revisions are ordered by date, with the draft last.
+///
+/// `Revision::ALL`, `Revision::RELEASED` and `Revision::LATEST` are generated from the files in
+/// `revisions/`.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Revision([u8; DATE_PATTERN.len()]);
+
+const DATE_PATTERN: &[u8; 10] = b"0000-00-00";
 
 impl Revision {
-    pub const ALL: [Self; 6] = [
-        Self::V2024_11_05,
-        Self::V2025_03_26,
-        Self::V2025_06_18,
-        Self::V2025_11_25,
-        Self::V2026_07_28,
-        Self::Draft,
-    ];
-    pub const RELEASED: &[Self] = Self::ALL.split_at(Self::Draft as usize).0;
-    pub const LATEST: Self = Self::V2026_07_28;
+    pub const DRAFT: Self = Self(*b"draft     ");
+    #[allow(non_upper_case_globals)]
+    #[doc(hidden)]
+    pub const Draft: Self = Self::DRAFT;
 
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::V2024_11_05 => "2024-11-05",
-            Self::V2025_03_26 => "2025-03-26",
-            Self::V2025_06_18 => "2025-06-18",
-            Self::V2025_11_25 => "2025-11-25",
-            Self::V2026_07_28 => "2026-07-28",
-            Self::Draft => "draft",
+    /// The revision of a date, for constants such as `Revision::date("2025-11-25")`.
+    ///
+    /// # Panics
+    ///
+    /// If `date` is not of the form `YYYY-MM-DD`.
+    pub const fn date(date: &str) -> Self {
+        Self::from_date(date).expect("a revision is a date of the form YYYY-MM-DD")
+    }
+
+    const fn from_date(date: &str) -> Option<Self> {
+        let Some((bytes, [])) = date.as_bytes().split_first_chunk() else { return None };
+        let revision = Self(*bytes);
+        let mut index = 0;
+        while index < DATE_PATTERN.len() {
+            let byte = if bytes[index].is_ascii_digit() { b'0' } else { bytes[index] };
+            if byte != DATE_PATTERN[index] {
+                return None;
+            }
+            index += 1;
         }
+        Some(revision)
     }
 
+    /// Any date or `draft`, whether or not it is built in.
+    pub fn from_name(name: &str) -> Option<Self> {
+        if name == Self::DRAFT.name() { Some(Self::DRAFT) } else { Self::from_date(name) }
+    }
+
+    /// The built-in revision of this name.
     pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|revision| revision.name() == name)
+        Self::from_name(name).filter(|revision| revision.is_built_in())
     }
 
+    pub fn name(&self) -> &str {
+        str::from_utf8(self.0.trim_ascii_end()).unwrap_or_default()
+    }
+
+    pub fn is_built_in(self) -> bool {
+        self.index().is_some()
+    }
+
+    /// The position of a built-in revision in `Revision::ALL`.
+    pub fn index(self) -> Option<usize> {
+        embedded::revisions().iter().position(|revision| *revision == self)
+    }
+
+    /// The newest built-in revision before this one.
     pub fn previous(self) -> Option<Self> {
-        Some(Self::ALL[(self as usize).checked_sub(1)?])
+        embedded::revisions().iter().copied().rfind(|revision| *revision < self)
     }
 
     /// The latest release that introduced something `schema` has.
     pub(crate) fn of(schema: &Schema) -> Self {
-        let introduced = [
-            ("DiscoverRequest", Self::V2026_07_28),
-            ("JSONRPCResultResponse", Self::V2025_11_25),
-            ("ElicitRequest", Self::V2025_06_18),
-            ("AudioContent", Self::V2025_03_26),
-        ];
-        let found = introduced.into_iter().find(|(name, _)| schema.find(name).is_some());
-        found.map_or(Self::V2024_11_05, |(_, revision)| revision)
-    }
-}
-
-/// A change to the protocol that can be laid over any revision.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Proposal {
-    /// A completion value may be an object with a title.
-    Sep2293,
-}
-
-impl Proposal {
-    pub const ALL: [Self; 1] = [Self::Sep2293];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Sep2293 => "sep-2293",
-        }
+        let marker = |revision: Self| &revision.profile().marker;
+        let revisions = embedded::revisions();
+        let introduced = revisions.windows(2).rfind(|pair| {
+            marker(pair[0]) != marker(pair[1]) && schema.find(marker(pair[1])).is_some()
+        });
+        introduced.map_or(revisions[0], |pair| pair[1])
     }
 }
 
@@ -83,25 +88,9 @@ impl FromStr for Revision {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        Self::named(name).ok_or_else(|| unknown("revision", name, &Self::ALL.map(Self::name)))
+        let known = embedded::revisions().iter().map(Self::name);
+        Self::named(name).ok_or_else(|| Error::unknown("revision", name, known))
     }
-}
-
-impl FromStr for Proposal {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self, Error> {
-        let found = Self::ALL.into_iter().find(|each| each.name().eq_ignore_ascii_case(name));
-        found.ok_or_else(|| unknown("proposal", name, &Self::ALL.map(Self::name)))
-    }
-}
-
-fn unknown(kind: &'static str, name: &str, known: &[&str]) -> Error {
-    let hint = match closest(name, known.iter().copied()) {
-        Some(close) => format!("did you mean `{close}`?"),
-        None => format!("choose from {}", known.join(", ")),
-    };
-    Error::UnknownName { kind, name: name.to_owned(), hint }
 }
 
 impl fmt::Display for Revision {
@@ -110,7 +99,7 @@ impl fmt::Display for Revision {
     }
 }
 
-impl fmt::Display for Proposal {
+impl fmt::Debug for Revision {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.name())
     }

@@ -1,19 +1,13 @@
 //! The one way that every command spells a schema.
 
 use std::fmt;
-use std::fs::File;
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::str::FromStr;
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde_json::Value;
 
+use crate::read::{self, looks_like_path};
 use crate::{Error, Proposal, Revision, Schema, amend, embedded, load};
-
-/// The official schemas are under 0.2 MB.
-const MAX_BYTES: u64 = 16 << 20;
 
 /// A revision, a file or `GITREF:path`, each optionally followed by `+PROPOSAL`.
 #[derive(Debug, Clone, PartialEq)]
@@ -36,7 +30,6 @@ pub enum Origin {
 impl Source {
     /// Loads the schema with the errata applied.
     pub fn load(&self) -> Result<Schema, Error> {
-        #[cfg(prebuilt)]
         if let Some(schema) = crate::prebuilt::schema(self) {
             return Ok(schema);
         }
@@ -62,7 +55,7 @@ impl Source {
 
     fn with_proposals(&self, mut document: Value) -> Result<Value, Error> {
         for proposal in &self.proposals {
-            amend::apply_proposal(&mut document, *proposal)
+            amend::apply_proposal(&mut document, &proposal.text()?, proposal)
                 .map_err(|fault| fault.in_schema(&self.to_string()))?;
         }
         Ok(document)
@@ -80,16 +73,11 @@ impl Source {
 impl Origin {
     /// The text that nodes' pointers refer to. The embedded revisions have none to show.
     pub fn text(&self) -> Result<Option<String>, Error> {
-        let text = match self {
-            Self::Embedded(_) => return Ok(None),
-            Self::File(path) => File::open(path).and_then(decode),
-            Self::Git { .. } => git_blob(&self.to_string()).and_then(|blob| decode(&blob[..])),
-        };
-        let unreadable = |error: io::Error| Error::Unreadable {
-            schema: self.to_string(),
-            cause: error.to_string(),
-        };
-        text.map(Some).map_err(unreadable)
+        match self {
+            Self::Embedded(_) => Ok(None),
+            Self::File(path) => read::file(path).map(Some),
+            Self::Git { .. } => read::git(&self.to_string()).map(Some),
+        }
     }
 
     fn document(&self) -> Result<Value, Error> {
@@ -99,25 +87,6 @@ impl Origin {
         };
         parsed.map_err(|error| Error::Syntax { schema: self.to_string(), cause: error.to_string() })
     }
-}
-
-fn decode(bytes: impl Read) -> io::Result<String> {
-    let decoder = DecodeReaderBytesBuilder::new().strip_bom(true).build(bytes);
-    let text = io::read_to_string(decoder.take(MAX_BYTES + 1))?;
-    if text.len() as u64 > MAX_BYTES {
-        return Err(io::Error::other(format!("a schema may be {} MiB at most", MAX_BYTES >> 20)));
-    }
-    Ok(text)
-}
-
-fn git_blob(name: &str) -> io::Result<Vec<u8>> {
-    let output = Command::new("git").args(["cat-file", "blob", "--end-of-options", name]).output();
-    let output = output.map_err(|error| io::Error::other(format!("cannot run git: {error}")))?;
-    if !output.status.success() {
-        let said = String::from_utf8_lossy(&output.stderr);
-        return Err(io::Error::other(format!("git says: {}", said.trim())));
-    }
-    Ok(output.stdout)
 }
 
 impl Schema {
@@ -142,7 +111,6 @@ impl FromStr for Source {
     type Err = Error;
 
     fn from_str(mut spelling: &str) -> Result<Self, Error> {
-        let looks_like_path = |text: &str| text.contains(['/', '\\', '.', ':']);
         let mut proposals = Vec::new();
         while let Some((rest, proposal)) = spelling.rsplit_once('+')
             && !looks_like_path(proposal)

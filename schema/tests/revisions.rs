@@ -60,7 +60,7 @@ fn the_proposal_fits_every_revision() {
         let (plain, rich) = (revision.name(), &format!("{revision}+sep-2293"));
         assert_eq!(
             accepts(plain, json!({"value": "a", "title": "A"})),
-            revision == Revision::Draft
+            revision == Revision::DRAFT
         );
         assert!(accepts(rich, json!({"value": "a", "title": "A"})));
         assert!(!accepts(rich, json!({"value": "a", "title": "A", "label": "A"})));

@@ -20,13 +20,13 @@ fn saved(bytes: impl AsRef<[u8]>) -> (NamedTempFile, Source) {
 fn spellings_are_told_apart() {
     let git = Origin::Git { reference: "origin/main".into(), path: "a/schema.json".into() };
     let cases = [
-        ("draft", Origin::Embedded(Revision::Draft), false),
+        ("draft", Origin::Embedded(Revision::DRAFT), false),
         ("2025-11-25+sep-2293", Origin::Embedded(Revision::V2025_11_25), true),
         ("c++/schema.json", Origin::File("c++/schema.json".into()), false),
         ("origin/main:a/schema.json+sep-2293", git, true),
     ];
     for (spelling, origin, proposed) in cases {
-        let proposals = Vec::from_iter(proposed.then_some(Proposal::Sep2293));
+        let proposals = Vec::from_iter(proposed.then_some(Proposal::SEP_2293));
         let source: Source = spelling.parse().unwrap();
         assert_eq!((source.to_string(), source), (spelling.into(), Source { origin, proposals }));
     }

@@ -149,10 +149,11 @@ impl Plan {
         let latest = || overrides.iter().rev();
         let configured = latest().find_map(|it| it.revision).or(config.file.revision);
         let proposed = latest().find_map(|it| it.proposals.as_ref());
-        let proposed = proposed.unwrap_or(&config.file.proposals).iter().map(|named| named.0);
+        let proposed =
+            proposed.unwrap_or(&config.file.proposals).iter().map(|named| named.0.clone());
         let mut settings = Settings {
             revision: revision.or(configured.map(|named| named.0)),
-            proposals: proposed.chain(proposals.iter().copied()).collect(),
+            proposals: proposed.chain(proposals.iter().cloned()).collect(),
             spec: spec.clone(),
             allowed_leaks: config.file.leaks.allow.clone(),
             extra_leaks: config.file.leaks.extra.clone(),

@@ -90,15 +90,15 @@ pub struct Named<T>(pub T);
 
 trait Name: Sized {
     const KIND: &str;
-    fn all() -> Vec<&'static str>;
+    fn all() -> Vec<String>;
     fn parse(name: &str) -> anyhow::Result<Self>;
 }
 
 impl Name for Revision {
     const KIND: &str = "Revision";
 
-    fn all() -> Vec<&'static str> {
-        Self::ALL.map(Self::name).into()
+    fn all() -> Vec<String> {
+        Self::ALL.map(|it| it.to_string()).into()
     }
 
     fn parse(name: &str) -> anyhow::Result<Self> {
@@ -109,8 +109,8 @@ impl Name for Revision {
 impl Name for Proposal {
     const KIND: &str = "Proposal";
 
-    fn all() -> Vec<&'static str> {
-        Self::ALL.map(Self::name).into()
+    fn all() -> Vec<String> {
+        Self::ALL.map(|it| it.to_string()).into()
     }
 
     fn parse(name: &str) -> anyhow::Result<Self> {
@@ -121,8 +121,8 @@ impl Name for Proposal {
 impl Name for RuleName {
     const KIND: &str = "Rule";
 
-    fn all() -> Vec<&'static str> {
-        RULES.iter().map(|rule| rule.name).collect()
+    fn all() -> Vec<String> {
+        RULES.iter().map(|rule| rule.name.to_owned()).collect()
     }
 
     fn parse(name: &str) -> anyhow::Result<Self> {

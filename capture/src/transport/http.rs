@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use mcplumb_schema::Revision;
 use serde_json::Value;
-use ureq::http::{HeaderMap, HeaderValue, Method, Request, Response, Uri};
+use ureq::http::{HeaderMap, Method, Request, Response, Uri};
 use ureq::tls::{RootCerts, TlsConfig};
 use ureq::{Agent, AsSendBody, Body, BodyReader, Proxy};
 
@@ -156,9 +156,9 @@ impl Transport for Http {
     ) -> Result<(), Error> {
         let version = "mcp-protocol-version";
         match revision {
-            Some(revision) => {
-                self.headers.insert(version, HeaderValue::from_static(revision.name()))
-            }
+            Some(revision) => self
+                .headers
+                .insert(version, revision.name().parse().expect("a date is a valid header")),
             None => self.headers.remove(version),
         };
         // Answering the server's own request must not drop the stream that brought it.

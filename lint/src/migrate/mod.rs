@@ -88,7 +88,7 @@ impl Migration {
     }
 
     fn changes_from(&self, source: &Standard) -> &[Change] {
-        self.changes[source.revision as usize].get_or_init(|| {
+        self.changes[source.revision.index().expect("it is built in")].get_or_init(|| {
             mcplumb_diff::compare(&source.schema, &self.target.schema)
                 .map_or(Vec::new(), |it| it.changes)
         })

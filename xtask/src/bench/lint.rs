@@ -118,7 +118,7 @@ fn lint(cx: &Context, path: &Path) -> Result<Command> {
 
 fn official(cx: &Context, revision: &str, is_rich: bool) -> Result<Value> {
     let origin = Origin::File(cx.shared.join("spec/schema").join(revision).join("schema.json"));
-    let proposals = Vec::from_iter(is_rich.then_some(Proposal::Sep2293));
+    let proposals = Vec::from_iter(is_rich.then_some(Proposal::SEP_2293));
     Ok(Source { origin, proposals }.document()?)
 }
 

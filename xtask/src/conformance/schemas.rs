@@ -24,7 +24,7 @@ pub fn run(cx: &Context) -> Result<()> {
     for &revision in Revision::RELEASED {
         compare(&revision.into(), &official(revision, &[]), &examples)?;
     }
-    compare(&Revision::Draft.into(), &official(Revision::LATEST, &Proposal::ALL), &examples)?;
+    compare(&Revision::DRAFT.into(), &official(Revision::LATEST, &Proposal::ALL), &examples)?;
     print!("{}", toolchains::run(&mut cx.tool("check-own-words"))?);
     Ok(())
 }

@@ -1,0 +1,51 @@
+//! Reads the text of a user's schema or overlay from a file or from git.
+
+use std::fmt::Display;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+use std::process::Command;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use crate::Error;
+
+/// The official schemas are under 0.2 MB.
+const MAX_BYTES: u64 = 16 << 20;
+
+/// Whether an argument is meant as a file, as opposed to the name of something built in.
+pub(crate) fn looks_like_path(text: &str) -> bool {
+    text.contains(['/', '\\', '.', ':'])
+}
+
+pub(crate) fn file(path: &Path) -> Result<String, Error> {
+    File::open(path).and_then(decode).map_err(|error| unreadable(path.display(), &error))
+}
+
+/// Reads `GITREF:path` from the repository of the working directory.
+pub(crate) fn git(name: &str) -> Result<String, Error> {
+    git_blob(name).and_then(|blob| decode(&blob[..])).map_err(|error| unreadable(name, &error))
+}
+
+fn unreadable(name: impl Display, error: &io::Error) -> Error {
+    Error::Unreadable { schema: name.to_string(), cause: error.to_string() }
+}
+
+fn decode(bytes: impl Read) -> io::Result<String> {
+    let decoder = DecodeReaderBytesBuilder::new().strip_bom(true).build(bytes);
+    let text = io::read_to_string(decoder.take(MAX_BYTES + 1))?;
+    if text.len() as u64 > MAX_BYTES {
+        return Err(io::Error::other(format!("a schema may be {} MiB at most", MAX_BYTES >> 20)));
+    }
+    Ok(text)
+}
+
+fn git_blob(name: &str) -> io::Result<Vec<u8>> {
+    let output = Command::new("git").args(["cat-file", "blob", "--end-of-options", name]).output();
+    let output = output.map_err(|error| io::Error::other(format!("cannot run git: {error}")))?;
+    if !output.status.success() {
+        let said = String::from_utf8_lossy(&output.stderr);
+        return Err(io::Error::other(format!("git says: {}", said.trim())));
+    }
+    Ok(output.stdout)
+}
