@@ -10,6 +10,7 @@
 pub(crate) mod amend;
 pub(crate) mod embedded;
 pub(crate) mod error;
+pub mod git;
 mod intersect;
 pub(crate) mod load;
 pub(crate) mod methods;

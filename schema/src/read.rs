@@ -4,11 +4,10 @@ use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
-use std::process::Command;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use crate::Error;
+use crate::{Error, git};
 
 /// The official schemas are under 0.2 MB.
 const MAX_BYTES: u64 = 16 << 20;
@@ -24,7 +23,7 @@ pub(crate) fn file(path: &Path) -> Result<String, Error> {
 
 /// Reads `GITREF:path` from the repository of the working directory.
 pub(crate) fn git(name: &str) -> Result<String, Error> {
-    git_blob(name).and_then(|blob| decode(&blob[..])).map_err(|error| unreadable(name, &error))
+    git::blob(name).and_then(|blob| decode(&blob[..])).map_err(|error| unreadable(name, &error))
 }
 
 fn unreadable(name: impl Display, error: &io::Error) -> Error {
@@ -38,14 +37,4 @@ fn decode(bytes: impl Read) -> io::Result<String> {
         return Err(io::Error::other(format!("a schema may be {} MiB at most", MAX_BYTES >> 20)));
     }
     Ok(text)
-}
-
-fn git_blob(name: &str) -> io::Result<Vec<u8>> {
-    let output = Command::new("git").args(["cat-file", "blob", "--end-of-options", name]).output();
-    let output = output.map_err(|error| io::Error::other(format!("cannot run git: {error}")))?;
-    if !output.status.success() {
-        let said = String::from_utf8_lossy(&output.stderr);
-        return Err(io::Error::other(format!("git says: {}", said.trim())));
-    }
-    Ok(output.stdout)
 }

@@ -11,7 +11,8 @@ use crate::context::Context;
 use crate::toolchains::{self, python};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
-const LIBRARIES: [&str; 6] = ["capture", "codegen", "diff", "lint", "scan", "schema"];
+const LIBRARIES: &[&str] =
+    &["capture", "codegen", "diff", "lint", "listing", "scan", "schema", "secrets"];
 
 pub fn run(cx: &Context) -> Result<()> {
     let source = snapshot(cx)?;
@@ -40,7 +41,7 @@ fn install(
 
 fn from_archives(cx: &Context, source: &Path) -> Result<PathBuf> {
     let folder = cx.scratch.join("archives");
-    let libraries = LIBRARIES.map(|name| format!("mcplumb-{name}"));
+    let libraries = LIBRARIES.iter().map(|name| format!("mcplumb-{name}")).collect::<Vec<_>>();
     let names = || libraries.iter().map(String::as_str).chain(["mcplumb"]);
     let mut package = Command::new("cargo");
     package.args(["package", "--no-verify", "--exclude-lockfile", "--target-dir"]).arg(&folder);
