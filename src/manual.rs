@@ -30,7 +30,7 @@ fn json_schemas_are_fresh() {
     assert_fresh_schema::<config::file::File>("configuration");
     assert_fresh_schema::<baseline::File>("baseline");
     assert_fresh_schema::<report::json::Document>("lint-report");
-    assert_fresh_schema::<changes::Report>("diff-report");
+    assert_fresh_schema::<changes::json::Document>("diff-report");
 }
 
 #[test]

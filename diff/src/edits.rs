@@ -68,7 +68,10 @@ impl<'s> Pairs<'s> {
         let nodes = nodes.map(|both| both.into_iter().flatten());
         let described = nodes.clone().map(|mut it| it.find_map(|node| node.description.as_ref()));
         if old.description != new.description && described[OLD] != described[NEW] {
-            self.reworded.insert(&new.pointer);
+            self.reworded.entry(&new.pointer).or_insert_with(|| {
+                let [old, new] = described.map(|text| text.cloned().unwrap_or_default());
+                crate::Description { place: types.place(self.all[id].types[NEW]), old, new }
+            });
         }
         let defaults = nodes.map(|mut it| it.find_map(|node| node.default.as_ref()));
         if old.default != new.default && defaults[OLD] != defaults[NEW] {

@@ -2,15 +2,12 @@
 
 use std::fmt;
 
-use schemars::JsonSchema;
-use serde::Serialize;
-
 macro_rules! kinds {
     ($($(#[doc = $meaning:literal])+ $variant:ident = $name:literal,)+) => {
         /// What was done to the schema. Whether that breaks anyone depends on where.
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub enum Kind {
-            $($(#[doc = $meaning])+ #[serde(rename = $name)] $variant,)+
+            $($(#[doc = $meaning])+ $variant,)+
         }
 
         impl Kind {

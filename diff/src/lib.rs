@@ -37,7 +37,7 @@ use crate::judge::Trial;
 pub use crate::kind::Kind;
 use crate::pairs::{PairId, Pairs};
 pub use crate::report::{
-    ANY_METHOD, Acceptance, Break, Change, Diff, Doubt, Place, Receiver, Verdict,
+    ANY_METHOD, Acceptance, Break, Change, Description, Diff, Doubt, Place, Receiver, Verdict,
 };
 use crate::types::{NEW, OLD, Types};
 
@@ -80,7 +80,7 @@ pub fn compare(old: &Schema, new: &Schema) -> Result<Diff, NoMethods> {
     Ok(Diff {
         old: old.label().to_owned(),
         new: new.label().to_owned(),
-        descriptions_changed: pairs.reworded.len(),
+        descriptions: pairs.reworded.values().cloned().collect(),
         unused_definitions_changed: unused.map(|(name, _)| name.to_owned()).collect(),
         unlinked_definitions: unlinked(new)
             .difference(&unlinked(old))

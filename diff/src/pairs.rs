@@ -1,10 +1,10 @@
 //! Matches each old type with the new type in its place, whatever either is called.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use crate::search::{Search, Step};
 use crate::types::{Age, Form, NEW, OLD, Object, Ty, Types};
-use crate::{Kind, Place};
+use crate::{Description, Kind, Place};
 
 pub(crate) type PairId = usize;
 
@@ -33,8 +33,8 @@ pub(crate) struct Edit<'s> {
 pub(crate) struct Pairs<'s> {
     pub search: Search<'s>,
     pub all: Vec<Pair<'s>>,
-    /// The pointers of the new descriptions that differ from the old.
-    pub reworded: HashSet<&'s str>,
+    /// The descriptions that differ, by their pointers in the new schema.
+    pub reworded: BTreeMap<&'s str, Description>,
     known: HashMap<[Ty; 2], PairId>,
     unexplored: Vec<PairId>,
 }

@@ -3,8 +3,6 @@
 use std::fmt;
 
 use mcplumb_schema::Side;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::Kind;
@@ -14,15 +12,14 @@ use crate::types::{Age, OLD};
 pub const ANY_METHOD: &str = "*";
 
 /// How two schemas differ on the wire.
-#[derive(Debug, Clone, Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
+#[derive(Debug, Clone)]
 pub struct Diff {
     pub old: String,
     pub new: String,
     /// Ordered by verdict, then by kind.
     pub changes: Vec<Change>,
-    /// How many descriptions differ.
-    pub descriptions_changed: usize,
+    /// The descriptions that differ, sorted by pointer.
+    pub descriptions: Vec<Description>,
     /// Definitions that changed, but that no message of both schemas uses.
     pub unused_definitions_changed: Vec<String>,
     /// Messages that are now in no sender's union, and results that are named after no request.
@@ -30,8 +27,7 @@ pub struct Diff {
 }
 
 /// One cause, with all that it reaches.
-#[derive(Debug, Clone, Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
+#[derive(Debug, Clone)]
 pub struct Change {
     /// What the configuration accepts this change by.
     pub id: String,
@@ -48,12 +44,10 @@ pub struct Change {
     /// The receivers that are proven neither safe nor broken.
     pub undecided: Vec<Doubt>,
     /// Why the configuration accepts this change.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub accepted_because: Option<String>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Verdict {
     Breaking,
     Undecided,
@@ -62,8 +56,7 @@ pub enum Verdict {
     Compatible,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Place {
     /// Such as `CompleteResult.completion.values[]`.
     pub name: String,
@@ -71,22 +64,27 @@ pub struct Place {
     pub pointer: String,
 }
 
+/// A description that was added, removed or reworded. A missing one is empty.
+#[derive(Debug, Clone)]
+pub struct Description {
+    pub place: Place,
+    pub old: String,
+    pub new: String,
+}
+
 /// The proof that a receiver rejects something that the other side may send.
-#[derive(Debug, Clone, Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
+#[derive(Debug, Clone)]
 pub struct Break {
     pub receiver: Receiver,
     pub method: String,
     /// The definition that the witness is a value of, in the sender's schema.
-    #[serde(rename = "type")]
     pub type_name: String,
     /// The definition that the receiver reads the witness as, if that has another name.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub receiver_type: Option<String>,
     pub witness: Value,
 }
 
-#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[derive(Debug, Clone)]
 pub struct Doubt {
     pub receiver: Receiver,
     pub method: String,
@@ -94,10 +92,7 @@ pub struct Doubt {
 }
 
 /// A peer that follows one schema, while the other side follows the other.
-#[derive(
-    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
-)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Receiver {
     OldClient,
     OldServer,
@@ -106,10 +101,9 @@ pub enum Receiver {
 }
 
 /// A break that is intended.
-#[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Acceptance {
-    /// The change's id, as `mcplumb diff` prints it.
+    /// The id of one change, or the name of a whole kind.
     pub change: String,
     /// Why the break is intended. Reports show it.
     pub reason: String,
@@ -142,8 +136,21 @@ impl Acceptance {
     fn covers(&self, change: &Change) -> bool {
         let broken = change.breaks.iter().map(|each| each.receiver);
         let mut at_risk = broken.chain(change.undecided.iter().map(|each| each.receiver));
-        self.change == change.id
+        (self.change == change.id || self.change == change.kind.name())
             && self.receivers.as_ref().is_none_or(|may| at_risk.all(|it| may.contains(&it)))
+    }
+}
+
+impl Verdict {
+    pub const ALL: [Self; 4] = [Self::Breaking, Self::Undecided, Self::Accepted, Self::Compatible];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Breaking => "breaking",
+            Self::Undecided => "undecided",
+            Self::Accepted => "accepted",
+            Self::Compatible => "compatible",
+        }
     }
 }
 
@@ -156,6 +163,15 @@ impl Receiver {
             (OLD, Side::Server) => Self::OldServer,
             (_, Side::Client) => Self::NewClient,
             (_, Side::Server) => Self::NewServer,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::OldClient => "old-client",
+            Self::OldServer => "old-server",
+            Self::NewClient => "new-client",
+            Self::NewServer => "new-server",
         }
     }
 

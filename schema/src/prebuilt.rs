@@ -1,6 +1,6 @@
 //! What the build script generates: the data files, their constants, and their models.
 
-use crate::{Origin, Schema, Source};
+use crate::{Schema, Source};
 
 include!(concat!(env!("OUT_DIR"), "/constants.rs"));
 
@@ -11,7 +11,7 @@ pub(crate) static FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/f
 static MODELS: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/models.rs"));
 
 pub(crate) fn schema(source: &Source) -> Option<Schema> {
-    let spelling = matches!(source.origin, Origin::Embedded(_)).then(|| source.to_string())?;
+    let spelling = source.is_built_in().then(|| source.to_string())?;
     let (_, model) = MODELS.iter().find(|(name, _)| *name == spelling)?;
     rmp_serde::from_slice(model).ok()
 }

@@ -28,6 +28,11 @@ pub enum Origin {
 }
 
 impl Source {
+    /// Whether the schema starts from a built-in revision, as opposed to a user's file.
+    pub fn is_built_in(&self) -> bool {
+        matches!(self.origin, Origin::Embedded(_))
+    }
+
     /// Loads the schema with the errata applied.
     pub fn load(&self) -> Result<Schema, Error> {
         if let Some(schema) = crate::prebuilt::schema(self) {
@@ -47,7 +52,7 @@ impl Source {
     /// The JSON Schema that [`Self::load`] turns into a model.
     pub fn document(&self) -> Result<Value, Error> {
         let mut document = self.origin.document()?;
-        if !matches!(self.origin, Origin::Embedded(_)) {
+        if !self.is_built_in() {
             amend::apply_errata(&mut document);
         }
         self.with_proposals(document)

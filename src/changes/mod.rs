@@ -1,6 +1,7 @@
 //! The reports of `mcplumb diff`, and the wording that they share.
 
 pub mod github;
+pub mod json;
 pub mod markdown;
 pub mod text;
 
@@ -8,8 +9,7 @@ use std::collections::BTreeSet;
 
 use mcplumb_codegen::{TypeChange, TypeChangeKind, TypeDiff};
 use mcplumb_diff::{ANY_METHOD, Break, Change, Diff, Receiver, Verdict};
-use schemars::JsonSchema;
-use serde::Serialize;
+use mcplumb_schema::Schema;
 use serde_json::Value;
 
 use crate::terminal::counted;
@@ -18,65 +18,50 @@ use crate::terminal::counted;
 const MAX_ITEMS_SHOWN: usize = 4;
 const MAX_METHODS_SHOWN: usize = 3;
 
-/// What `mcplumb diff --format json` prints.
-#[derive(Serialize, JsonSchema)]
+/// A comparison, with what its reports show beside it.
 pub struct Report<'a> {
-    #[serde(flatten)]
     pub wire: &'a Diff,
-    pub summary: Summary,
-    /// With `--rust`: how the generated types differ. Those breaks are not on the wire.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    /// With `--rust`: how the generated types differ.
     pub rust: Option<TypeDiff>,
-}
-
-#[derive(Serialize, JsonSchema)]
-pub struct Summary {
-    /// Who breaks, accepted changes aside.
-    receivers: BTreeSet<Receiver>,
-    breaking: usize,
-    undecided: usize,
-    accepted: usize,
-    compatible: usize,
+    /// The old and the new schema, if two schemas were compared.
+    pub schemas: Option<[&'a Schema; 2]>,
 }
 
 impl<'a> Report<'a> {
     pub fn new(wire: &'a Diff, rust: Option<TypeDiff>) -> Self {
-        let count = |verdict| wire.with_verdict(verdict).count();
-        let breaks = wire.with_verdict(Verdict::Breaking).flat_map(|change| &change.breaks);
-        let summary = Summary {
-            receivers: breaks.map(|proof| proof.receiver).collect(),
-            breaking: count(Verdict::Breaking),
-            undecided: count(Verdict::Undecided),
-            accepted: count(Verdict::Accepted),
-            compatible: count(Verdict::Compatible),
-        };
-        Self { wire, summary, rust }
+        Self { wire, rust, schemas: None }
+    }
+
+    fn count(&self, verdict: Verdict) -> usize {
+        self.wire.with_verdict(verdict).count()
+    }
+
+    /// Who breaks, not counting accepted changes.
+    fn broken_receivers(&self) -> BTreeSet<Receiver> {
+        let breaks = self.wire.with_verdict(Verdict::Breaking).flat_map(|change| &change.breaks);
+        breaks.map(|proof| proof.receiver).collect()
     }
 
     /// The answer to "who stops working?"
     fn headline(&self) -> String {
-        let Summary { receivers, undecided, accepted, compatible, .. } = &self.summary;
-        match (receivers.is_empty(), undecided, accepted, compatible) {
-            (false, ..) => format!("Breaks {}", listed(receivers)),
-            (_, 1.., ..) => "Undecided: a break could be neither proven nor ruled out".to_owned(),
-            (_, _, 1.., _) => "Breaks only what the configuration accepts".to_owned(),
-            (.., 1..) => "Breaks nobody".to_owned(),
-            _ => "No change on the wire".to_owned(),
+        // Changes are sorted by verdict, with the most serious first.
+        match self.wire.changes.first().map(|change| change.verdict) {
+            Some(Verdict::Breaking) => format!("Breaks {}", listed(self.broken_receivers())),
+            Some(Verdict::Undecided) => {
+                "Undecided: a break could be neither proven nor ruled out".to_owned()
+            }
+            Some(Verdict::Accepted) => "Breaks only what the configuration accepts".to_owned(),
+            Some(Verdict::Compatible) => "Breaks nobody".to_owned(),
+            None => "No change on the wire".to_owned(),
         }
     }
 
-    /// Such as `1 breaking change, 2 compatible changes, 5 descriptions reworded`.
+    /// Such as `1 breaking change, 2 compatible changes, 5 changed descriptions`.
     fn tally(&self) -> String {
-        let Summary { breaking, undecided, accepted, compatible, .. } = self.summary;
-        let counts = [
-            (breaking, "breaking change"),
-            (undecided, "undecided change"),
-            (accepted, "accepted change"),
-            (compatible, "compatible change"),
-            (self.wire.descriptions_changed, "changed description"),
-        ];
-        let counts = counts.into_iter().filter(|(count, _)| *count > 0);
-        let counts: Vec<_> = counts.map(|(count, noun)| counted(count, noun)).collect();
+        let changes = Verdict::ALL.map(|it| (self.count(it), format!("{} change", it.name())));
+        let descriptions = (self.wire.descriptions.len(), "changed description".to_owned());
+        let counts = changes.into_iter().chain([descriptions]).filter(|(count, _)| *count > 0);
+        let counts: Vec<_> = counts.map(|(count, noun)| counted(count, &noun)).collect();
         if counts.is_empty() { "0 changes".to_owned() } else { counts.join(", ") }
     }
 
@@ -117,8 +102,13 @@ fn rust_tally(rust: &TypeDiff) -> String {
 
 fn rust_sections(rust: &TypeDiff) -> impl Iterator<Item = (&'static str, Vec<&TypeChange>)> {
     let (breaking, harmless) = rust.changes.iter().partition(|change| change.breaking);
-    let sections: [(_, Vec<_>); 2] =
-        [("Code may stop compiling", breaking), ("Code still compiles", harmless)];
+    let sections: [(_, Vec<_>); 2] = [
+        ("Code may stop compiling", breaking),
+        (
+            "Code still compiles if it builds structs with `new` and matches them with `..`",
+            harmless,
+        ),
+    ];
     sections.into_iter().filter(|(_, changes)| !changes.is_empty())
 }
 

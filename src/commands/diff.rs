@@ -20,7 +20,7 @@ Exit codes: 0 nobody breaks, 1 a change is breaking or undecided, 2 mcplumb coul
 /// Say whom a schema change breaks, with a witness for each break
 ///
 /// Compares what goes on the wire, per method and direction. A receiver breaks when it rejects
-/// something that the other side's revision may send. Files are read as written, without errata.
+/// something that the other side's revision may send.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -58,25 +58,35 @@ enum Format {
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let config = Configs::new(args.config.as_deref())?.of_working_folder()?;
-    let (old, new) = load(&args, Source::load_as_written)?;
+    // A built-in schema already has the errata, so a file that is compared with one needs them too.
+    let is_mixed = args.old.is_built_in() != args.new.is_built_in();
+    let (old, new) = load(&args, if is_mixed { Source::load } else { Source::load_as_written })?;
     let mut wire = mcplumb_diff::compare(&old, &new)?;
+    if is_mixed && !shares_wording(&old, &new) {
+        wire.descriptions.clear();
+    }
     wire.accept(&config.file.diff.accept);
     // The types are those that `gen` writes, so here the errata apply.
     let corrected = args.rust.then(|| load(&args, Source::load)).transpose()?;
-    let report = Report::new(&wire, corrected.map(|(old, new)| TypeDiff::between(&old, &new)));
+    let rust = corrected.map(|(old, new)| TypeDiff::between(&old, &new));
+    let report = Report { schemas: Some([&old, &new]), ..Report::new(&wire, rust) };
     let mut out = terminal::stdout();
     match args.format {
         Format::Text => changes::text::write(&mut out, &report)?,
-        Format::Json => {
-            // JSON itself would leave bidirectional and some control characters as they are.
-            let json = serde_json::to_string_pretty(&report)?;
-            json.lines().try_for_each(|line| writeln!(out, "{}", terminal::safe(line)))?;
-        }
+        Format::Json => changes::json::write(&mut out, &report)?,
         Format::Markdown => changes::markdown::write(&mut out, &report)?,
         Format::Github => changes::github::write(&mut out, &report, &args.new.origin)?,
     }
     out.flush()?;
     Ok(Outcome::faulty_if(!wire.passes()))
+}
+
+/// Whether most definitions have the same description in both schemas. The built-in schemas are
+/// worded independently of the official ones, so differences between those two are not edits.
+fn shares_wording(old: &Schema, new: &Schema) -> bool {
+    let pairs = old.definitions().iter().filter_map(|it| Some((it, new.find(&it.name)?)));
+    let same = pairs.clone().filter(|(old, new)| old.node.description == new.node.description);
+    same.count() * 2 > pairs.count()
 }
 
 /// Loading takes longer than comparing, so both schemas load at once.

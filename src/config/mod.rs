@@ -1,6 +1,8 @@
 //! Finds and reads the `mcplumb.toml` that governs a file.
 
+mod accept;
 pub mod file;
+pub mod named;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};

@@ -4,27 +4,23 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use mcplumb_schema::Schema;
-use schemars::JsonSchema;
-use serde::Serialize;
 
 use super::declare::{Body, Declaration, Declarations, variant_name};
 use super::{RESERVED, literal, types};
 use crate::lower::lower;
 
 /// How the generated Rust types differ.
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug)]
 pub struct TypeDiff {
     /// Sorted by item. An item that changed in several ways is listed once for each.
     pub changes: Vec<TypeChange>,
     /// `types.rs` before.
-    #[serde(skip)]
     pub old_source: String,
     /// `types.rs` after.
-    #[serde(skip)]
     pub new_source: String,
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug)]
 pub struct TypeChange {
     /// The Rust type's name.
     pub item: String,
@@ -34,8 +30,7 @@ pub struct TypeChange {
     pub breaking: bool,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum TypeChangeKind {
     Added,
     Removed,

@@ -41,7 +41,7 @@ fn check(old: &Value, new: &Value, kinds: &[Kind], broken: &str) -> Diff {
         kinds,
         "{diff:#?}"
     );
-    let named = |name| serde_json::from_value(json!(name)).unwrap();
+    let named = |name| Receiver::ALL.into_iter().find(|it| it.name() == name).unwrap();
     let broken: BTreeSet<Receiver> = broken.split_whitespace().map(named).collect();
     assert_eq!(receivers(&diff), broken, "{diff:#?}");
     assert!(diff.changes.iter().all(|change| change.undecided.is_empty()), "{diff:#?}");

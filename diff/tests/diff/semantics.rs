@@ -201,6 +201,8 @@ fn an_acceptance_covers_one_change_and_the_receivers_that_it_names() {
     assert!(passes("type-changed:GetResult.value:string", None));
     assert!(!passes("type-changed:GetResult.value:string", Some(vec![Receiver::OldClient])));
     assert!(!passes("type-changed:GetResult.value:null", None));
+    assert!(passes("type-changed", None) && !passes("type-widened", None) && !passes("type", None));
+    assert!(!passes("type-changed", Some(vec![Receiver::OldClient])));
 }
 
 #[test]
