@@ -14,3 +14,12 @@
   language: rust
   require_serial: true
   files: *files
+
+# Any file may change what the server offers, so this one runs on every commit.
+- id: mcplumb-check
+  name: mcplumb check
+  description: Lint the files, probe the configured server, and compare it with its snapshot
+  entry: mcplumb check
+  language: rust
+  pass_filenames: false
+  always_run: true

@@ -13,9 +13,11 @@ mod github;
 mod manual;
 mod probe;
 mod report;
+mod server;
 pub mod terminal;
 
 use std::ffi::OsString;
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{ColorChoice, Parser};
@@ -63,7 +65,7 @@ impl From<Outcome> for ExitCode {
 
 /// Runs one command line, given without the program's name, and prints as the program does.
 pub fn run(args: impl IntoIterator<Item = impl Into<OsString>>) -> Outcome {
-    let args = std::iter::once("mcplumb".into()).chain(args.into_iter().map(Into::into));
+    let args = std::iter::once("mcplumb".into()).chain(with_dashed_files_as_paths(args));
     let cli = match Cli::try_parse_from::<_, OsString>(args) {
         Ok(cli) => cli,
         Err(usage) => {
@@ -77,5 +79,23 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString>>) -> Outcome {
             terminal::error(format_args!("{error:#}"));
         }
         Outcome::Failed
+    })
+}
+
+/// Hooks and shell patterns pass file names without a `--` before them, so a file such as
+/// `-old.json` would be taken for options. No option's name has a dot.
+fn with_dashed_files_as_paths(
+    args: impl IntoIterator<Item = impl Into<OsString>>,
+) -> impl Iterator<Item = OsString> {
+    let mut has_options = true;
+    args.into_iter().map(Into::into).map(move |arg: OsString| {
+        has_options &= arg != "--";
+        let path = Path::new(&arg);
+        let is_dashed = arg.as_encoded_bytes().starts_with(b"-") && path.extension().is_some();
+        if has_options && is_dashed && path.is_file() {
+            Path::new(".").join(path).into()
+        } else {
+            arg
+        }
     })
 }

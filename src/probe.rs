@@ -12,18 +12,19 @@ use mcplumb_lint::rules::probe as rules;
 use mcplumb_lint::{Finding, Fixed, Tally};
 
 use crate::check::{self, Engine, Input, Job, Lint, Plan};
+use crate::config::server::parse_duration;
 use crate::files;
 use crate::report::Report;
 use crate::terminal::{self, counted, safe};
 
 #[derive(clap::Args)]
 pub struct LimitArgs {
-    /// How long to wait for each answer: seconds, or with a unit as in 500ms
-    #[arg(long, help_heading = "Limits", value_name = "TIME", default_value = "10s", value_parser = time)]
-    timeout: Duration,
+    /// How long to wait for each answer: seconds, or with a unit as in 500ms [default: 10s]
+    #[arg(long, help_heading = "Limits", value_name = "TIME", value_parser = parse_duration)]
+    pub timeout: Option<Duration>,
 
     /// Send no request after this long
-    #[arg(long, help_heading = "Limits", value_name = "TIME", default_value = "5m", value_parser = time)]
+    #[arg(long, help_heading = "Limits", value_name = "TIME", default_value = "5m", value_parser = parse_duration)]
     max_time: Duration,
 
     /// Send at most this many requests
@@ -33,16 +34,15 @@ pub struct LimitArgs {
 
 impl LimitArgs {
     pub fn limits(&self) -> Limits {
+        self.limits_with(None)
+    }
+
+    /// The limits for a server whose configuration may set a timeout.
+    pub fn limits_with(&self, configured: Option<Duration>) -> Limits {
         let Self { timeout, max_time, max_requests } = *self;
+        let timeout = timeout.or(configured).unwrap_or(Duration::from_secs(10));
         Limits { timeout, max_time, max_requests }
     }
-}
-
-fn time(text: &str) -> Result<Duration> {
-    Ok(match text.parse() {
-        Ok(seconds) => Duration::try_from_secs_f64(seconds)?,
-        Err(_) => humantime::parse_duration(text)?,
-    })
 }
 
 /// Lints a probe's recording as the file `path`, which becomes the only job of `plan`.

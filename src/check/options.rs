@@ -21,7 +21,7 @@ pub struct Paths {
     pub no_ignore: bool,
 }
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct Options {
     /// Judge every message by this revision, whatever its conversation shows
     #[arg(long, value_name = "REV")]

@@ -140,8 +140,7 @@ impl Plan {
     /// The revision that the arguments or the configuration set for `path`.
     pub fn revision_for(&self, path: &Path) -> Result<Option<Revision>> {
         let (folder, location) = self.configs.locate(path)?;
-        let overrides: Vec<_> = folder.config.overrides(&location).collect();
-        Ok(self.settings(&folder.config, &overrides).revision)
+        Ok(self.options.revision.or(folder.config.revision_for(&location)))
     }
 
     fn settings(&self, config: &Config, overrides: &[&Override]) -> Settings {

@@ -1,19 +1,25 @@
 //! One module per command, each with its `Args` and a `run`.
 
+mod check;
 mod completions;
 mod diff;
 pub mod explain;
 mod generate;
+mod init;
 mod lint;
 mod migrate;
 mod probe;
 mod record;
 mod schema;
+mod snapshot;
 
 use crate::Outcome;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    Init(init::Args),
+    Check(check::Args),
+    Snapshot(snapshot::Args),
     Lint(lint::Args),
     Migrate(migrate::Args),
     Explain(explain::Args),
@@ -28,6 +34,9 @@ pub enum Command {
 impl Command {
     pub fn run(self) -> anyhow::Result<Outcome> {
         match self {
+            Self::Init(args) => init::run(args),
+            Self::Check(args) => check::run(args),
+            Self::Snapshot(args) => snapshot::run(args),
             Self::Lint(args) => lint::run(args),
             Self::Migrate(args) => migrate::run(args),
             Self::Explain(args) => explain::run(args),

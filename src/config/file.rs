@@ -10,6 +10,8 @@ use serde::Deserialize;
 use super::accept;
 pub use super::named::{Named, RuleName};
 
+use super::server;
+
 /// The settings of mcplumb for the files in this folder and below.
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -29,6 +31,10 @@ pub struct File {
     /// Fixtures that must have a fault. It is neither reported nor fixed; its absence is an error.
     pub wrong_on_purpose: Vec<WrongOnPurpose>,
     pub diff: Diff,
+    /// The server that `mcplumb check` and `mcplumb snapshot` run.
+    pub server: Option<server::Settings>,
+    /// Further servers, by name.
+    pub servers: BTreeMap<String, server::Settings>,
 }
 
 /// The settings of `mcplumb diff`.

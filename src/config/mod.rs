@@ -3,6 +3,7 @@
 mod accept;
 pub mod file;
 pub mod named;
+pub mod server;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -11,6 +12,7 @@ use std::sync::{Arc, Mutex};
 use anyhow::{Context, Result, anyhow};
 use codespan_reporting::files::{Files, SimpleFile};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use mcplumb_schema::Revision;
 
 use crate::files::{self, working_folder};
 use file::{File, Override, WrongOnPurpose};
@@ -71,6 +73,12 @@ impl Config {
 
     pub fn overrides(&self, path: &Path) -> impl Iterator<Item = &Override> {
         self.matching(&self.file.overrides, &self.overridden, path)
+    }
+
+    /// The revision that is set for the file at the absolute `path`.
+    pub fn revision_for(&self, path: &Path) -> Option<Revision> {
+        let overridden = self.overrides(path).filter_map(|it| it.revision).last();
+        overridden.or(self.file.revision).map(|named| named.0)
     }
 
     pub fn wrong_on_purpose(&self, path: &Path) -> impl Iterator<Item = &WrongOnPurpose> {

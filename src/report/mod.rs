@@ -3,6 +3,7 @@
 mod github;
 pub mod json;
 mod junit;
+pub mod offers;
 mod sarif;
 mod summary;
 mod text;
@@ -191,4 +192,5 @@ impl Report {
 
 const NOTHING_FOUND: &str = "no MCP message was found; pass --allow-empty if that is expected";
 const HOW_TO_GET_MESSAGES: &str = "\
-many clients do not log what they send; `mcplumb record --out FILE -- SERVER` saves a conversation";
+to check a server itself, run `mcplumb init -- COMMAND` once and then `mcplumb check`; to save a \
+client's conversation, use `mcplumb record --out FILE -- COMMAND`";

@@ -130,12 +130,18 @@ fn is_unsafe(character: char) -> bool {
 
 /// `1 file`, `2 files`, `1,200 files`.
 pub fn counted(count: impl Display, noun: &str) -> String {
-    let mut digits = count.to_string();
+    let digits = grouped(count);
     let plural = if digits == "1" { "" } else { "s" };
+    format!("{digits} {noun}{plural}")
+}
+
+/// A whole number with its thousands separated by commas.
+pub fn grouped(count: impl Display) -> String {
+    let mut digits = count.to_string();
     for at in (1..digits.len()).rev().skip(2).step_by(3) {
         digits.insert(at, ',');
     }
-    format!("{digits} {noun}{plural}")
+    digits
 }
 
 #[cfg(test)]

@@ -1,0 +1,96 @@
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use mcplumb_capture::end_servers_on_signal;
+use mcplumb_listing::Listing;
+
+use crate::config::Configs;
+use crate::probe::LimitArgs;
+use crate::report::offers;
+use crate::server::{Selection, snapshot};
+use crate::terminal::{self, safe};
+use crate::{Outcome, files};
+
+const EXAMPLES: &str = "\
+Examples:
+  mcplumb snapshot                    update mcp-snapshot.json
+  mcplumb snapshot --check
+  mcplumb snapshot --out /tmp/new.json && mcplumb diff v1.2.0:mcp-snapshot.json /tmp/new.json
+
+Exit codes: 0 the snapshot is up to date, 1 --check found it stale, 2 mcplumb could not do its job.";
+
+/// Save what the configured server offers to mcp-snapshot.json
+///
+/// The snapshot holds the tools, prompts, resource templates, capabilities and instructions. It is
+/// sorted, the same on every run, and free of credentials, so that it can be committed.
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Use this file instead of the configured one, or - for standard output
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+
+    /// Write nothing, and exit with 1 if the snapshot is missing or out of date
+    #[arg(long)]
+    check: bool,
+
+    #[command(flatten)]
+    selection: Selection,
+
+    /// Use this configuration instead of the nearest mcplumb.toml
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+
+    #[command(flatten)]
+    limits: LimitArgs,
+}
+
+pub fn run(args: Args) -> Result<Outcome> {
+    let config = Configs::new(args.config.as_deref())?.of_working_folder()?;
+    let servers = args.selection.servers(&config)?;
+    let to_stdout = args.out.as_deref() == Some(Path::new("-"));
+    ensure!(args.out.is_none() || servers.len() == 1, "--out takes one server; pass --server NAME");
+    ensure!(!(to_stdout && args.check), "--check needs a file, not standard output");
+
+    end_servers_on_signal()?;
+    let mut worst = Outcome::Clean;
+    for server in servers {
+        let path = args.out.clone().unwrap_or_else(|| server.snapshot());
+        let outcome = match server.list(&args.limits) {
+            Ok(live) if to_stdout => {
+                terminal::print(live.to_snapshot()).map(|()| Outcome::Clean)?
+            }
+            Ok(live) => update(&path, &live, args.check)?,
+            Err(error) => {
+                terminal::error(format_args!("{error:#}"));
+                Outcome::Failed
+            }
+        };
+        worst = worst.max(outcome);
+    }
+    Ok(worst)
+}
+
+fn update(path: &Path, live: &Listing, only_check: bool) -> Result<Outcome> {
+    let (name, counts) = (files::shown(path), offers::counts(live));
+    let stored = snapshot::read(path);
+    let problem = match &stored {
+        Ok(stored) => {
+            snapshot::differences(stored, live).map(|it| format!("{name} is out of date: {it}"))
+        }
+        Err(error) => Some(format!("{error:#}")),
+    };
+    let Some(problem) = problem else {
+        terminal::print(format_args!("{} is up to date: {counts}.\n", safe(&name)))?;
+        return Ok(Outcome::Clean);
+    };
+    if only_check {
+        terminal::error(problem);
+        terminal::note("run this again without --check to update it");
+        return Ok(Outcome::Faulty);
+    }
+    snapshot::write(path, live)?;
+    terminal::print(offers::cost_table(live, usize::MAX))?;
+    terminal::print(format_args!("Wrote {}: {counts}.\n", safe(&name)))?;
+    Ok(Outcome::Clean)
+}
