@@ -10,6 +10,8 @@ pub enum Code {
     List(List),
     /// `a | b`. It must start a line, since it breaks before each bar.
     Alternatives(Vec<Code>),
+    /// A call whose only argument is an arrow function: its text up to `=>`, and the body.
+    Arrow(String, Box<Code>),
     /// Two layouts of the same code: the first, unless not even its first line fits.
     Either(Box<[Code; 2]>),
 }
@@ -69,6 +71,7 @@ impl Code {
             Self::Row(parts) => joined(parts, ""),
             Self::List(it) => format!("{}{}{}", it.open, joined(&it.items, ", "), it.close),
             Self::Alternatives(members) => joined(members, " | "),
+            Self::Arrow(open, body) => format!("{open} {})", body.on_one_line()),
             Self::Either(layouts) => layouts[0].on_one_line(),
         }
     }
@@ -85,6 +88,7 @@ impl Code {
             Self::List(it) if it.always_broken => None,
             Self::List(it) => Some(it.open.len() + sum(&it.items, 2)? + it.close.len()),
             Self::Alternatives(members) => sum(members, 3),
+            Self::Arrow(open, body) => Some(open.len() + body.width()? + 2),
             Self::Either(layouts) => layouts[0].width(),
         }
     }
@@ -157,6 +161,14 @@ impl Page {
                     }
                     self.write(member, depth, if index + 1 == members.len() { after } else { 0 });
                 }
+            }
+            Code::Arrow(open, body) if !fits => {
+                self.text += open;
+                self.next_line(depth + 1);
+                self.write(body, depth + 1, 1);
+                self.text.push(',');
+                self.next_line(depth);
+                self.text.push(')');
             }
             Code::Either(layouts) => {
                 let overflows = column + layouts[0].head(after) > self.width;

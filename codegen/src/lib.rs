@@ -44,44 +44,65 @@ pub enum Error {
     UnknownLanguage(String),
     #[error("`{0}` cannot name a Go package: use an identifier that is no keyword")]
     BadPackage(String),
+    #[error("typify cannot write plain types for this schema: {0}")]
+    Typify(String),
 }
 
 fn hint(closest: &Option<String>) -> String {
     closest.as_ref().map(|name| format!("; did you mean `{name}`?")).unwrap_or_default()
 }
 
-/// The files for `schema`. If `only` names definitions, just those and what they need.
-pub fn generate(schema: &Schema, language: Language, only: &[String]) -> Result<Vec<File>, Error> {
-    let model = language.lower(schema).only(only)?;
-    Ok(match language {
-        Language::Rust => rust::print(&model),
-        Language::TypeScript => typescript::print(&model),
-        Language::Python => python::print(&model),
-        Language::Go => go::print(&model, go::DEFAULT_PACKAGE),
-    })
+/// What to generate from a schema.
+#[derive(Debug, Clone)]
+pub struct Options {
+    pub language: Language,
+    /// If not empty, just these definitions and what they need.
+    pub only: Vec<String>,
+    /// The name of the Go package, if not `mcp`.
+    pub package: Option<String>,
+    /// Whether Rust types are ordinary derived ones, with no runtime.
+    pub plain: bool,
 }
 
-/// Like [`generate`], for a Go package of another name than `mcp`.
-pub fn generate_go(schema: &Schema, package: &str, only: &[String]) -> Result<Vec<File>, Error> {
-    if !go::is_package(package) {
-        return Err(Error::BadPackage(package.to_owned()));
+impl Options {
+    pub fn new(language: Language) -> Self {
+        Self { language, only: Vec::new(), package: None, plain: false }
     }
-    Ok(go::print(&Language::Go.lower(schema).only(only)?, package))
+
+    /// The types of `schema`, under the names that they have in the language.
+    pub fn lower(&self, schema: &Schema) -> Result<lower::Model, Error> {
+        let reserved = match self.language {
+            Language::Rust if self.plain => &[rust::RESERVED, rust::plain::RESERVED].concat(),
+            Language::Rust => rust::RESERVED,
+            Language::TypeScript => typescript::RESERVED,
+            Language::Python => &python::reserved(),
+            Language::Go => go::RESERVED,
+        };
+        lower::lower(schema, reserved).only(&self.only)
+    }
+
+    /// The files for a model that [`Self::lower`] has made.
+    pub fn print(&self, model: &lower::Model) -> Result<Vec<File>, Error> {
+        Ok(match self.language {
+            Language::Rust if self.plain => rust::plain::print(model)?,
+            Language::Rust => rust::print(model),
+            Language::TypeScript => typescript::print(model),
+            Language::Python => python::print(model),
+            Language::Go => match self.package.as_deref().unwrap_or(go::DEFAULT_PACKAGE) {
+                package if go::is_package(package) => go::print(model, package),
+                package => return Err(Error::BadPackage(package.to_owned())),
+            },
+        })
+    }
+}
+
+/// The files for `schema`.
+pub fn generate(schema: &Schema, options: &Options) -> Result<Vec<File>, Error> {
+    options.print(&options.lower(schema)?)
 }
 
 impl Language {
     pub const ALL: [Self; 4] = [Self::Rust, Self::TypeScript, Self::Python, Self::Go];
-
-    /// The types of `schema`, under the names that they have in this language.
-    pub fn lower(self, schema: &Schema) -> lower::Model {
-        let reserved = match self {
-            Self::Rust => rust::RESERVED,
-            Self::TypeScript => typescript::RESERVED,
-            Self::Python => &python::reserved(),
-            Self::Go => go::RESERVED,
-        };
-        lower::lower(schema, reserved)
-    }
 
     pub fn name(self) -> &'static str {
         match self {

@@ -1,6 +1,6 @@
 //! The TypeScript, Python and Go printers, as far as no other toolchain is needed.
 
-use mcplumb_codegen::{Language, MARKER, generate};
+use mcplumb_codegen::{Language, MARKER, Options, generate};
 use mcplumb_schema::{Revision, Schema};
 use proptest::prelude::*;
 use proptest::{collection::vec, sample::select, test_runner::RngSeed};
@@ -10,7 +10,8 @@ const LANGUAGES: [Language; 3] = [Language::TypeScript, Language::Python, Langua
 
 fn file(schema: &Schema, name: &str, only: &[&str]) -> String {
     let only: Vec<_> = only.iter().map(|name| (*name).to_owned()).collect();
-    let mut files = LANGUAGES.into_iter().flat_map(|it| generate(schema, it, &only).unwrap());
+    let options = LANGUAGES.map(|it| Options { only: only.clone(), ..Options::new(it) });
+    let mut files = options.iter().flat_map(|it| generate(schema, it).unwrap());
     files.find(|file| file.name == name).unwrap().text
 }
 
@@ -36,8 +37,8 @@ fn output_is_marked_tidy_and_the_same_each_time() {
     let revisions = Revision::ALL.map(|revision| Schema::load(revision.name()).unwrap());
     for schema in revisions.iter().chain([&awkward()]) {
         for language in LANGUAGES {
-            let files = generate(schema, language, &[]).unwrap();
-            assert_eq!(files, generate(schema, language, &[]).unwrap());
+            let files = generate(schema, &Options::new(language)).unwrap();
+            assert_eq!(files, generate(schema, &Options::new(language)).unwrap());
             for file in files {
                 assert!(file.text.lines().next().unwrap().ends_with(MARKER), "{}", file.name);
                 assert!(file.text.ends_with('\n') && !file.text.ends_with("\n\n"), "{}", file.name);
@@ -76,7 +77,7 @@ fn a_selection_leaves_out_other_types_and_methods() {
 #[test]
 fn a_selection_imports_only_what_it_uses() {
     let schema = Schema::load("draft").unwrap();
-    assert_eq!(file(&schema, "schemas.ts", &["Cursor"]).matches("import ").count(), 1);
+    assert_eq!(file(&schema, "schemas.ts", &["Cursor"]).matches("import ").count(), 2);
     assert!(!file(&schema, "__init__.py", &["Cursor"]).contains("from pydantic"));
 }
 
@@ -95,7 +96,7 @@ fn an_object_reads_as_its_language_would_write_it() {
     check(
         &schema,
         "index.ts",
-        &["Page {\n  type: \"page\";\n  urls: string[];\n  nextId?: number;\n}"],
+        &["Page = {\n  type: \"page\";\n  urls: string[];\n  nextId?: number;\n}"],
     );
     check(&schema, "schemas.ts", &["closedObject<t.Page>({", "urls: z.array(z.string()).max(9),"]);
     check(
@@ -113,7 +114,7 @@ fn an_object_reads_as_its_language_would_write_it() {
 #[test]
 fn unions_go_by_their_discriminator() {
     let schema = Schema::load("draft").unwrap();
-    check(&schema, "schemas.ts", &[r#"ContentBlockSchema = z.discriminatedUnion("type", ["#]);
+    check(&schema, "schemas.ts", &[r#"z.discriminatedUnion("type", ["#]);
     check(&schema, "__init__.py", &[r#"When(ImageContent, tag="image")"#]);
     check(&schema, "json.go", &[r#"(*ImageContent).bind)).tagged("image")"#]);
 }

@@ -1,6 +1,7 @@
 //! What the lowering decides for every language.
 
 use mcplumb_codegen::lower::{Attempt, Kind, Model, Type, Union, lower, names};
+use mcplumb_codegen::{Language, Options, generate};
 use mcplumb_schema::{Revision, Schema};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -81,6 +82,25 @@ fn inline_members_are_named_for_what_they_are() {
 }
 
 #[test]
+fn names_do_not_stutter() {
+    let model = draft();
+    for name in ["UnsupportedProtocolVersionErrorBody", "UnsupportedProtocolVersionErrorData"] {
+        assert!(matches!(kind(&model, name), Kind::Struct(_)));
+    }
+    assert!(model.items().all(|item| !item.name.contains("ErrorError")));
+}
+
+#[test]
+fn only_objects_that_are_made_for_other_keys_are_extensible() {
+    let model = draft();
+    let extensible = |name| matches!(kind(&model, name), Kind::Struct(it) if it.extensible);
+    assert!(
+        ["RequestMetaObject", "ToolInputSchema", "ClientCapabilities"].into_iter().all(extensible)
+    );
+    assert!(!["Tool", "CallToolResult", "CompletionValue"].into_iter().any(extensible));
+}
+
+#[test]
 fn names_that_collide_are_told_apart() {
     let properties = json!({"_meta": {}, "meta": {}, "a.b/name": {}, "c.d/name": {}, "extra": {}});
     let model = model(json!({"Self": {"type": "object", "properties": properties}}));
@@ -132,7 +152,7 @@ fn a_rust_request_knows_its_method_through_an_alias_or_a_union() {
         "Store": form("put", "a"),
     }});
     let schema = Schema::from_document("test", &document).unwrap();
-    let files = mcplumb_codegen::generate(&schema, mcplumb_codegen::Language::Rust, &[]).unwrap();
+    let files = generate(&schema, &Options::new(Language::Rust)).unwrap();
     let types = &files.iter().find(|file| file.name == "types.rs").unwrap().text;
     let requests: Vec<_> =
         types.lines().filter_map(|it| it.strip_prefix("impl McpRequest for ")).collect();

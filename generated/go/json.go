@@ -114,7 +114,7 @@ func (v *CacheableResult) bind() binding {
 	return object(
 		&v.Extra, asAny,
 		optional("_meta", &v.Meta, pointerTo((*ResultMetaObject).bind)),
-		required("resultType", &v.ResultType, asString),
+		defaulted("resultType", &v.ResultType, &v.emptyResultType, "complete", asString),
 		required("ttlMs", &v.TTLMs, between(0, unbounded, asInteger)),
 		required("cacheScope", &v.CacheScope, (*CacheScope).bind),
 	)
@@ -169,7 +169,7 @@ func (v *CallToolResult) bind() binding {
 	return object(
 		&v.Extra, asAny,
 		optional("_meta", &v.Meta, pointerTo((*ResultMetaObject).bind)),
-		required("resultType", &v.ResultType, asString),
+		defaulted("resultType", &v.ResultType, &v.emptyResultType, "complete", asString),
 		required("content", &v.Content, sliceOf((*ContentBlock).bind)),
 		optional("isError", &v.IsError, pointerTo(asBool)),
 		optional("structuredContent", &v.StructuredContent, asAny),
@@ -413,7 +413,7 @@ func (v *CompleteResult) bind() binding {
 	return object(
 		&v.Extra, asAny,
 		optional("_meta", &v.Meta, pointerTo((*ResultMetaObject).bind)),
-		required("resultType", &v.ResultType, asString),
+		defaulted("resultType", &v.ResultType, &v.emptyResultType, "complete", asString),
 		required("completion", &v.Completion, (*CompleteResultCompletion).bind),
 	)
 }
@@ -604,7 +604,7 @@ func (v *DiscoverResult) bind() binding {
 	return object(
 		&v.Extra, asAny,
 		optional("_meta", &v.Meta, pointerTo((*ResultMetaObject).bind)),
-		required("resultType", &v.ResultType, asString),
+		defaulted("resultType", &v.ResultType, &v.emptyResultType, "complete", asString),
 		required("ttlMs", &v.TTLMs, between(0, unbounded, asInteger)),
 		required("cacheScope", &v.CacheScope, (*CacheScope).bind),
 		required("supportedVersions", &v.SupportedVersions, sliceOf(asString)),
@@ -773,21 +773,21 @@ func (v *EmbeddedResource) bind() binding {
 	return object(
 		&v.Extra, asAny,
 		constant("type", "resource"),
-		required("resource", &v.Resource, (*EmbeddedResourceResource).bind),
+		required("resource", &v.Resource, (*EmbeddedResourceBody).bind),
 		optional("annotations", &v.Annotations, pointerTo((*Annotations).bind)),
 		optional("_meta", &v.Meta, (*MetaObject).bind),
 	)
 }
 
-func (v EmbeddedResourceResource) MarshalJSON() ([]byte, error) {
+func (v EmbeddedResourceBody) MarshalJSON() ([]byte, error) {
 	return marshal(v.bind())
 }
 
-func (v *EmbeddedResourceResource) UnmarshalJSON(data []byte) error {
-	return unmarshal(data, v, (*EmbeddedResourceResource).bind)
+func (v *EmbeddedResourceBody) UnmarshalJSON(data []byte) error {
+	return unmarshal(data, v, (*EmbeddedResourceBody).bind)
 }
 
-func (v *EmbeddedResourceResource) bind() binding {
+func (v *EmbeddedResourceBody) bind() binding {
 	return union(
 		"",
 		member(&v.TextResourceContents, pointerTo((*TextResourceContents).bind)),
@@ -881,7 +881,7 @@ func (v *GetPromptResult) bind() binding {
 	return object(
 		&v.Extra, asAny,
 		optional("_meta", &v.Meta, pointerTo((*ResultMetaObject).bind)),
-		required("resultType", &v.ResultType, asString),
+		defaulted("resultType", &v.ResultType, &v.emptyResultType, "complete", asString),
 		optional("description", &v.Description, pointerTo(asString)),
 		required("messages", &v.Messages, sliceOf((*PromptMessage).bind)),
 	)
@@ -933,19 +933,19 @@ func (v *HeaderMismatchError) bind() binding {
 		&v.Extra, asAny,
 		constant("jsonrpc", "2.0"),
 		optional("id", &v.ID, pointerTo((*RequestId).bind)),
-		required("error", &v.Error, (*HeaderMismatchErrorError).bind),
+		required("error", &v.Error, (*HeaderMismatchErrorBody).bind),
 	)
 }
 
-func (v HeaderMismatchErrorError) MarshalJSON() ([]byte, error) {
+func (v HeaderMismatchErrorBody) MarshalJSON() ([]byte, error) {
 	return marshal(v.bind())
 }
 
-func (v *HeaderMismatchErrorError) UnmarshalJSON(data []byte) error {
-	return unmarshal(data, v, (*HeaderMismatchErrorError).bind)
+func (v *HeaderMismatchErrorBody) UnmarshalJSON(data []byte) error {
+	return unmarshal(data, v, (*HeaderMismatchErrorBody).bind)
 }
 
-func (v *HeaderMismatchErrorError) bind() binding {
+func (v *HeaderMismatchErrorBody) bind() binding {
 	return object(
 		&v.Extra, asAny,
 		required("code", &v.Code, exactNumber("-32020")),
@@ -1371,7 +1371,7 @@ func (v *ListPromptsResult) bind() binding {
 	return object(
 		&v.Extra, asAny,
 		optional("_meta", &v.Meta, pointerTo((*ResultMetaObject).bind)),
-		required("resultType", &v.ResultType, asString),
+		defaulted("resultType", &v.ResultType, &v.emptyResultType, "complete", asString),
 		optional("nextCursor", &v.NextCursor, pointerTo(asString)),
 		required("ttlMs", &v.TTLMs, between(0, unbounded, asInteger)),
 		required("cacheScope", &v.CacheScope, (*CacheScope).bind),
@@ -1426,7 +1426,7 @@ func (v *ListResourceTemplatesResult) bind() binding {
 	return object(
 		&v.Extra, asAny,
 		optional("_meta", &v.Meta, pointerTo((*ResultMetaObject).bind)),
-		required("resultType", &v.ResultType, asString),
+		defaulted("resultType", &v.ResultType, &v.emptyResultType, "complete", asString),
 		optional("nextCursor", &v.NextCursor, pointerTo(asString)),
 		required("ttlMs", &v.TTLMs, between(0, unbounded, asInteger)),
 		required("cacheScope", &v.CacheScope, (*CacheScope).bind),
@@ -1481,7 +1481,7 @@ func (v *ListResourcesResult) bind() binding {
 	return object(
 		&v.Extra, asAny,
 		optional("_meta", &v.Meta, pointerTo((*ResultMetaObject).bind)),
-		required("resultType", &v.ResultType, asString),
+		defaulted("resultType", &v.ResultType, &v.emptyResultType, "complete", asString),
 		optional("nextCursor", &v.NextCursor, pointerTo(asString)),
 		required("ttlMs", &v.TTLMs, between(0, unbounded, asInteger)),
 		required("cacheScope", &v.CacheScope, (*CacheScope).bind),
@@ -1582,7 +1582,7 @@ func (v *ListToolsResult) bind() binding {
 	return object(
 		&v.Extra, asAny,
 		optional("_meta", &v.Meta, pointerTo((*ResultMetaObject).bind)),
-		required("resultType", &v.ResultType, asString),
+		defaulted("resultType", &v.ResultType, &v.emptyResultType, "complete", asString),
 		optional("nextCursor", &v.NextCursor, pointerTo(asString)),
 		required("ttlMs", &v.TTLMs, between(0, unbounded, asInteger)),
 		required("cacheScope", &v.CacheScope, (*CacheScope).bind),
@@ -1706,36 +1706,36 @@ func (v *MissingRequiredClientCapabilityError) bind() binding {
 		&v.Extra, asAny,
 		constant("jsonrpc", "2.0"),
 		optional("id", &v.ID, pointerTo((*RequestId).bind)),
-		required("error", &v.Error, (*MissingRequiredClientCapabilityErrorError).bind),
+		required("error", &v.Error, (*MissingRequiredClientCapabilityErrorBody).bind),
 	)
 }
 
-func (v MissingRequiredClientCapabilityErrorError) MarshalJSON() ([]byte, error) {
+func (v MissingRequiredClientCapabilityErrorBody) MarshalJSON() ([]byte, error) {
 	return marshal(v.bind())
 }
 
-func (v *MissingRequiredClientCapabilityErrorError) UnmarshalJSON(data []byte) error {
-	return unmarshal(data, v, (*MissingRequiredClientCapabilityErrorError).bind)
+func (v *MissingRequiredClientCapabilityErrorBody) UnmarshalJSON(data []byte) error {
+	return unmarshal(data, v, (*MissingRequiredClientCapabilityErrorBody).bind)
 }
 
-func (v *MissingRequiredClientCapabilityErrorError) bind() binding {
+func (v *MissingRequiredClientCapabilityErrorBody) bind() binding {
 	return object(
 		&v.Extra, asAny,
 		required("code", &v.Code, exactNumber("-32021")),
 		required("message", &v.Message, asString),
-		required("data", &v.Data, (*MissingRequiredClientCapabilityErrorErrorData).bind),
+		required("data", &v.Data, (*MissingRequiredClientCapabilityErrorData).bind),
 	)
 }
 
-func (v MissingRequiredClientCapabilityErrorErrorData) MarshalJSON() ([]byte, error) {
+func (v MissingRequiredClientCapabilityErrorData) MarshalJSON() ([]byte, error) {
 	return marshal(v.bind())
 }
 
-func (v *MissingRequiredClientCapabilityErrorErrorData) UnmarshalJSON(data []byte) error {
-	return unmarshal(data, v, (*MissingRequiredClientCapabilityErrorErrorData).bind)
+func (v *MissingRequiredClientCapabilityErrorData) UnmarshalJSON(data []byte) error {
+	return unmarshal(data, v, (*MissingRequiredClientCapabilityErrorData).bind)
 }
 
-func (v *MissingRequiredClientCapabilityErrorErrorData) bind() binding {
+func (v *MissingRequiredClientCapabilityErrorData) bind() binding {
 	return object(
 		&v.Extra, asAny,
 		required("requiredCapabilities", &v.RequiredCapabilities, (*ClientCapabilities).bind),
@@ -1915,7 +1915,7 @@ func (v *PaginatedResult) bind() binding {
 	return object(
 		&v.Extra, asAny,
 		optional("_meta", &v.Meta, pointerTo((*ResultMetaObject).bind)),
-		required("resultType", &v.ResultType, asString),
+		defaulted("resultType", &v.ResultType, &v.emptyResultType, "complete", asString),
 		optional("nextCursor", &v.NextCursor, pointerTo(asString)),
 	)
 }
@@ -2008,8 +2008,8 @@ func (v *ProgressToken) UnmarshalJSON(data []byte) error {
 func (v *ProgressToken) bind() binding {
 	return union(
 		"",
-		member(&v.String, pointerTo(asString)),
-		member(&v.Integer, pointerTo(asInteger)),
+		scalarMember(&v.choice, 1, asString),
+		scalarMember(&v.choice, 2, asInteger),
 	)
 }
 
@@ -2149,7 +2149,7 @@ func (v *ReadResourceResult) bind() binding {
 	return object(
 		&v.Extra, asAny,
 		optional("_meta", &v.Meta, pointerTo((*ResultMetaObject).bind)),
-		required("resultType", &v.ResultType, asString),
+		defaulted("resultType", &v.ResultType, &v.emptyResultType, "complete", asString),
 		required("ttlMs", &v.TTLMs, between(0, unbounded, asInteger)),
 		required("cacheScope", &v.CacheScope, (*CacheScope).bind),
 		required("contents", &v.Contents, sliceOf((*ReadResourceResultContent).bind)),
@@ -2232,8 +2232,8 @@ func (v *RequestId) UnmarshalJSON(data []byte) error {
 func (v *RequestId) bind() binding {
 	return union(
 		"",
-		member(&v.String, pointerTo(asString)),
-		member(&v.Integer, pointerTo(asInteger)),
+		scalarMember(&v.choice, 1, asString),
+		scalarMember(&v.choice, 2, asInteger),
 	)
 }
 
@@ -2451,7 +2451,7 @@ func (v *Result) bind() binding {
 	return object(
 		&v.Extra, asAny,
 		optional("_meta", &v.Meta, pointerTo((*ResultMetaObject).bind)),
-		required("resultType", &v.ResultType, asString),
+		defaulted("resultType", &v.ResultType, &v.emptyResultType, "complete", asString),
 	)
 }
 
@@ -2834,7 +2834,7 @@ func (v *SubscriptionsListenResult) bind() binding {
 	return object(
 		&v.Extra, asAny,
 		required("_meta", &v.Meta, (*SubscriptionsListenResultMetaObject).bind),
-		required("resultType", &v.ResultType, asString),
+		defaulted("resultType", &v.ResultType, &v.emptyResultType, "complete", asString),
 	)
 }
 
@@ -3162,36 +3162,36 @@ func (v *UnsupportedProtocolVersionError) bind() binding {
 		&v.Extra, asAny,
 		constant("jsonrpc", "2.0"),
 		optional("id", &v.ID, pointerTo((*RequestId).bind)),
-		required("error", &v.Error, (*UnsupportedProtocolVersionErrorError).bind),
+		required("error", &v.Error, (*UnsupportedProtocolVersionErrorBody).bind),
 	)
 }
 
-func (v UnsupportedProtocolVersionErrorError) MarshalJSON() ([]byte, error) {
+func (v UnsupportedProtocolVersionErrorBody) MarshalJSON() ([]byte, error) {
 	return marshal(v.bind())
 }
 
-func (v *UnsupportedProtocolVersionErrorError) UnmarshalJSON(data []byte) error {
-	return unmarshal(data, v, (*UnsupportedProtocolVersionErrorError).bind)
+func (v *UnsupportedProtocolVersionErrorBody) UnmarshalJSON(data []byte) error {
+	return unmarshal(data, v, (*UnsupportedProtocolVersionErrorBody).bind)
 }
 
-func (v *UnsupportedProtocolVersionErrorError) bind() binding {
+func (v *UnsupportedProtocolVersionErrorBody) bind() binding {
 	return object(
 		&v.Extra, asAny,
 		required("code", &v.Code, exactNumber("-32022")),
 		required("message", &v.Message, asString),
-		required("data", &v.Data, (*UnsupportedProtocolVersionErrorErrorData).bind),
+		required("data", &v.Data, (*UnsupportedProtocolVersionErrorData).bind),
 	)
 }
 
-func (v UnsupportedProtocolVersionErrorErrorData) MarshalJSON() ([]byte, error) {
+func (v UnsupportedProtocolVersionErrorData) MarshalJSON() ([]byte, error) {
 	return marshal(v.bind())
 }
 
-func (v *UnsupportedProtocolVersionErrorErrorData) UnmarshalJSON(data []byte) error {
-	return unmarshal(data, v, (*UnsupportedProtocolVersionErrorErrorData).bind)
+func (v *UnsupportedProtocolVersionErrorData) UnmarshalJSON(data []byte) error {
+	return unmarshal(data, v, (*UnsupportedProtocolVersionErrorData).bind)
 }
 
-func (v *UnsupportedProtocolVersionErrorErrorData) bind() binding {
+func (v *UnsupportedProtocolVersionErrorData) bind() binding {
 	return object(
 		&v.Extra, asAny,
 		required("requested", &v.Requested, asString),

@@ -105,6 +105,8 @@ type CacheableResult struct {
 	Meta *ResultMetaObject
 
 	// `complete` for a final result, `input_required` when the server needs more.
+	//
+	// The zero value is encoded as "complete".
 	ResultType string
 
 	// Milliseconds for which it stays fresh. With 0 it is stale at once.
@@ -115,6 +117,8 @@ type CacheableResult struct {
 
 	// Extra holds the keys that the schema does not declare.
 	Extra map[string]any
+
+	emptyResultType bool
 }
 
 // Runs a tool.
@@ -166,6 +170,8 @@ type CallToolResult struct {
 	Meta *ResultMetaObject
 
 	// `complete` for a final result, `input_required` when the server needs more.
+	//
+	// The zero value is encoded as "complete".
 	ResultType string
 
 	// The output, for the model to read.
@@ -179,6 +185,8 @@ type CallToolResult struct {
 
 	// Extra holds the keys that the schema does not declare.
 	Extra map[string]any
+
+	emptyResultType bool
 }
 
 // The whole message that answers `tools/call`.
@@ -382,6 +390,8 @@ type CompleteResult struct {
 	Meta *ResultMetaObject
 
 	// `complete` for a final result, `input_required` when the server needs more.
+	//
+	// The zero value is encoded as "complete".
 	ResultType string
 
 	// The suggestions, and how many were left out.
@@ -389,6 +399,8 @@ type CompleteResult struct {
 
 	// Extra holds the keys that the schema does not declare.
 	Extra map[string]any
+
+	emptyResultType bool
 }
 
 // The suggestions, and how many were left out.
@@ -554,6 +566,8 @@ type DiscoverResult struct {
 	Meta *ResultMetaObject
 
 	// `complete` for a final result, `input_required` when the server needs more.
+	//
+	// The zero value is encoded as "complete".
 	ResultType string
 
 	// Milliseconds for which it stays fresh. With 0 it is stale at once.
@@ -573,6 +587,8 @@ type DiscoverResult struct {
 
 	// Extra holds the keys that the schema does not declare.
 	Extra map[string]any
+
+	emptyResultType bool
 }
 
 // The whole message that answers `server/discover`.
@@ -698,7 +714,7 @@ type ElicitResultContentValue struct {
 // A resource's contents, sent in place.
 type EmbeddedResource struct {
 	// A resource's text or bytes.
-	Resource EmbeddedResourceResource
+	Resource EmbeddedResourceBody
 
 	// Hints on how to use or show this.
 	Annotations *Annotations
@@ -718,7 +734,7 @@ func (EmbeddedResource) Type() string {
 // A resource's text or bytes.
 //
 // Exactly one field is set.
-type EmbeddedResourceResource struct {
+type EmbeddedResourceBody struct {
 	TextResourceContents *TextResourceContents
 	BlobResourceContents *BlobResourceContents
 }
@@ -801,6 +817,8 @@ type GetPromptResult struct {
 	Meta *ResultMetaObject
 
 	// `complete` for a final result, `input_required` when the server needs more.
+	//
+	// The zero value is encoded as "complete".
 	ResultType string
 
 	// What the prompt is for.
@@ -811,6 +829,8 @@ type GetPromptResult struct {
 
 	// Extra holds the keys that the schema does not declare.
 	Extra map[string]any
+
+	emptyResultType bool
 }
 
 // The whole message that answers `prompts/get`.
@@ -844,7 +864,7 @@ type HeaderMismatchError struct {
 	ID *RequestId
 
 	// What went wrong.
-	Error HeaderMismatchErrorError
+	Error HeaderMismatchErrorBody
 
 	// Extra holds the keys that the schema does not declare.
 	Extra map[string]any
@@ -856,7 +876,7 @@ func (HeaderMismatchError) JSONRPC() string {
 }
 
 // What went wrong.
-type HeaderMismatchErrorError struct {
+type HeaderMismatchErrorBody struct {
 	// Which kind of failure this is.
 	Code Number
 
@@ -1217,6 +1237,8 @@ type ListPromptsResult struct {
 	Meta *ResultMetaObject
 
 	// `complete` for a final result, `input_required` when the server needs more.
+	//
+	// The zero value is encoded as "complete".
 	ResultType string
 
 	// Send this as `cursor` for the next page. The last page has none.
@@ -1233,6 +1255,8 @@ type ListPromptsResult struct {
 
 	// Extra holds the keys that the schema does not declare.
 	Extra map[string]any
+
+	emptyResultType bool
 }
 
 // The whole message that answers `prompts/list`.
@@ -1280,6 +1304,8 @@ type ListResourceTemplatesResult struct {
 	Meta *ResultMetaObject
 
 	// `complete` for a final result, `input_required` when the server needs more.
+	//
+	// The zero value is encoded as "complete".
 	ResultType string
 
 	// Send this as `cursor` for the next page. The last page has none.
@@ -1296,6 +1322,8 @@ type ListResourceTemplatesResult struct {
 
 	// Extra holds the keys that the schema does not declare.
 	Extra map[string]any
+
+	emptyResultType bool
 }
 
 // The whole message that answers `resources/templates/list`.
@@ -1343,6 +1371,8 @@ type ListResourcesResult struct {
 	Meta *ResultMetaObject
 
 	// `complete` for a final result, `input_required` when the server needs more.
+	//
+	// The zero value is encoded as "complete".
 	ResultType string
 
 	// Send this as `cursor` for the next page. The last page has none.
@@ -1359,6 +1389,8 @@ type ListResourcesResult struct {
 
 	// Extra holds the keys that the schema does not declare.
 	Extra map[string]any
+
+	emptyResultType bool
 }
 
 // The whole message that answers `resources/list`.
@@ -1438,6 +1470,8 @@ type ListToolsResult struct {
 	Meta *ResultMetaObject
 
 	// `complete` for a final result, `input_required` when the server needs more.
+	//
+	// The zero value is encoded as "complete".
 	ResultType string
 
 	// Send this as `cursor` for the next page. The last page has none.
@@ -1454,6 +1488,8 @@ type ListToolsResult struct {
 
 	// Extra holds the keys that the schema does not declare.
 	Extra map[string]any
+
+	emptyResultType bool
 }
 
 // The whole message that answers `tools/list`.
@@ -1548,7 +1584,7 @@ type MissingRequiredClientCapabilityError struct {
 	ID *RequestId
 
 	// What went wrong.
-	Error MissingRequiredClientCapabilityErrorError
+	Error MissingRequiredClientCapabilityErrorBody
 
 	// Extra holds the keys that the schema does not declare.
 	Extra map[string]any
@@ -1560,7 +1596,7 @@ func (MissingRequiredClientCapabilityError) JSONRPC() string {
 }
 
 // What went wrong.
-type MissingRequiredClientCapabilityErrorError struct {
+type MissingRequiredClientCapabilityErrorBody struct {
 	// Which kind of failure this is.
 	Code Number
 
@@ -1568,14 +1604,14 @@ type MissingRequiredClientCapabilityErrorError struct {
 	Message string
 
 	// What was missing.
-	Data MissingRequiredClientCapabilityErrorErrorData
+	Data MissingRequiredClientCapabilityErrorData
 
 	// Extra holds the keys that the schema does not declare.
 	Extra map[string]any
 }
 
 // What was missing.
-type MissingRequiredClientCapabilityErrorErrorData struct {
+type MissingRequiredClientCapabilityErrorData struct {
 	// The capabilities to declare.
 	RequiredCapabilities ClientCapabilities
 
@@ -1718,6 +1754,8 @@ type PaginatedResult struct {
 	Meta *ResultMetaObject
 
 	// `complete` for a final result, `input_required` when the server needs more.
+	//
+	// The zero value is encoded as "complete".
 	ResultType string
 
 	// Send this as `cursor` for the next page. The last page has none.
@@ -1725,6 +1763,8 @@ type PaginatedResult struct {
 
 	// Extra holds the keys that the schema does not declare.
 	Extra map[string]any
+
+	emptyResultType bool
 }
 
 // The message was not JSON.
@@ -1798,10 +1838,27 @@ type ProgressNotificationParams struct {
 
 // Ties progress reports to the request that asked for them.
 //
-// Exactly one field is set.
-type ProgressToken struct {
-	String  *string
-	Integer *Integer
+// It compares by value, so it can key a map.
+type ProgressToken struct{ choice }
+
+// ProgressTokenFromString wraps value.
+func ProgressTokenFromString(value string) ProgressToken {
+	return ProgressToken{choice{1, value}}
+}
+
+// AsString returns that member, and whether v holds it.
+func (v ProgressToken) AsString() (string, bool) {
+	return chosen[string](v.choice, 1)
+}
+
+// ProgressTokenFromInteger wraps value.
+func ProgressTokenFromInteger(value Integer) ProgressToken {
+	return ProgressToken{choice{2, value}}
+}
+
+// AsInteger returns that member, and whether v holds it.
+func (v ProgressToken) AsInteger() (Integer, bool) {
+	return chosen[Integer](v.choice, 2)
 }
 
 // A template for a conversation, which the user picks.
@@ -1940,6 +1997,8 @@ type ReadResourceResult struct {
 	Meta *ResultMetaObject
 
 	// `complete` for a final result, `input_required` when the server needs more.
+	//
+	// The zero value is encoded as "complete".
 	ResultType string
 
 	// Milliseconds for which it stays fresh. With 0 it is stale at once.
@@ -1953,6 +2012,8 @@ type ReadResourceResult struct {
 
 	// Extra holds the keys that the schema does not declare.
 	Extra map[string]any
+
+	emptyResultType bool
 }
 
 // A resource's text or bytes.
@@ -2002,10 +2063,27 @@ type Request struct {
 
 // Pairs a response with its request. `1` and `"1"` are different.
 //
-// Exactly one field is set.
-type RequestId struct {
-	String  *string
-	Integer *Integer
+// It compares by value, so it can key a map.
+type RequestId struct{ choice }
+
+// RequestIdFromString wraps value.
+func RequestIdFromString(value string) RequestId {
+	return RequestId{choice{1, value}}
+}
+
+// AsString returns that member, and whether v holds it.
+func (v RequestId) AsString() (string, bool) {
+	return chosen[string](v.choice, 1)
+}
+
+// RequestIdFromInteger wraps value.
+func RequestIdFromInteger(value Integer) RequestId {
+	return RequestId{choice{2, value}}
+}
+
+// AsInteger returns that member, and whether v holds it.
+func (v RequestId) AsInteger() (Integer, bool) {
+	return chosen[Integer](v.choice, 2)
 }
 
 // What a server must know to answer a request on its own, with no session.
@@ -2236,10 +2314,14 @@ type Result struct {
 	Meta *ResultMetaObject
 
 	// `complete` for a final result, `input_required` when the server needs more.
+	//
+	// The zero value is encoded as "complete".
 	ResultType string
 
 	// Extra holds the keys that the schema does not declare.
 	Extra map[string]any
+
+	emptyResultType bool
 }
 
 // Data about a result.
@@ -2540,10 +2622,14 @@ type SubscriptionsListenResult struct {
 	Meta SubscriptionsListenResultMetaObject
 
 	// `complete` for a final result, `input_required` when the server needs more.
+	//
+	// The zero value is encoded as "complete".
 	ResultType string
 
 	// Extra holds the keys that the schema does not declare.
 	Extra map[string]any
+
+	emptyResultType bool
 }
 
 // Data about the end of a stream.
@@ -2864,7 +2950,7 @@ type UnsupportedProtocolVersionError struct {
 	ID *RequestId
 
 	// What went wrong.
-	Error UnsupportedProtocolVersionErrorError
+	Error UnsupportedProtocolVersionErrorBody
 
 	// Extra holds the keys that the schema does not declare.
 	Extra map[string]any
@@ -2876,7 +2962,7 @@ func (UnsupportedProtocolVersionError) JSONRPC() string {
 }
 
 // What went wrong.
-type UnsupportedProtocolVersionErrorError struct {
+type UnsupportedProtocolVersionErrorBody struct {
 	// Which kind of failure this is.
 	Code Number
 
@@ -2884,14 +2970,14 @@ type UnsupportedProtocolVersionErrorError struct {
 	Message string
 
 	// The revisions on each side.
-	Data UnsupportedProtocolVersionErrorErrorData
+	Data UnsupportedProtocolVersionErrorData
 
 	// Extra holds the keys that the schema does not declare.
 	Extra map[string]any
 }
 
 // The revisions on each side.
-type UnsupportedProtocolVersionErrorErrorData struct {
+type UnsupportedProtocolVersionErrorData struct {
 	// The one that the client used.
 	Requested string
 

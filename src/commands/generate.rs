@@ -1,7 +1,8 @@
 use std::path::PathBuf;
 
+use anyhow::ensure;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use mcplumb_codegen::{Language, generate, generate_go};
+use mcplumb_codegen::{Language, Options, generate};
 use mcplumb_schema::Source;
 
 use crate::files::generated::{self, Drift};
@@ -33,6 +34,10 @@ pub struct Args {
     #[arg(long, value_name = "NAME")]
     package: Option<String>,
 
+    /// Write ordinary derived Rust types, which need no runtime and check less
+    #[arg(long)]
+    plain: bool,
+
     /// Write nothing, and exit 1 if a file is missing, stale or left over
     #[arg(long)]
     check: bool,
@@ -44,12 +49,19 @@ fn language() -> impl TypedValueParser<Value = Language> {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
-    let only: Vec<_> = args.only.iter().map(|name| name.trim().to_owned()).collect();
-    let wanted = match (&args.package, args.lang) {
-        (None, language) => generate(&args.schema.load()?, language, &only)?,
-        (Some(package), Language::Go) => generate_go(&args.schema.load()?, package, &only)?,
-        (Some(_), other) => anyhow::bail!("--package is for Go; in {other}, --out gives the name"),
+    let language = args.lang;
+    ensure!(
+        args.package.is_none() || language == Language::Go,
+        "--package is for Go; in {language}, --out gives the name"
+    );
+    ensure!(!args.plain || language == Language::Rust, "--plain is for Rust, not for {language}");
+    let options = Options {
+        language,
+        only: args.only.iter().map(|name| name.trim().to_owned()).collect(),
+        package: args.package,
+        plain: args.plain,
     };
+    let wanted = generate(&args.schema.load()?, &options)?;
     let drift = generated::sync(&args.out, &wanted, args.check)?;
     for (path, drift) in &drift {
         let verb = match (drift, args.check) {

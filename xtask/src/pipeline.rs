@@ -9,11 +9,12 @@ use mcplumb_schema::Revision;
 
 use crate::context::root;
 
-/// Each schema, its language, and the folder that it is generated into.
+/// Each schema, its language with any options, and the folder that it is generated into.
 #[rustfmt::skip]
 const OUTPUTS: &[[&str; 3]] = &[
     ["draft", "rust", "generated/rust/src/draft"],
     ["2025-11-25+sep-2293", "rust", "generated/rust/src/v2025_11_25"],
+    ["draft", "rust --plain", "generated/rust-plain/src/draft"],
     ["draft", "typescript", "generated/typescript/src"],
     ["draft", "python", "generated/python/mcplumb_types"],
     ["draft", "go", "generated/go"],
@@ -32,8 +33,9 @@ pub fn run(options: &Options) -> Result<()> {
 
     heading("1. Generated code")?;
     let generated = OUTPUTS.iter().map(|[schema, language, folder]| {
-        let arguments = ["gen", schema, "--lang", language, "--out", folder];
-        mcplumb::run(arguments.into_iter().chain(options.check.then_some("--check")))
+        let arguments =
+            ["gen", schema, "--out", folder, "--lang"].into_iter().chain(language.split(' '));
+        mcplumb::run(arguments.chain(options.check.then_some("--check")))
     });
     let generated = generated.fold(Outcome::Clean, Outcome::max);
 

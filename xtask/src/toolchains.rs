@@ -24,7 +24,7 @@ pub fn output(command: &mut Command) -> Result<Output> {
 pub fn run(command: &mut Command) -> Result<String> {
     let Output { status, stdout, stderr } = output(command)?;
     let (stdout, stderr) = (String::from_utf8_lossy(&stdout), String::from_utf8_lossy(&stderr));
-    ensure!(status.success(), "{command:?} failed ({status})\n{stdout}{stderr}");
+    ensure!(status.success(), "{command:?} failed ({status})\n{stderr}{stdout}");
     Ok(stdout.into_owned())
 }
 
@@ -40,7 +40,24 @@ pub fn python(program: &str) -> Result<PathBuf> {
 
 /// The `node_modules` folder of `xtask/package.json`. Its programs are in `.bin`.
 pub fn node_modules() -> Result<PathBuf> {
-    let folder = installed("npm", "package.json", |folder| {
+    npm_install("npm", "package.json")
+}
+
+/// The `node_modules` folder of `xtask/oldest/package.json`.
+pub fn oldest_node_modules() -> Result<PathBuf> {
+    npm_install("npm-oldest", "oldest/package.json")
+}
+
+/// A folder for `PYTHONPATH` that holds the packages of `xtask/oldest/requirements.txt`.
+pub fn oldest_python_packages() -> Result<PathBuf> {
+    installed("python-oldest", "oldest/requirements.txt", |folder| {
+        let install = "install --quiet --upgrade --target . --requirement requirements.txt";
+        run(Command::new(python("pip")?).args(install.split(' ')).current_dir(folder))
+    })
+}
+
+fn npm_install(name: &str, manifest: &str) -> Result<PathBuf> {
+    let folder = installed(name, manifest, |folder| {
         run(Command::new("npm").args(["install", "--no-audit", "--no-fund"]).current_dir(folder))
     })?;
     Ok(folder.join("node_modules"))
@@ -68,7 +85,7 @@ fn installed(
     if fs::read(&stamp).ok().as_ref() != Some(&wanted) {
         eprintln!("installing xtask/{manifest}");
         fs::create_dir_all(&folder)?;
-        fs::write(folder.join(manifest), &wanted)?;
+        fs::write(folder.join(manifest.rsplit('/').next().unwrap_or(manifest)), &wanted)?;
         install(&folder)?;
         fs::write(stamp, wanted)?;
     }

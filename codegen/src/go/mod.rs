@@ -4,6 +4,8 @@ mod comment;
 mod names;
 mod types;
 
+use std::collections::HashMap;
+
 pub use names::{RESERVED, is_package};
 use types::{GoType, synonym};
 
@@ -60,7 +62,11 @@ struct Row {
 impl Printer<'_> {
     fn item(&mut self, item: &Item) {
         let name = &item.name;
-        let note = matches!(item.kind, Kind::Union(_)).then_some("Exactly one field is set.");
+        let note = match &item.kind {
+            Kind::Union(it) if it.is_scalar() => Some("It compares by value, so it can key a map."),
+            Kind::Union(_) => Some("Exactly one field is set."),
+            _ => None,
+        };
         self.types.blank();
         for line in self.comment(&item.doc, note) {
             self.types.line(0, line);
@@ -72,6 +78,7 @@ impl Printer<'_> {
         let binding = match &item.kind {
             Kind::Struct(object) => self.object(item, object),
             Kind::Enum(cases) => self.enumeration(name, cases),
+            Kind::Union(union) if union.is_scalar() => self.scalar_union(name, union),
             Kind::Union(union) => self.union(name, union),
             Kind::Alias(target) => self.defined(name, target),
         };
@@ -87,9 +94,10 @@ impl Printer<'_> {
 
     fn object(&mut self, item: &Item, object: &Struct) -> Code {
         let (mut rows, mut properties, mut getters) = (Vec::new(), Vec::new(), Vec::new());
+        let mut hidden = Vec::new();
         for field in &object.fields {
             let (key, name) = (quoted(&field.key), names::exported(&field.name));
-            let comment = self.comment(&field.doc, None);
+            let mut comment = self.comment(&field.doc, None);
             let (presence, ty) = match self.model.resolve(&field.ty) {
                 // A number keeps its field, since it can be written in more than one way.
                 constant @ Type::Constant(value) if field.required && !value.is_number() => {
@@ -108,7 +116,15 @@ impl Printer<'_> {
                 _ => ("required", GoType::of(self.model, &field.ty)),
             };
             let name = names::field(name);
-            properties.push(format!("{presence}({key}, &v.{name}, {})", ty.bind).into());
+            let mut arguments = format!("{presence}({key}, &v.{name}");
+            if let Some(fallback) = field.fallback.map(quoted).filter(|_| field.required) {
+                arguments = format!("defaulted({key}, &v.{name}, &v.empty{name}, {fallback}");
+                comment.extend((!comment.is_empty()).then(|| "//".to_owned()));
+                comment.push(format!("// The zero value is encoded as {fallback}."));
+                let (name, rest) = (format!("empty{name}"), "bool".to_owned());
+                hidden.push(Row { comment: Vec::new(), name, rest });
+            }
+            properties.push(format!("{arguments}, {})", ty.bind).into());
             rows.push(Row { comment, name, rest: ty.name });
         }
         if object.extra != Type::Never {
@@ -119,6 +135,7 @@ impl Printer<'_> {
                 vec![format!("// {name} holds the keys that the schema does not declare.")];
             rows.push(Row { comment, name, rest: format!("map[string]{}", ty.name) });
         }
+        rows.extend(hidden);
         self.structure(&item.name, rows);
         for (comment, signature, value) in getters {
             function(&mut self.types, comment, signature, value.into());
@@ -156,6 +173,31 @@ impl Printer<'_> {
             |it| Row { name: field(it), rest: ty(it).name, comment: self.comment(&it.doc, None) };
         self.structure(name, union.variants.iter().map(row).collect());
         block("union(", arguments, ")")
+    }
+
+    fn scalar_union(&mut self, name: &str, union: &Union) -> Code {
+        self.types.line(0, format!("type {name} struct{{ choice }}"));
+        let mut members = HashMap::new();
+        for (variant, number) in union.variants.iter().zip(1..) {
+            let (member, ty) = (&variant.name, GoType::of(self.model, &variant.ty));
+            let from = self.constants.take(&[&format!("{name}From{member}")]);
+            let comment = self.comment(&variant.doc, Some(&format!("{from} wraps value.")));
+            let value = format!("{name}{{choice{{{number}, value}}}}");
+            function(
+                &mut self.types,
+                comment,
+                format!("{from}(value {}) {name}", ty.name),
+                value.into(),
+            );
+            let comment = format!("// As{member} returns that member, and whether v holds it.");
+            let signature = format!("(v {name}) As{member}() ({}, bool)", ty.name);
+            let value = format!("chosen[{}](v.choice, {number})", ty.name);
+            function(&mut self.types, vec![comment], signature, value.into());
+            members.insert(member, format!("scalarMember(&v.choice, {number}, {})", ty.bind));
+        }
+        let rules =
+            union.rules(self.model).into_iter().map(|it| (&members[&it.variant.name]).into());
+        block("union(", [r#""""#.into()].into_iter().chain(rules).collect(), ")")
     }
 
     fn defined(&mut self, name: &str, target: &Type) -> Code {

@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"fmt"
 	"reflect"
 	"sort"
 	"strconv"
@@ -75,6 +76,20 @@ func optional[T any](key string, at *T, bind func(*T) binding) property {
 	return property{key: key, binding: bound, absent: isNil(at)}
 }
 
+// defaulted is a required string whose zero value stands for fallback. So that nothing is lost,
+// sentEmpty notes that the empty string was what arrived.
+func defaulted[T ~string](key string, at *T, sentEmpty *bool, fallback T, bind func(*T) binding) property {
+	bound := bind(at)
+	if *at == "" && !*sentEmpty {
+		bound.encode = bind(&fallback).encode
+	}
+	decode := func(value any) *ValidationError {
+		*sentEmpty = value == ""
+		return bound.decode(value)
+	}
+	return property{key: key, binding: binding{decode, bound.encode}, required: true}
+}
+
 // constant is a required property that needs no field.
 func constant[T comparable](key string, value T) property {
 	return required(key, &value, exactly(value))
@@ -146,16 +161,58 @@ func object[T any](extra *map[string]T, bind func(*T) binding, properties ...pro
 	return binding{decode, encode}
 }
 
-// A rule says when to try one member of a union.
+// A rule says when to try one member of a union. It changes the union only if it accepts the value.
 type rule struct {
 	binding
-	// A pointer to the member's field, which is nil unless that member is chosen.
-	field     any
+	// What tells the member from the others, since one member may have several rules.
+	identity  any
+	chosen    bool
 	tag, hint *string
 }
 
+// member binds a field that is nil unless that member is chosen.
 func member[T any](at *T, bind func(*T) binding) rule {
-	return rule{binding: bind(at), field: at}
+	decode := func(value any) *ValidationError {
+		var decoded T
+		fault := bind(&decoded).decode(value)
+		if fault == nil {
+			*at = decoded
+		}
+		return fault
+	}
+	encode := func() (any, *ValidationError) { return bind(at).encode() }
+	return rule{binding: binding{decode, encode}, identity: at, chosen: !isNil(at)}
+}
+
+// A choice holds the member of a union of scalars. It has no pointer, so == compares the values.
+type choice struct {
+	// Members count from 1, so the zero choice has none.
+	member int
+	value  any
+}
+
+func (c choice) String() string {
+	return fmt.Sprint(c.value)
+}
+
+func chosen[T any](from choice, member int) (value T, ok bool) {
+	if from.member != member {
+		return value, false
+	}
+	return from.value.(T), true
+}
+
+func scalarMember[T comparable](at *choice, member int, bind func(*T) binding) rule {
+	held, isChosen := chosen[T](*at, member)
+	inner := bind(&held)
+	decode := func(value any) *ValidationError {
+		fault := inner.decode(value)
+		if fault == nil {
+			*at = choice{member, held}
+		}
+		return fault
+	}
+	return rule{binding: binding{decode, inner.encode}, identity: member, chosen: isChosen}
 }
 
 // tagged limits the rule to objects whose discriminator holds tag.
@@ -188,8 +245,6 @@ func union(discriminator string, rules ...rule) binding {
 			if fault == nil {
 				return nil
 			}
-			field := reflect.ValueOf(each.field).Elem()
-			field.Set(reflect.Zero(field.Type()))
 			faults = append(faults, fault)
 		}
 		return closest(faults, entries, discriminator, rules)
@@ -197,10 +252,10 @@ func union(discriminator string, rules ...rule) binding {
 	encode := func() (any, *ValidationError) {
 		var chosen *rule
 		for i, each := range rules {
-			if isNil(each.field) {
+			if !each.chosen {
 				continue
 			}
-			if chosen != nil && chosen.field != each.field {
+			if chosen != nil && chosen.identity != each.identity {
 				return nil, invalid("more than one member of the union is set")
 			}
 			chosen = &rules[i]

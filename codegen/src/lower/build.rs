@@ -1,14 +1,12 @@
 //! Walks the schema, and makes an item of everything that needs a name.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use mcplumb_schema::{DefId, Node, Object, Schema, Shape};
 use serde_json::Value;
 
 use super::names::{self, Namer};
-use super::{
-    Case, Doc, Field, Item, ItemId, Kind, Method, Model, Struct, Type, Union, Variant, choice,
-};
+use super::{Case, Doc, Field, Item, ItemId, Kind, Method, Model, Struct, Type, Union, Variant};
 
 /// Lowers `schema`. No item takes a name in `reserved`.
 pub fn lower(schema: &Schema, reserved: &[&str]) -> Model {
@@ -49,17 +47,32 @@ struct Builder<'a> {
 struct Place<'a> {
     /// The name that it gets there.
     name: String,
+    /// What the names of the types inside it start with, if not with its own name.
+    stem: Option<String>,
     /// The key of the property that holds it.
     key: Option<&'a str>,
 }
 
-impl Place<'_> {
+impl<'a> Place<'a> {
     fn of(name: String) -> Self {
-        Self { name, key: None }
+        Self { name, stem: None, key: None }
+    }
+
+    /// The `error` of a `FooError` is `FooErrorBody`, and the `data` in that is `FooErrorData`.
+    fn of_property(owner: &str, name: &str, key: &'a str) -> Self {
+        let name = names::pascal(name);
+        match owner.ends_with(&name) {
+            true => Self { name: format!("{owner}Body"), stem: Some(owner.into()), key: Some(key) },
+            false => Self { name: format!("{owner}{name}"), stem: None, key: Some(key) },
+        }
     }
 
     fn element(&self, suffix: &str) -> Self {
-        Self { name: names::element(&self.name, suffix), key: self.key }
+        let name = match &self.stem {
+            Some(stem) => format!("{stem}{suffix}"),
+            None => names::element(&self.name, suffix),
+        };
+        Self { name, stem: None, key: self.key }
     }
 }
 
@@ -99,22 +112,14 @@ impl<'a> Builder<'a> {
     }
 
     fn finish(self) -> Model {
-        let mut selected: Vec<_> = self.items.iter().map(|item| item.id).collect();
-        selected.sort_by_key(|id| &self.items[id.0].name);
         let mut model = Model {
             revision: self.schema.revision(),
             label: self.schema.label().to_owned(),
             methods: Vec::new(),
             all: self.items,
-            selected,
+            selected: Vec::new(),
+            cycles: Default::default(),
         };
-        for index in 0..model.all.len() {
-            let Kind::Union(union) = &model.all[index].kind else { continue };
-            let choices = choice::choices(&model, &union.variants);
-            if let Kind::Union(union) = &mut model.all[index].kind {
-                union.choices = choices;
-            }
-        }
         for method in self.schema.methods() {
             let message = Type::Named(self.ids[&method.definition]);
             let object = model.as_struct(&message);
@@ -132,6 +137,8 @@ impl<'a> Builder<'a> {
                 interim_results: method.interim_results.iter().map(|id| self.ids[id]).collect(),
             });
         }
+        model.apply_conventions();
+        model.settle();
         model
     }
 
@@ -250,7 +257,7 @@ impl<'a> Builder<'a> {
         ]);
         let id = self.add(name.clone(), None, self.doc(node));
         self.shared.insert(identity, id);
-        self.items[id.0].kind = self.kind(named, &name);
+        self.items[id.0].kind = self.kind(named, place.stem.as_ref().unwrap_or(&name));
         id
     }
 
@@ -276,23 +283,26 @@ impl<'a> Builder<'a> {
             let (key, node) = (&property.name, &property.node);
             let (short, full) = (names::snake(names::local(key)), names::snake(key));
             let name = if plain { full } else { namer.take(&[&short, &full]) };
-            let place = Place { name: format!("{owner}{}", names::pascal(&name)), key: Some(key) };
+            let place = Place::of_property(owner, &name, key);
             let (ty, doc) = (self.ty(node, &place), self.doc(node));
-            fields.push(Field { key: key.clone(), name, required: property.required, ty, doc });
+            let required = property.required;
+            fields.push(Field { key: key.clone(), name, required, ty, fallback: None, doc });
         }
         let extra = self.ty(&object.additional, &Place::of(format!("{owner}Extra")));
-        Struct { fields, extra, extra_name: namer.take(&["extra", "extra_fields"]) }
+        let extensible = !matches!(extra, Type::Any | Type::Never);
+        Struct { fields, extra, extensible, extra_name: namer.take(&["extra", "extra_fields"]) }
     }
 
     fn union(&mut self, members: &[Node], owner: &str) -> Union {
         let mut namer = Namer::in_any_case();
         let mut variants: Vec<Variant> = Vec::new();
         let wishes: Vec<_> = members.iter().map(|member| self.variant_names(member)).collect();
+        let (mut claims, mut seen) = (HashMap::new(), HashSet::new());
+        wishes.iter().for_each(|(short, _)| *claims.entry(short).or_insert(0) += 1);
         for (member, (short, long)) in members.iter().zip(&wishes) {
-            let rivals = wishes.iter().filter(|(other, _)| other == short).count() > 1;
-            let wish = if rivals { long } else { short };
+            let wish = if claims[short] > 1 { long } else { short };
             let ty = self.ty(member, &Place::of(format!("{owner}{wish}")));
-            if variants.iter().all(|variant| variant.ty != ty) {
+            if seen.insert(format!("{ty:?}")) {
                 variants.push(Variant { name: namer.take(&[wish]), ty, doc: self.doc(member) });
             }
         }

@@ -5,6 +5,7 @@
 //! left out of a list, so the union accepts exactly what `anyOf` does.
 
 use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde_json::Value;
 
@@ -52,7 +53,7 @@ pub(super) fn choices(model: &Model, variants: &[Variant]) -> Vec<Choice> {
         let members = members.filter(|(_, variant)| model.json_kind(&variant.ty) == Some(kind));
         let mut members: Vec<_> =
             members.map(|(index, it)| Member { model, index, ty: model.resolve(&it.ty) }).collect();
-        members.sort_by_key(|member| Reverse(member.specificity()));
+        members.sort_by_cached_key(|member| Reverse(member.specificity()));
         let key = tag_key(&members);
         let untagged = members.iter().filter(|it| key.is_none_or(|key| !it.needs_tag(key)));
         (!members.is_empty()).then(|| Choice {
@@ -136,45 +137,55 @@ impl<'a> Member<'a> {
 
 /// The key whose constants split the members into the most groups.
 fn tag_key<'a>(members: &[Member<'a>]) -> Option<&'a str> {
-    let mut keys: Vec<_> = members.iter().flat_map(Member::keys).collect();
-    keys.sort();
-    keys.dedup();
-    let groups = |key: &str| {
-        let mut groups: Vec<_> = members.iter().map(|member| member.tags(key)).collect();
+    let mut listed: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for member in members {
+        for key in member.keys() {
+            listed.entry(key).or_default().extend(member.tags(key));
+        }
+    }
+    let groups = listed.into_iter().filter_map(|(key, mut groups)| {
+        let has_untagged = groups.len() < members.len();
+        let has_constant = groups.iter().any(|tags| tags.len() == 1);
         groups.sort();
         groups.dedup();
-        let has_constant = groups.iter().flatten().any(|tags| tags.len() == 1);
-        if has_constant || !groups.contains(&None) { groups.len() } else { 0 }
-    };
-    keys.into_iter().filter(|key| groups(key) > 1).min_by_key(|key| Reverse(groups(key)))
+        (has_constant || !has_untagged).then(|| (key, groups.len() + usize::from(has_untagged)))
+    });
+    let best = groups.filter(|(_, count)| *count > 1).min_by_key(|(_, count)| Reverse(*count));
+    best.map(|(key, _)| key)
 }
 
 fn tag(members: &[Member], key: &str) -> Tag {
-    let mut in_schema_order: Vec<_> = members.iter().collect();
-    in_schema_order.sort_by_key(|member| member.index);
-    let mut cases: Vec<(String, _)> = Vec::new();
-    for value in in_schema_order.into_iter().filter_map(|member| member.tags(key)).flatten() {
-        if cases.iter().all(|(known, _)| known != value) {
-            let tagged =
-                members.iter().filter(|it| it.tags(key).is_some_and(|it| it.contains(&value)));
-            let untagged = members.iter().filter(|member| member.tags(key).is_none());
-            cases.push((value.to_owned(), [attempts(tagged), attempts(untagged)].concat()));
+    let mut tagged: HashMap<_, Vec<_>> = HashMap::new();
+    for member in members {
+        for value in member.tags(key).into_iter().flatten() {
+            tagged.entry(value).or_default().push(member);
         }
     }
-    Tag { key: key.to_owned(), cases }
+    let untagged = attempts(members.iter().filter(|member| member.tags(key).is_none()));
+    let mut in_schema_order: Vec<_> = members.iter().collect();
+    in_schema_order.sort_by_key(|member| member.index);
+    let values = in_schema_order.into_iter().filter_map(|member| member.tags(key)).flatten();
+    let cases = values.filter_map(|value| {
+        let tagged = attempts(tagged.remove(value)?.into_iter());
+        Some((value.to_owned(), [tagged, untagged.clone()].concat()))
+    });
+    Tag { key: key.to_owned(), cases: cases.collect() }
 }
 
 /// Of members that require the same keys, a later one goes first when the value has a key that
 /// only it declares.
 fn attempts<'a>(members: impl Iterator<Item = &'a Member<'a>>) -> Vec<Attempt> {
-    let mut members: Vec<_> = members.collect();
+    let (mut order, mut groups) = (Vec::new(), HashMap::<_, Vec<_>>::new());
+    for member in members {
+        order.push(member.required());
+        groups.entry(member.required()).or_default().push(member);
+    }
     let mut attempts = Vec::new();
-    while let Some(required) = members.first().map(|member| member.required()) {
-        let peers: Vec<_> = members.extract_if(.., |it| it.required() == required).collect();
-        for (position, member) in peers.iter().enumerate().skip(1) {
-            let is_own =
-                |key: &&str| peers[..position].iter().all(|it| it.keys().all(|it| it != *key));
-            attempts.extend(member.keys().filter(is_own).map(|key| Attempt {
+    for required in order {
+        let Some(peers) = groups.remove(&required) else { continue };
+        let mut declared: HashSet<_> = peers[0].keys().collect();
+        for member in &peers[1..] {
+            attempts.extend(member.keys().filter(|key| declared.insert(key)).map(|key| Attempt {
                 variant: member.index,
                 keys: required.iter().cloned().chain([key.to_owned()]).collect(),
             }));

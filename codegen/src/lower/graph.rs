@@ -13,10 +13,11 @@ impl Model {
             return Ok(self);
         }
         let roots = names.iter().map(|name| self.find(name)).collect::<Result<Vec<_>, _>>()?;
-        let needed = self.reach(roots, |item| {
-            let methods = self.methods.iter().filter(|method| method.message == item.id);
+        let mut needed = BTreeSet::new();
+        postorder(&roots, &mut needed, |id| {
+            let methods = self.methods.iter().filter(|method| method.message == id);
             let results = methods.flat_map(|it| it.result.iter().chain(&it.interim_results));
-            item.needs().into_iter().chain(results.copied()).collect()
+            self.item(id).needs().into_iter().chain(results.copied()).collect()
         });
         self.selected.retain(|id| needed.contains(id));
         self.methods.retain(|method| needed.contains(&method.message));
@@ -41,54 +42,84 @@ impl Model {
 
     /// Whether a value of this item can hold another.
     pub fn is_recursive(&self, id: ItemId) -> bool {
-        self.reach(self.item(id).needs(), Item::needs).contains(&id)
+        let component = &self.cycles.mentioning;
+        self.item(id).needs().iter().any(|needed| component[needed.0] == component[id.0])
     }
 
-    /// Whether `ty` holds an `owner` with no array or map between them, so that a field or variant
-    /// of `owner` with this type needs a pointer.
+    /// Whether `ty`, the type of a field or variant of `owner`, holds an `owner` with no array or
+    /// map between them, so that it needs a pointer.
     pub fn embeds(&self, ty: &Type, owner: ItemId) -> bool {
-        fn direct(ty: &Type) -> Option<ItemId> {
-            match ty {
-                Type::Named(id) => Some(*id),
-                Type::Nullable(inner) => direct(inner),
-                _ => None,
-            }
-        }
-        let embedded = |item: &Item| match &item.kind {
-            Kind::Struct(it) => it.fields.iter().filter_map(|field| direct(&field.ty)).collect(),
-            _ => item.parts().into_iter().filter_map(direct).collect(),
-        };
-        self.reach(direct(ty).into_iter().collect(), embedded).contains(&owner)
+        let component = &self.cycles.embedding;
+        ty.embedded().is_some_and(|id| component[id.0] == component[owner.0])
     }
 
     /// The items to print, each after those that it needs, as far as recursion allows.
     pub fn items_in_dependency_order(&self) -> Vec<&Item> {
-        let mut ordered = Vec::new();
-        let mut seen = BTreeSet::new();
-        let mut open: Vec<_> = self.selected.iter().rev().map(|id| (*id, false)).collect();
-        while let Some((id, ready)) = open.pop() {
-            if ready {
-                ordered.push(self.item(id));
-            } else if seen.insert(id) {
-                open.push((id, true));
-                open.extend(self.item(id).needs().into_iter().rev().map(|id| (id, false)));
-            }
-        }
-        ordered
+        let ordered = postorder(&self.selected, &mut BTreeSet::new(), |id| self.item(id).needs());
+        ordered.into_iter().map(|id| self.item(id)).collect()
     }
+}
 
-    fn reach(
-        &self,
-        mut open: Vec<ItemId>,
-        next: impl Fn(&Item) -> Vec<ItemId>,
-    ) -> BTreeSet<ItemId> {
-        let mut reached = BTreeSet::new();
-        while let Some(id) = open.pop() {
-            if reached.insert(id) {
-                open.extend(next(self.item(id)));
-            }
+/// The strongly connected component of each item, in two graphs.
+#[derive(Debug, Default)]
+pub(super) struct Cycles {
+    mentioning: Vec<ItemId>,
+    embedding: Vec<ItemId>,
+}
+
+impl Cycles {
+    pub fn of(items: &[Item]) -> Self {
+        let embedded = |item: &Item| match &item.kind {
+            Kind::Struct(it) => it.fields.iter().filter_map(|field| field.ty.embedded()).collect(),
+            _ => item.parts().into_iter().filter_map(Type::embedded).collect(),
+        };
+        Self { mentioning: components(items, Item::needs), embedding: components(items, embedded) }
+    }
+}
+
+/// Kosaraju's algorithm. A component is known by one of its items.
+fn components(items: &[Item], next: impl Fn(&Item) -> Vec<ItemId>) -> Vec<ItemId> {
+    let mut component: Vec<_> = items.iter().map(|item| item.id).collect();
+    let mut previous = vec![Vec::new(); items.len()];
+    for item in items {
+        next(item).into_iter().for_each(|id| previous[id.0].push(item.id));
+    }
+    let order = postorder(&component, &mut BTreeSet::new(), |id| next(&items[id.0]));
+    let mut seen = BTreeSet::new();
+    for root in order.into_iter().rev() {
+        for member in postorder(&[root], &mut seen, |id| previous[id.0].clone()) {
+            component[member.0] = root;
         }
-        reached
+    }
+    component
+}
+
+/// The items not yet `seen` that `roots` lead to, each after those that it leads to.
+fn postorder(
+    roots: &[ItemId],
+    seen: &mut BTreeSet<ItemId>,
+    next: impl Fn(ItemId) -> Vec<ItemId>,
+) -> Vec<ItemId> {
+    let mut ordered = Vec::new();
+    let mut open: Vec<_> = roots.iter().rev().map(|id| (*id, false)).collect();
+    while let Some((id, ready)) = open.pop() {
+        if ready {
+            ordered.push(id);
+        } else if seen.insert(id) {
+            open.push((id, true));
+            open.extend(next(id).into_iter().rev().map(|id| (id, false)));
+        }
+    }
+    ordered
+}
+
+impl Type {
+    fn embedded(&self) -> Option<ItemId> {
+        match self {
+            Self::Named(id) => Some(*id),
+            Self::Nullable(inner) => inner.embedded(),
+            _ => None,
+        }
     }
 }
 

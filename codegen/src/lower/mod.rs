@@ -6,6 +6,7 @@ mod choice;
 mod doc;
 mod graph;
 pub mod names;
+mod protocol;
 mod rules;
 
 use mcplumb_schema::{MethodKind, Number, Revision, Side};
@@ -26,6 +27,7 @@ pub struct Model {
     all: Vec<Item>,
     /// The items to print, sorted by name.
     selected: Vec<ItemId>,
+    cycles: graph::Cycles,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -81,6 +83,9 @@ pub struct Struct {
     pub extra: Type,
     /// A name for the undeclared keys that no field has.
     pub extra_name: String,
+    /// Whether undeclared keys are what the object is for, as in `_meta`. In other open objects
+    /// they survive decoding, but one that a programmer writes is most likely a typo.
+    pub extensible: bool,
 }
 
 #[derive(Debug)]
@@ -91,6 +96,8 @@ pub struct Field {
     pub name: String,
     pub required: bool,
     pub ty: Type,
+    /// The string to send if the programmer gives none, and to read if the key is absent.
+    pub fallback: Option<&'static str>,
     pub doc: Doc,
 }
 
@@ -137,6 +144,20 @@ pub struct Method {
 }
 
 impl Model {
+    /// Derives everything that follows from the items. Call it again after changing them.
+    fn settle(&mut self) {
+        self.selected = self.all.iter().map(|item| item.id).collect();
+        self.selected.sort_by_key(|id| &self.all[id.0].name);
+        self.cycles = graph::Cycles::of(&self.all);
+        for index in 0..self.all.len() {
+            let Kind::Union(union) = &self.all[index].kind else { continue };
+            let choices = choice::choices(self, &union.variants);
+            if let Kind::Union(union) = &mut self.all[index].kind {
+                union.choices = choices;
+            }
+        }
+    }
+
     /// The items to print, sorted by name.
     pub fn items(&self) -> impl Iterator<Item = &Item> + Clone {
         self.selected.iter().map(|id| self.item(*id))
@@ -188,6 +209,13 @@ impl Type {
             }
             _ => None,
         }
+    }
+}
+
+impl Union {
+    /// Whether no variant is an array or an object, so that values can be compared and hashed.
+    pub fn is_scalar(&self) -> bool {
+        !self.choices.iter().any(|choice| matches!(choice.kind, JsonKind::Array | JsonKind::Object))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Identifiers made from any text.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use heck::{ToSnakeCase, ToUpperCamelCase};
 use serde_json::Value;
@@ -9,17 +9,19 @@ use serde_json::Value;
 #[derive(Default)]
 pub struct Namer {
     taken: HashSet<String>,
+    /// The last number that was appended to each name.
+    numbers: HashMap<String, usize>,
     fold: bool,
 }
 
 impl Namer {
     pub fn reserving(names: &[&str]) -> Self {
-        Self { taken: names.iter().map(|name| (*name).to_owned()).collect(), fold: false }
+        Self { taken: names.iter().map(|name| (*name).to_owned()).collect(), ..Self::default() }
     }
 
     /// Its names still differ after a change of case convention.
     pub fn in_any_case() -> Self {
-        Self { taken: HashSet::new(), fold: true }
+        Self { fold: true, ..Self::default() }
     }
 
     pub fn try_take(&mut self, name: &str) -> bool {
@@ -31,10 +33,18 @@ impl Namer {
 
     /// The first of `wishes` that is free, else the last with a number.
     pub fn take(&mut self, wishes: &[&str]) -> String {
+        if let Some(free) = wishes.iter().find(|wish| self.try_take(wish)) {
+            return (*free).to_owned();
+        }
         let last = wishes.last().copied().unwrap_or_default();
-        let numbered = (2..).map(|number| format!("{last}{number}"));
-        let mut names = wishes.iter().map(|wish| (*wish).to_owned()).chain(numbered);
-        names.find(|name| self.try_take(name)).expect("numbers do not run out")
+        loop {
+            let number = self.numbers.entry(last.to_owned()).or_insert(1);
+            *number += 1;
+            let name = format!("{last}{number}");
+            if self.try_take(&name) {
+                return name;
+            }
+        }
     }
 }
 

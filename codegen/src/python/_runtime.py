@@ -2,9 +2,25 @@
 
 import json
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
+from difflib import get_close_matches
+from enum import Enum
 from functools import cached_property
-from typing import TYPE_CHECKING, Annotated, Any, Literal, NoReturn, TypeAlias, TypeVar
+from typing import (
+    TYPE_CHECKING,
+    Annotated,
+    Any,
+    ClassVar,
+    Final,
+    Literal,
+    NoReturn,
+    TypeAlias,
+    TypeVar,
+    Union,
+    cast,
+    get_args,
+)
 
 from pydantic import (
     BaseModel,
@@ -16,18 +32,20 @@ from pydantic import (
     PlainValidator,
     TypeAdapter,
     ValidationError,
+    ValidationInfo,
     ValidatorFunctionWrapHandler,
 )
+from pydantic.fields import FieldInfo
 from pydantic_core import (
     CoreSchema,
     InitErrorDetails,
     PydanticCustomError,
     PydanticKnownError,
-    PydanticSerializationUnexpectedValue,
     core_schema,
 )
 
 _T = TypeVar("_T")
+_Model = TypeVar("_Model", bound="OpenModel")
 
 
 def _camel_case(name: str) -> str:
@@ -35,23 +53,51 @@ def _camel_case(name: str) -> str:
     return first + "".join(word.capitalize() for word in rest)
 
 
+class Absent(Enum):
+    """The type of `ABSENT`."""
+
+    ABSENT = "absent"
+
+    def __bool__(self) -> Literal[False]:
+        return False
+
+    def __repr__(self) -> str:
+        return "ABSENT"
+
+
+ABSENT: Final = Absent.ABSENT
+"""Stands for an absent key where `None` is a value. Like `None`, it is false."""
+
+# The context of validation in a constructor or an assignment. There, a dict that
+# stands for a model may use attribute names too.
+_BY_NAME = object()
+
+
 class OpenModel(BaseModel):
     """An object that keeps undeclared keys, in `model_extra`.
 
-    The constructor takes attribute names and fills in constants. `model_validate`
-    takes the wire form as it is, so there `has_more` is not `hasMore`.
+    The constructor takes attribute names, fills in constants and refuses keywords
+    that it does not know. `model_validate` takes the wire form as it is, so there
+    `has_more` is not `hasMore`.
     """
 
     model_config = ConfigDict(
         alias_generator=_camel_case,
         defer_build=True,
         extra="allow",
-        polymorphic_serialization=True,
         protected_namespaces=(),
         serialize_by_alias=True,
         strict=True,
         validate_assignment=True,
     )
+    # With this, pydantic 2.13 and later write a subclass's own fields.
+    model_config.update(cast(ConfigDict, {"polymorphic_serialization": True}))
+
+    _takes_any_keyword: ClassVar[bool] = False
+
+    def with_extra(self: _Model, keys: Mapping[str, Any]) -> _Model:  # noqa: PYI019
+        """A copy that also has these undeclared keys."""
+        return self.model_validate(self.model_dump() | dict(keys))
 
     # Type checkers would stop checking arguments and assignments if they saw these.
     if not TYPE_CHECKING:
@@ -61,36 +107,77 @@ class OpenModel(BaseModel):
             wire = {}
             for name, field in type(self).model_fields.items():
                 notes = field.json_schema_extra
-                if name in values:
-                    value = values.pop(name)
-                    if value is not None or field.default is not None:
+                keyword = name if name in values else field.alias
+                if keyword in values:
+                    value = values.pop(keyword)
+                    if not _means_absent(value, field):
                         wire[field.alias] = value
-                elif isinstance(notes, dict) and "const" in notes:
-                    wire[field.alias] = notes["const"]
-            super().__init__(**(wire | values))
+                elif isinstance(notes, dict) and notes.keys() & {"const", "default"}:
+                    wire[field.alias] = notes.get("const", notes.get("default"))
+            if values and not self._takes_any_keyword:
+                raise TypeError(self._no_such_field(next(iter(values))))
+            self.__pydantic_validator__.validate_python(
+                wire | values, self_instance=self, by_name=True, context=_BY_NAME
+            )
 
         # Without this, pydantic would send the wire form through `__init__` too.
         __init__.__pydantic_base_init__ = True
 
         def __setattr__(self, name: str, value: Any) -> None:
-            fields = type(self).model_fields
-            if value is None and name in fields and fields[name].default is None:
-                self.__dict__[name] = None
-                return
+            fields, extra = type(self).model_fields, self.model_extra or {}
+            if name not in fields:
+                known = name in extra or name.startswith("_") or hasattr(self, name)
+                if not known and not self._takes_any_keyword:
+                    raise AttributeError(self._no_such_field(name))
+                return super().__setattr__(name, value)
+            if _means_absent(value, fields[name]):
+                self.__dict__[name] = value
+                return None
             # Pydantic would move an undeclared `has_more` into the field of that name.
-            extra = self.model_extra or {}
             twins = {key: extra.pop(key) for key in fields if key in extra}
             try:
-                super().__setattr__(name, value)
+                self.__pydantic_validator__.validate_assignment(
+                    self, name, value, by_name=True, context=_BY_NAME
+                )
             finally:
                 if twins:
                     self.model_extra.update(twins)
+
+    @classmethod
+    def _no_such_field(cls, name: str) -> str:
+        similar = get_close_matches(name, cls.model_fields, n=1)
+        hint = f"; did you mean {similar[0]!r}?" if similar else ""
+        return f"{cls.__name__} has no field {name!r}{hint}"
+
+
+class ExtensibleModel(OpenModel):
+    """An object that is made for undeclared keys, so its constructor takes any."""
+
+    _takes_any_keyword: ClassVar[bool] = True
+
+
+class MapModel(ExtensibleModel):
+    """An object whose undeclared keys all hold one type."""
+
+    def model_post_init(self, context: Any, /) -> None:
+        # Pydantic 2.12 writes these by their class, and would turn `50.0` into `50`.
+        if self.model_extra:
+            self.model_extra.update(_by_value(self.model_extra))
 
 
 class ClosedModel(OpenModel):
     """An object that refuses undeclared keys."""
 
     model_config = ConfigDict(extra="forbid")
+
+
+def _means_absent(value: object, field: FieldInfo) -> bool:
+    return value is field.default and (value is None or value is ABSENT)
+
+
+def fallback(value: str) -> Any:
+    """A field that the wire requires, and the constructor sets unless it is given."""
+    return Field(json_schema_extra={"default": value})
 
 
 def constant(value: str | float) -> Any:
@@ -111,6 +198,26 @@ Omittable: TypeAlias = Annotated[
     _T | None, _NotNull(), Field(exclude_if=lambda value: value is None)
 ]
 """`None` stands for an absent key; `null` on the wire is refused."""
+
+
+class _NotAbsent:
+    def __get_pydantic_core_schema__(
+        self, source: Any, handler: GetCoreSchemaHandler
+    ) -> CoreSchema:
+        members = tuple(each for each in get_args(source) if each is not Absent)
+        return handler(Union[members])  # noqa: UP007
+
+
+def _drop_default(schema: dict[str, Any]) -> None:
+    schema.pop("default", None)
+
+
+MaybeAbsent: TypeAlias = Annotated[
+    _T | Absent,
+    _NotAbsent(),
+    Field(exclude_if=lambda value: value is ABSENT, json_schema_extra=_drop_default),
+]
+"""`ABSENT` stands for an absent key, and `None` for `null`."""
 
 
 class _WrittenAsFloat(int):
@@ -137,24 +244,31 @@ def _nothing(value: object) -> NoReturn:
     raise PydanticCustomError("forbidden", "No value is allowed here")
 
 
-def _as_written(value: Any) -> Any:
-    if not isinstance(value, int | float):
-        # This sends a union on to its next member.
-        raise PydanticSerializationUnexpectedValue("Expected a number")
-    return float(value) if isinstance(value, _WrittenAsFloat) else value
+def _by_value(value: Any) -> Any:
+    """Lets pydantic write `value` by its own class, not by trying each member."""
+    if isinstance(value, BaseModel):
+        if not value.__pydantic_complete__:
+            type(value).model_rebuild()
+    elif isinstance(value, _WrittenAsFloat):
+        return float(value)
+    elif isinstance(value, list):
+        return [_by_value(item) for item in value]
+    elif isinstance(value, dict):
+        return {key: _by_value(item) for key, item in value.items()}
+    return value
 
 
 JsonNumber: TypeAlias = Annotated[
     float,
     PlainValidator(_number, json_schema_input_type=float),
-    PlainSerializer(_as_written),
+    PlainSerializer(_by_value),
 ]
 """A finite number. An `int` stays an `int`."""
 
 JsonInteger: TypeAlias = Annotated[
     int,
     PlainValidator(_integer, json_schema_input_type=int),
-    PlainSerializer(_as_written),
+    PlainSerializer(_by_value),
 ]
 """A whole number: `50` or `50.0`, but not `True` or `"50"`."""
 
@@ -200,7 +314,7 @@ class Exactly:
         return core_schema.no_info_plain_validator_function(
             self._validate,
             json_schema_input_schema=core_schema.literal_schema([self.value]),
-            serialization=core_schema.plain_serializer_function_ser_schema(_as_written),
+            serialization=core_schema.plain_serializer_function_ser_schema(_by_value),
         )
 
     def _validate(self, value: object) -> object:
@@ -233,9 +347,18 @@ class OneOf:
     def __get_pydantic_core_schema__(
         self, source: Any, handler: GetCoreSchemaHandler
     ) -> CoreSchema:
-        return core_schema.no_info_wrap_validator_function(self._pick, handler(source))
+        return core_schema.with_info_wrap_validator_function(
+            self._pick,
+            handler(source),
+            serialization=core_schema.plain_serializer_function_ser_schema(_by_value),
+        )
 
-    def _pick(self, value: Any, as_declared: ValidatorFunctionWrapHandler) -> Any:
+    def _pick(
+        self,
+        value: Any,
+        as_declared: ValidatorFunctionWrapHandler,
+        info: ValidationInfo,
+    ) -> Any:
         if isinstance(value, BaseModel):
             return as_declared(value)
         keys = value if isinstance(value, dict) else {}
@@ -244,7 +367,9 @@ class OneOf:
         for rule in self._rules:
             if rule.tag in (None, tag) and (rule.has is None or rule.has in keys):
                 try:
-                    return rule.adapter.validate_python(value)
+                    return rule.adapter.validate_python(
+                        value, by_name=info.context is _BY_NAME, context=info.context
+                    )
                 except ValidationError as failure:
                     failures.append(failure)
         raise self._explain(value, failures)

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use crate::layout::{Code, call, enclosed, list, literal, number, quoted, row};
-use crate::lower::{Model, Rule, Type, Union};
+use crate::lower::{Item, Kind, Model, Rule, Type, Union};
 
 pub struct Annotations<'a> {
     model: &'a Model,
@@ -46,7 +46,10 @@ impl<'a> Annotations<'a> {
             }
             Type::Map(values) => list("dict[", vec!["str".into(), self.of(values)], "]"),
             Type::Nullable(inner) => row![self.of(inner), " | None"],
-            Type::Named(id) => (&self.model.item(*id).name).into(),
+            Type::Named(id) => match renaming_in_cycle(self.model, self.model.item(*id)) {
+                Some(target) => self.of(target),
+                None => (&self.model.item(*id).name).into(),
+            },
         }
     }
 
@@ -117,6 +120,15 @@ impl<'a> Annotations<'a> {
 
     fn annotated(&mut self, ty: Code, note: Code) -> Code {
         list(format!("{}[", self.import("Annotated")), vec![ty, note], "]")
+    }
+}
+
+/// What `item` is only another name for, if that mentions `item` again. Such a name is left out of
+/// the cycle, because it crashes pydantic 2.12.
+pub fn renaming_in_cycle<'a>(model: &Model, item: &'a Item) -> Option<&'a Type> {
+    match &item.kind {
+        Kind::Alias(target @ Type::Named(_)) if model.is_recursive(item.id) => Some(target),
+        _ => None,
     }
 }
 

@@ -3,7 +3,7 @@
 mod annotations;
 mod names;
 
-use annotations::Annotations;
+use annotations::{Annotations, renaming_in_cycle};
 pub use names::reserved;
 
 use crate::File;
@@ -14,7 +14,9 @@ pub fn print(model: &Model) -> Vec<File> {
     let mut printer = Printer { model, types: Annotations::new(model), page: page() };
     printer.page.text.clear();
     let mut after_class = false;
-    for item in model.items_in_dependency_order() {
+    let mut items = model.items_in_dependency_order();
+    items.sort_by_key(|item| renaming_in_cycle(model, item).is_some());
+    for item in items {
         let is_class = matches!(item.kind, Kind::Struct(_));
         printer.separate(after_class || is_class);
         printer.item(item);
@@ -54,6 +56,11 @@ impl Printer<'_> {
                 if index == 0 {
                     page.blank();
                 }
+                if *module == "._runtime" {
+                    // This form tells type checkers that the name is exported.
+                    page.line(0, "from ._runtime import ABSENT as ABSENT");
+                    page.line(0, "from ._runtime import Absent as Absent");
+                }
                 let line = format!("from {module} import {}", used.join(", "));
                 let used = used.into_iter().map(Code::from).collect();
                 match page.fits(0, line.len()) {
@@ -79,7 +86,7 @@ impl Printer<'_> {
             Kind::Union(union) => self.types.union(union),
             Kind::Alias(target) => self.types.of(target),
         };
-        if self.model.is_recursive(item.id) {
+        if self.model.is_recursive(item.id) && renaming_in_cycle(self.model, item).is_none() {
             // Only text can mention what is not defined yet.
             let text =
                 format!("'{}'", value.on_one_line().replace('\\', "\\\\").replace('\'', "\\'"));
@@ -99,7 +106,12 @@ impl Printer<'_> {
     }
 
     fn class(&mut self, item: &Item, object: &Struct) {
-        let base = if object.extra == Type::Never { "ClosedModel" } else { "OpenModel" };
+        let base = match object.extra {
+            Type::Never => "ClosedModel",
+            Type::Any if object.extensible => "ExtensibleModel",
+            Type::Any => "OpenModel",
+            _ => "MapModel",
+        };
         self.page.line(0, format!("class {}({}):", item.name, self.types.import(base)));
         let mut spaced = self.doc(1, &item.doc);
         if object.fields.is_empty() && !spaced {
@@ -129,14 +141,13 @@ impl Printer<'_> {
                 let value = annotations::scalar(value).into();
                 Some(call(self.types.import("constant"), vec![value]))
             }
-            _ if field.required => None,
+            _ if field.required => field
+                .fallback
+                .map(|it| call(self.types.import("fallback"), vec![quoted(it).into()])),
             // Here `None` is a value, so absence needs another.
             resolved if self.model.accepts_null(resolved) => {
-                let missing = self.types.import("MISSING");
-                if *resolved != Type::Any {
-                    ty = row![ty, " | ", missing];
-                }
-                Some(missing.into())
+                ty = self.types.generic("MaybeAbsent", ty);
+                Some("ABSENT".into())
             }
             _ => {
                 ty = self.types.generic("Omittable", ty);

@@ -5,14 +5,17 @@ use crate::lower::Field;
 /// Everything that the output may import, in the sections and the order that ruff wants.
 pub const IMPORTS: &[&[(&str, &[&str])]] = &[
     &[("typing", &["Annotated", "Any", "Literal", "TypeAlias"])],
-    &[("pydantic", &["MISSING", "Field", "StrictBool"]), ("typing_extensions", &["TypeAliasType"])],
+    &[("pydantic", &["Field", "StrictBool"]), ("typing_extensions", &["TypeAliasType"])],
     &[(
         "._runtime",
         &[
             "ClosedModel",
             "Exactly",
+            "ExtensibleModel",
             "JsonInteger",
             "JsonNumber",
+            "MapModel",
+            "MaybeAbsent",
             "MethodInfo",
             "NoValue",
             "Omittable",
@@ -21,6 +24,7 @@ pub const IMPORTS: &[&[(&str, &[&str])]] = &[
             "When",
             "Within",
             "constant",
+            "fallback",
         ],
     )],
 ];
@@ -28,7 +32,7 @@ pub const IMPORTS: &[&[(&str, &[&str])]] = &[
 /// The names that no type may take.
 pub fn reserved() -> Vec<&'static str> {
     let imported = IMPORTS.iter().copied().flatten().flat_map(|(_, names)| *names);
-    imported.copied().chain(["False", "None", "True", "METHODS"]).collect()
+    imported.copied().chain(["ABSENT", "Absent", "False", "None", "True", "METHODS"]).collect()
 }
 
 const KEYWORDS: &str = "and as assert async await break class continue def del elif else except \
@@ -36,13 +40,13 @@ const KEYWORDS: &str = "and as assert async await break class continue def del e
     with yield";
 
 /// An attribute would hide these from the rest of its class.
-const USED_IN_CLASSES: &str = "constant dict float list str";
+const USED_IN_CLASSES: &str = "constant dict fallback float list str";
 
 const BASE_MODEL: &str = "construct copy from_orm json mro parse_file parse_obj parse_raw register \
     schema schema_json update_forward_refs validate model_computed_fields model_config \
     model_construct model_copy model_dump model_dump_json model_extra model_fields \
     model_fields_set model_json_schema model_parametrized_name model_post_init model_rebuild \
-    model_validate model_validate_json model_validate_strings";
+    model_validate model_validate_json model_validate_strings with_extra";
 
 pub fn attribute(field: &Field) -> String {
     let mut taken =

@@ -1,5 +1,7 @@
 //! Prints `codec.rs`: for each type, the table that the runtime's macros encode and decode it by.
 
+use std::collections::HashMap;
+
 use super::declare::{Body, Declaration, Declarations, Field, Struct, Variant, variant_name};
 use super::scalars::expected_number;
 use super::{INDENT, literal};
@@ -116,7 +118,9 @@ fn conversions(all: &Declarations, name: &str, variants: &[Variant]) -> String {
         let types = [unboxed.unwrap_or(&variant.ty)].into_iter().chain(primitives.iter().copied());
         sources.extend(types.map(|ty| (all.canonical(ty), format!("{ty} => {}", variant.name))));
     }
-    let is_unique = |ty: &str| ty != name && sources.iter().filter(|(it, _)| it == ty).count() == 1;
+    let mut counts = HashMap::new();
+    sources.iter().for_each(|(ty, _)| *counts.entry(ty.as_str()).or_insert(0) += 1);
+    let is_unique = |ty: &str| ty != name && counts[ty] == 1;
     match group(name, sources.iter().filter(|(ty, _)| is_unique(ty)).map(|(_, line)| line.clone()))
     {
         none if none.is_empty() => none,

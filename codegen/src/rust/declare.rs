@@ -1,10 +1,9 @@
 //! The Rust declaration of each item: what the printer writes and the type diff compares.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use serde_json::Value;
 
-use super::layout::Layout;
 use super::scalars::Scalars;
 use crate::lower::{self, Item, ItemId, Kind, Model, Type};
 
@@ -54,26 +53,90 @@ pub(super) struct Variant<'a> {
 
 impl<'a> Declarations<'a> {
     pub fn of(model: &'a Model) -> Self {
-        let mut scalars = Scalars::new(model);
-        let layout = Layout::of(model, &mut scalars);
-        let declare = |item: &'a Item| {
-            let slots = layout.slots(item.id);
-            let body =
-                match &item.kind {
-                    Kind::Struct(object) => Body::Struct(Struct::new(model, object, slots)),
-                    Kind::Enum(cases) => Body::Enum(cases),
-                    Kind::Union(union) => {
-                        let variants = union.variants.iter().zip(slots).map(|(source, ty)| {
-                            Variant { source, name: variant_name(&source.name), ty }
-                        });
-                        Body::Union(union, variants.collect())
-                    }
-                    Kind::Alias(_) if holds_itself(model, item.id) => Body::Newtype(slots.concat()),
-                    Kind::Alias(_) => Body::Alias(slots.concat()),
-                };
-            (item.name.as_str(), Declaration { item, body })
-        };
-        Self { model, items: model.items().map(declare).collect(), scalars }
+        let mut all = Self { model, items: BTreeMap::new(), scalars: Scalars::new(model) };
+        for item in model.items() {
+            let body = all.body(item);
+            all.items.insert(&item.name, Declaration { item, body });
+        }
+        all
+    }
+
+    fn body(&mut self, item: &'a Item) -> Body<'a> {
+        match &item.kind {
+            Kind::Struct(object) => Body::Struct(self.object(item.id, object)),
+            Kind::Enum(cases) => Body::Enum(cases),
+            Kind::Union(union) => {
+                let variants = union.variants.iter().map(|source| Variant {
+                    source,
+                    name: variant_name(&source.name),
+                    ty: self.inside(item.id, &source.ty),
+                });
+                Body::Union(union, variants.collect())
+            }
+            Kind::Alias(it) if holds_itself(self.model, item.id) => Body::Newtype(self.spell(it)),
+            Kind::Alias(target) => Body::Alias(self.spell(target)),
+        }
+    }
+
+    fn object(&mut self, owner: ItemId, object: &'a lower::Struct) -> Struct<'a> {
+        let (mut constants, mut fields) = (Vec::new(), Vec::new());
+        for source in &object.fields {
+            let value = implied(self.model, source);
+            let ty = match value {
+                Some(value) if value.is_string() => "String".to_owned(),
+                Some(_) => "bool".to_owned(),
+                None => self.inside(owner, &source.ty),
+            };
+            let field = Field {
+                source,
+                name: field_name(&source.name),
+                ty: if source.required { ty } else { format!("Option<{ty}>") },
+                is_argument: source.required
+                    && !matches!(self.model.resolve(&source.ty), Type::Constant(_)),
+            };
+            match value {
+                Some(value) => constants.push((field, value)),
+                None => fields.push(field),
+            }
+        }
+        let extra = (object.extra != Type::Never)
+            .then(|| (object.extra_name.as_str(), self.map(&object.extra)));
+        Struct { constants, fields, extra }
+    }
+
+    /// The type of a field or variant of `owner`, boxed if it would make `owner` infinitely large.
+    fn inside(&mut self, owner: ItemId, ty: &Type) -> String {
+        match ty {
+            Type::Nullable(inner) => format!("Option<{}>", self.inside(owner, inner)),
+            _ if self.model.embeds(ty, owner) => format!("Box<{}>", self.spell(ty)),
+            _ => self.spell(ty),
+        }
+    }
+
+    fn spell(&mut self, ty: &Type) -> String {
+        match ty {
+            Type::Any => "Value".to_owned(),
+            Type::Never => "Never".to_owned(),
+            Type::Null => "()".to_owned(),
+            Type::Boolean => "bool".to_owned(),
+            Type::String => "String".to_owned(),
+            Type::Number(number) => self.scalars.number(number),
+            Type::Constant(value) => self.scalars.constant(value),
+            Type::Array { items, max_items: None } => format!("Vec<{}>", self.spell(items)),
+            Type::Array { items, max_items: Some(max) } => {
+                format!("BoundedVec<{}, {max}>", self.spell(items))
+            }
+            Type::Map(values) => self.map(values),
+            Type::Nullable(inner) => format!("Option<{}>", self.spell(inner)),
+            Type::Named(id) => self.model.item(*id).name.clone(),
+        }
+    }
+
+    fn map(&mut self, values: &Type) -> String {
+        match self.model.resolve(values) {
+            Type::Any => "JsonObject".to_owned(),
+            _ => format!("BTreeMap<String, {}>", self.spell(values)),
+        }
     }
 
     /// `ty` with its aliases expanded, so that the same Rust type has the same text.
@@ -89,36 +152,15 @@ impl<'a> Declarations<'a> {
     }
 }
 
-impl<'a> Struct<'a> {
-    fn new(model: &'a Model, object: &'a lower::Struct, slots: Vec<String>) -> Self {
-        let mut slots = slots.into_iter();
-        let (mut constants, mut fields) = (Vec::new(), Vec::new());
-        for (source, ty) in object.fields.iter().zip(&mut slots) {
-            let field = Field {
-                source,
-                name: field_name(&source.name),
-                ty: if source.required { ty } else { format!("Option<{ty}>") },
-                is_argument: source.required
-                    && !matches!(model.resolve(&source.ty), Type::Constant(_)),
-            };
-            match implied(model, source) {
-                Some(value) => constants.push((field, value)),
-                None => fields.push(field),
-            }
-        }
-        Self { constants, fields, extra: slots.next().map(|ty| (object.extra_name.as_str(), ty)) }
-    }
-}
-
 /// The value of a field that goes without saying. A number does not: `-1` may arrive as `-1.0`.
-pub(super) fn implied<'a>(model: &'a Model, field: &'a lower::Field) -> Option<&'a Value> {
+fn implied<'a>(model: &'a Model, field: &'a lower::Field) -> Option<&'a Value> {
     match model.resolve(&field.ty) {
         Type::Constant(value) if field.required && !value.is_number() => Some(value),
         _ => None,
     }
 }
 
-fn field_name(name: &str) -> String {
+pub(super) fn field_name(name: &str) -> String {
     const KEYWORDS: &str = "abstract as async await become box break const continue crate do dyn \
         else enum extern false final fn for gen if impl in let loop macro match mod move mut \
         override priv pub ref return self static struct super trait true try type typeof unsafe \
@@ -134,10 +176,13 @@ pub(super) fn variant_name(name: &str) -> String {
     if matches!(name, "Self" | "ALL") { format!("{name}_") } else { name.to_owned() }
 }
 
-fn holds_itself(model: &Model, alias: ItemId) -> bool {
+pub(super) fn holds_itself(model: &Model, alias: ItemId) -> bool {
     let next = |id: &ItemId| match &model.item(*id).kind {
         Kind::Alias(target) => target.mentions(),
         _ => None,
     };
-    std::iter::successors(next(&alias), next).take(model.items().count()).any(|id| id == alias)
+    let mut seen = HashSet::new();
+    std::iter::successors(next(&alias), next)
+        .take_while(|id| seen.insert(*id))
+        .any(|id| id == alias)
 }

@@ -5,7 +5,7 @@ mod codec;
 mod comment;
 mod compare;
 mod declare;
-mod layout;
+pub(crate) mod plain;
 mod scalars;
 mod types;
 

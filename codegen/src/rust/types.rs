@@ -5,7 +5,7 @@ use mcplumb_schema::MethodKind;
 use super::comment::comment;
 use super::declare::{Body, Declaration, Declarations, Field, Struct, Variant, variant_name};
 use super::{INDENT, literal};
-use crate::lower::{Item, JsonKind, Kind, Method, Model, Type};
+use crate::lower::{Item, Kind, Method, Model, Type};
 
 const HEAD: &str = "\
 //! The schema's types.
@@ -43,27 +43,29 @@ fn item(all: &Declarations, Declaration { item, body }: &Declaration) -> String 
             out += &block(&format!("pub enum {name}"), &cases.collect::<String>());
         }
         Body::Union(union, variants) => {
-            let mut kinds = union.choices.iter().map(|choice| choice.kind);
-            let nested = kinds.any(|kind| matches!(kind, JsonKind::Array | JsonKind::Object));
-            out += &if nested { derive("") } else { hashable("") };
+            out += &if union.is_scalar() { hashable("") } else { derive("") };
             let lines = variants.iter().map(|Variant { source, name, ty }| {
                 format!("{}{INDENT}{name}({ty}),\n", comment(model, &source.doc, INDENT))
             });
             out += &block(&format!("pub enum {name}"), &lines.collect::<String>());
             out += &method_of_union(model, name, variants).unwrap_or_default();
-            out += &method_of(model, item).map(|it| message(all, it, "Value")).unwrap_or_default();
+            out += &method_of(model, item)
+                .map(|it| message(all, it, "JsonObject"))
+                .unwrap_or_default();
         }
         Body::Struct(object) => {
             let has_default = object.fields.iter().all(|field| !field.is_argument);
             out += &derive(if has_default { "Default, " } else { "" });
             out += &block(&format!("pub struct {name}"), &fields(model, object));
             let mut members: Vec<_> = constants(model, object).collect();
-            members.extend((!has_default).then(|| constructor(all, object)));
+            members.extend((!has_default).then(|| constructor(all, object, None)));
+            members
+                .extend(object.fields.iter().filter_map(|field| with_fallback(all, object, field)));
             if !members.is_empty() {
                 out += &format!("\n{}", block(&format!("impl {name}"), &members.join("\n")));
             }
             let params = object.fields.iter().find(|field| field.source.key == "params");
-            let params = params.map_or("()", |params| &params.ty);
+            let params = params.map_or("JsonObject", |params| present(&params.ty));
             out += &method_of(model, item).map(|it| message(all, it, params)).unwrap_or_default();
         }
     }
@@ -98,7 +100,29 @@ fn constants(model: &Model, object: &Struct) -> impl Iterator<Item = String> {
     })
 }
 
-fn constructor(all: &Declarations, object: &Struct) -> String {
+/// `ty` without the `Option` that would let a generic caller send `null`.
+fn present(ty: &str) -> &str {
+    ty.strip_prefix("Option<").and_then(|ty| ty.strip_suffix('>')).map_or(ty, present)
+}
+
+/// A constructor that fills in a required field's fallback, or a getter for an optional one.
+fn with_fallback(all: &Declarations, object: &Struct, field: &Field) -> Option<String> {
+    let (Field { name, source, .. }, fallback) = (field, field.source.fallback?);
+    if source.required {
+        return Some(constructor(all, object, Some(fallback)));
+    }
+    Some(format!(
+        "    /// The value of `{}`, which is {fallback:?} if it is absent.
+    pub fn {name}(&self) -> &str {{
+        self.{name}.as_deref().unwrap_or({fallback:?})
+    }}
+",
+        source.key
+    ))
+}
+
+/// `new`, or a function that is named after the `fallback` that it fills in.
+fn constructor(all: &Declarations, object: &Struct, fallback: Option<&str>) -> String {
     let converts = |field: &Field| match all.model.resolve(&field.source.ty) {
         Type::Named(id) => matches!(all.model.item(*id).kind, Kind::Union(_)),
         _ => matches!(&*all.canonical(&field.ty), "String" | "Integer" | "NonNegativeInteger"),
@@ -108,6 +132,9 @@ fn constructor(all: &Declarations, object: &Struct) -> String {
         values.push(match field {
             _ if !field.source.required => format!("{name}: None"),
             _ if !field.is_argument => format!("{name}: Default::default()"),
+            _ if let Some(text) = fallback.and(field.source.fallback) => {
+                format!("{name}: {text:?}.into()")
+            }
             _ if converts(field) => {
                 arguments.push(format!("{name}: impl Into<{ty}>"));
                 format!("{name}: {name}.into()")
@@ -119,11 +146,14 @@ fn constructor(all: &Declarations, object: &Struct) -> String {
         });
     }
     values.extend(object.extra.iter().map(|(name, _)| format!("{name}: Default::default()")));
-    let signature = list(INDENT, "pub fn new(", &arguments, ") -> Self {");
+    let signature =
+        list(INDENT, &format!("pub fn {}(", fallback.unwrap_or("new")), &arguments, ") -> Self {");
     let value = list(&INDENT.repeat(2), "Self { ", &values, " }");
-    format!(
-        "{INDENT}/// Takes the required fields, and leaves the others out.\n{signature}{value}{INDENT}}}\n"
-    )
+    let doc = match fallback {
+        Some(text) => format!("Like `new`, for a result whose type is {text:?}."),
+        None => "Takes the required fields, and leaves the others out.".to_owned(),
+    };
+    format!("{INDENT}/// {doc}\n{signature}{value}{INDENT}}}\n")
 }
 
 /// On one line if that fits, else one element to a line.

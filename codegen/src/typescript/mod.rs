@@ -8,7 +8,7 @@ use crate::layout::{Page, quoted};
 use crate::lower::Model;
 
 /// The output uses no global type, so `Error` and `Request` keep their names.
-pub const RESERVED: &[&str] = &["Methods"];
+pub const RESERVED: &[&str] = &["Methods", "WithExtra"];
 
 pub fn print(model: &Model) -> Vec<File> {
     vec![

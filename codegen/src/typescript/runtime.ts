@@ -1,7 +1,12 @@
 import * as z from "zod";
+// Reaching these through `z.core` would keep all of zod's locales in a bundle.
+import { $constructor } from "zod/v4/core";
 
 export type Schema<T> = z.ZodType<T, T>;
-export type OpenObject<T> = z.ZodObject<Shape<T>, z.core.$loose>;
+export type OpenObject<T> = z.ZodObject<
+  Shape<T>,
+  string extends keyof T ? z.core.$loose : z.core.$strip
+>;
 export type ClosedObject<T> = z.ZodObject<Shape<T>, z.core.$strict>;
 
 /** A schema for each property that `T` declares. */
@@ -10,9 +15,15 @@ type Shape<T> = {
 };
 type Declared<K> = string extends K ? never : K;
 type Property<T, K extends keyof T> =
-  T extends Required<T>
-    ? Schema<T[K]>
-    : z.ZodExactOptional<Schema<Required<T>[K]>>;
+  T extends Required<T> ? Schema<T[K]> : Optional<Required<T>[K]>;
+type Optional<T> = Schema<T> & {
+  _zod: { optin: "optional"; optout: "optional" };
+};
+
+/** Lets a bundler drop a schema that the program does not use. */
+export function pure<T>(build: () => T): T {
+  return build();
+}
 
 type Issue = z.core.$ZodIssue;
 
@@ -20,16 +31,16 @@ type Issue = z.core.$ZodIssue;
  * A zod object that treats `__proto__` and `constructor` as the plain keys
  * that they are in JSON. Stock zod drops the first and inherits the second.
  */
-const JsonObject = z.core.$constructor<z.ZodObject>(
+const JsonObject = /* @__PURE__ */ $constructor<z.ZodObject>(
   "JsonObject",
   (schema, def) => {
-    const base: z.core.$constructor<z.ZodObject> = z.ZodObject;
+    const base: $constructor<z.ZodObject> = z.ZodObject;
     base.init(schema, def);
     const parse = schema._zod.parse;
     let inherits: boolean | undefined;
     schema._zod.parse = (payload, context) => {
       const input = payload.value;
-      if (!z.core.util.isObject(input)) return parse(payload, context);
+      if (!isObject(input)) return parse(payload, context);
       inherits ??= Object.keys(def.shape).some((key) => key in {});
       if (inherits) payload.value = Object.assign(Object.create(null), input);
       const result = parse(payload, context);
@@ -39,6 +50,10 @@ const JsonObject = z.core.$constructor<z.ZodObject>(
     };
   },
 );
+
+function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
 
 function keepProto(
   def: z.core.$ZodObjectDef,
@@ -52,7 +67,11 @@ function keepProto(
   if (!schema) return result;
   const issues = z.safeParse(schema, own?.value).error?.issues ?? [];
   result.issues.push(...issues.map((issue) => raised(issue, [key])));
-  if (own) Object.defineProperty(result.value, key, own);
+  if (own) {
+    // Zod 4.2 has assigned the key, which sets the prototype.
+    Object.setPrototypeOf(result.value, Object.prototype);
+    Object.defineProperty(result.value, key, own);
+  }
   return result;
 }
 
@@ -85,8 +104,8 @@ export function record<T>(values: z.ZodType<T>): Schema<{ [key: string]: T }> {
 }
 
 /** Typed as `key?: T`, which holds under `exactOptionalPropertyTypes` too. */
-export function optional<T extends z.ZodType>(schema: T) {
-  return z.optional(schema) as unknown as z.ZodExactOptional<T>;
+export function optional<T>(schema: Schema<T>): Optional<T> {
+  return z.optional(schema) as unknown as Optional<T>;
 }
 
 /** A union that fails with the issues of the member that came closest. */
@@ -99,15 +118,14 @@ export function taggedUnion<const T extends readonly z.ZodType[]>(
   discriminator: string | undefined,
   members: T,
 ) {
-  return z.union(members).superRefine(
-    (value, { issues }) => {
-      const [issue] = issues as Issue[];
-      if (issue?.code !== "invalid_union" || issue.path?.length) return;
-      const closest = explain(issue.errors, value, discriminator);
-      issues.splice(0, 1, ...closest.map((each) => raised(each)));
-    },
-    { when: ({ issues }) => issues.length === 1 },
-  );
+  const explained = z.check(({ value, issues }) => {
+    const [issue] = issues as Issue[];
+    if (issue?.code !== "invalid_union" || issue.path?.length) return;
+    const closest = explain(issue.errors, value, discriminator);
+    issues.splice(0, 1, ...closest.map((each) => raised(each)));
+  });
+  explained._zod.def.when = ({ issues }) => issues.length === 1;
+  return z.union(members).check(explained);
 }
 
 function explain(

@@ -12,8 +12,7 @@ pub fn print(model: &Model) -> String {
     body.text.clear();
     for item in model.items_in_dependency_order() {
         body.blank();
-        let (head, value) = printer.item(item, &mut body);
-        assign(&mut body, head, value);
+        printer.item(item, &mut body);
     }
     body.blank();
     body.line(0, "/** The schemas of each method's message, and of what may answer it. */");
@@ -42,15 +41,6 @@ fn imports(body: &str, helpers: Vec<&str>) -> String {
     page.text
 }
 
-fn assign(page: &mut Page, head: String, value: Code) {
-    if page.fits(0, head.len() + 1 + value.head(0)) {
-        page.line(0, row![head, " ", value]);
-    } else {
-        page.line(0, head);
-        page.line(1, value);
-    }
-}
-
 /// A call whose last argument opens on the call's own line, if there is room.
 fn hugging(function: &str, first: Option<Code>, last: Code) -> Code {
     let lead = first.iter().map(|first| first.on_one_line() + ", ").collect::<String>();
@@ -66,9 +56,8 @@ struct Printer<'a> {
 }
 
 impl Printer<'_> {
-    /// The two sides of the item's declaration. Of a long left side, all but the end goes on `page`.
-    fn item(&mut self, item: &Item, page: &mut Page) -> (String, Code) {
-        let schema = match &item.kind {
+    fn item(&mut self, item: &Item, page: &mut Page) {
+        let mut schema = match &item.kind {
             Kind::Struct(object) => self.object(&item.name, object),
             Kind::Enum(cases) => {
                 let values = cases.iter().map(|case| quoted(&case.value).into());
@@ -79,22 +68,35 @@ impl Printer<'_> {
         };
         self.declared.insert(item.id);
         let (name, ty) = (self.name(item.id), format!("t.{}", item.name));
+        let mut head = format!("export const {name} =");
         if self.model.is_recursive(item.id) {
             // The compiler cannot infer the type of a schema that mentions itself.
             let open = format!("export const {name}: z.ZodType<");
-            let mut head = format!("{open}{ty}, {ty}> =");
+            head = format!("{open}{ty}, {ty}> =");
             if !page.fits(0, head.len()) {
                 page.line(0, open);
                 page.line(1, format!("{ty},"));
-                page.line(1, ty);
+                page.line(1, &ty);
                 head = "> =".to_owned();
             }
-            (head, row![schema, ";"])
-        } else if let Kind::Enum(_) | Kind::Union(_) = item.kind {
-            (format!("export const {name} ="), row![schema, format!(" satisfies z.ZodType<{ty}>;")])
-        } else {
-            (format!("export const {name} ="), row![schema, ";"])
         }
+        let checked = matches!(item.kind, Kind::Enum(_) | Kind::Union(_));
+        let end = if checked { format!(" satisfies z.ZodType<{ty}>;") } else { ";".to_owned() };
+        if let Kind::Alias(Type::Named(id)) = item.kind
+            && self.name(id) == schema.on_one_line()
+        {
+            // A bare name has no side effect to hide.
+            let line = format!("{head} {};", self.name(id));
+            if page.fits(0, line.len()) {
+                return page.line(0, line);
+            }
+            page.line(0, head);
+            return page.line(1, row![schema, ";"]);
+        }
+        schema = Code::Arrow(format!("{}(() =>", self.helper("pure")), Box::new(schema));
+        page.line(0, head);
+        page.line(1, "/* @__PURE__ */");
+        page.line(1, row![schema, end]);
     }
 
     fn object(&mut self, name: &str, object: &Struct) -> Code {
@@ -103,6 +105,9 @@ impl Printer<'_> {
             let mut schema = self.schema(&field.ty);
             if !field.required {
                 schema = call(self.helper("optional"), vec![schema]);
+            } else if *self.model.resolve(&field.ty) == Type::Any {
+                // Zod 4.2 would let the key be absent.
+                schema = call("z.nonoptional", vec![schema]);
             }
             shape.push(row![property(&field.key), ": ", schema]);
         }
@@ -116,12 +121,9 @@ impl Printer<'_> {
 
     fn union(&mut self, union: &Union) -> Code {
         let rules = union.rules(self.model);
-        let mut members: Vec<&Type> = Vec::new();
-        for rule in &rules {
-            if !members.contains(&&rule.variant.ty) {
-                members.push(&rule.variant.ty);
-            }
-        }
+        let mut seen = BTreeSet::new();
+        let variants = rules.iter().map(|rule| rule.variant).filter(|it| seen.insert(&it.name));
+        let members: Vec<_> = variants.map(|variant| &variant.ty).collect();
         // Zod's own needs a tag for each member alone, and has to see the member's shape.
         let tags: BTreeSet<_> = rules.iter().filter_map(|rule| rule.tag).collect();
         let is_plain = |ty: &&Type| {

@@ -1,4 +1,4 @@
-//! `index.ts`: an interface or alias for each item, and the map of methods.
+//! `index.ts`: an alias for each item, and the map of methods.
 
 use super::{page, property};
 use crate::layout::{Page, literal, quoted};
@@ -7,6 +7,11 @@ use crate::lower::{Doc, Item, ItemId, Kind, Link, Method, Model, Struct, Type};
 pub fn print(model: &Model) -> String {
     let mut printer = Printer { model, page: page() };
     model.items().for_each(|item| printer.item(item));
+    printer.page.blank();
+    printer
+        .page
+        .line(0, "/** `T` with any undeclared keys, which decoding keeps on every open object. */");
+    printer.page.line(0, "export type WithExtra<T> = T & { [key: string]: unknown };");
     printer.methods();
     printer.page.text
 }
@@ -21,7 +26,7 @@ impl Printer<'_> {
         self.page.blank();
         self.doc(0, &item.doc);
         let members = match &item.kind {
-            Kind::Struct(object) => return self.interface(&item.name, object),
+            Kind::Struct(object) => return self.object(&item.name, object),
             Kind::Enum(cases) => cases.iter().map(|case| quoted(&case.value)).collect(),
             Kind::Union(it) => it.variants.iter().flat_map(|it| self.members(&it.ty)).collect(),
             Kind::Alias(target) => self.members(target),
@@ -29,17 +34,18 @@ impl Printer<'_> {
         self.declare(0, format!("export type {} =", item.name), members);
     }
 
-    fn interface(&mut self, name: &str, object: &Struct) {
-        self.page.line(0, format!("export interface {name} {{"));
+    /// Unlike an interface, an alias can be passed where any keys are expected.
+    fn object(&mut self, name: &str, object: &Struct) {
+        self.page.line(0, format!("export type {name} = {{"));
         for field in &object.fields {
             self.doc(1, &field.doc);
             let mark = if field.required { "" } else { "?" };
             self.declare(1, format!("{}{mark}:", property(&field.key)), self.members(&field.ty));
         }
-        if object.extra != Type::Never || object.fields.is_empty() {
+        if object.extensible || object.fields.is_empty() {
             self.declare(1, "[key: string]:".to_owned(), self.indexed(object));
         }
-        self.page.line(0, "}");
+        self.page.line(0, "};");
     }
 
     /// An index signature has to cover the declared properties too.

@@ -5,13 +5,17 @@ from __future__ import annotations
 
 from typing import Annotated, Any, Literal, TypeAlias
 
-from pydantic import MISSING, Field, StrictBool
+from pydantic import Field, StrictBool
 
+from ._runtime import ABSENT as ABSENT
+from ._runtime import Absent as Absent
 from ._runtime import (
     ClosedModel,
     Exactly,
+    ExtensibleModel,
     JsonInteger,
     JsonNumber,
+    MaybeAbsent,
     MethodInfo,
     Omittable,
     OneOf,
@@ -19,6 +23,7 @@ from ._runtime import (
     When,
     Within,
     constant,
+    fallback,
 )
 
 Role: TypeAlias = Literal["user", "assistant"]
@@ -148,7 +153,7 @@ class Implementation(OpenModel):
     """Its home page."""
 
 
-class ResultMetaObject(OpenModel):
+class ResultMetaObject(ExtensibleModel):
     """Data about a result."""
 
     server_info: Annotated[
@@ -164,7 +169,7 @@ class CacheableResult(OpenModel):
     meta: Annotated[Omittable[ResultMetaObject], Field(alias="_meta")] = None
     """Data about the result and its sender."""
 
-    result_type: str
+    result_type: str = fallback("complete")
     """`complete` for a final result, `input_required` when the server needs more."""
 
     ttl_ms: Annotated[JsonInteger, Within(minimum=0)]
@@ -204,7 +209,7 @@ class ClientCapabilitiesElicitation(OpenModel):
     """It opens web pages."""
 
 
-class ClientCapabilities(OpenModel):
+class ClientCapabilities(ExtensibleModel):
     """The optional features that a client supports. A key that is present turns one on."""
 
     roots: Omittable[dict[str, Any]] = None
@@ -239,7 +244,7 @@ ProgressToken: TypeAlias = Annotated[str | JsonInteger, OneOf(str, JsonInteger)]
 """Ties progress reports to the request that asked for them."""
 
 
-class RequestMetaObject(OpenModel):
+class RequestMetaObject(ExtensibleModel):
     """What a server must know to answer a request on its own, with no session."""
 
     protocol_version: Annotated[
@@ -374,7 +379,7 @@ class TextResourceContents(OpenModel):
     """The text itself."""
 
 
-EmbeddedResourceResource: TypeAlias = Annotated[
+EmbeddedResourceBody: TypeAlias = Annotated[
     TextResourceContents | BlobResourceContents,
     OneOf(TextResourceContents, BlobResourceContents),
 ]
@@ -387,7 +392,7 @@ class EmbeddedResource(OpenModel):
     type: Literal["resource"] = constant("resource")
     """Tells this kind from the others."""
 
-    resource: EmbeddedResourceResource
+    resource: EmbeddedResourceBody
     """A resource's text or bytes."""
 
     annotations: Omittable[Annotations] = None
@@ -423,7 +428,7 @@ class ToolResultContent(OpenModel):
     content: list[ContentBlock]
     """The output, for the model to read."""
 
-    structured_content: Any = MISSING
+    structured_content: MaybeAbsent[Any] = ABSENT
     """The output as data."""
 
     is_error: Omittable[StrictBool] = None
@@ -575,7 +580,7 @@ class CallToolResult(OpenModel):
     meta: Annotated[Omittable[ResultMetaObject], Field(alias="_meta")] = None
     """Data about the result and its sender."""
 
-    result_type: str
+    result_type: str = fallback("complete")
     """`complete` for a final result, `input_required` when the server needs more."""
 
     content: list[ContentBlock]
@@ -584,7 +589,7 @@ class CallToolResult(OpenModel):
     is_error: Omittable[StrictBool] = None
     """Whether the tool failed. Absent means false."""
 
-    structured_content: Any = MISSING
+    structured_content: MaybeAbsent[Any] = ABSENT
     """The output as data, which must meet the tool's `outputSchema`."""
 
 
@@ -632,7 +637,7 @@ IncludeContext: TypeAlias = Literal["none", "thisServer", "allServers"]
 """Which servers' context the client should add."""
 
 
-class ToolInputSchema(OpenModel):
+class ToolInputSchema(ExtensibleModel):
     """The JSON Schema that `arguments` must meet."""
 
     schema_: Annotated[Omittable[str], Field(alias="$schema")] = None
@@ -661,7 +666,7 @@ class ToolAnnotations(OpenModel):
     """It reaches outside a fixed domain, as onto the web. Absent means true."""
 
 
-class ToolOutputSchema(OpenModel):
+class ToolOutputSchema(ExtensibleModel):
     """The JSON Schema that `structuredContent` will meet."""
 
     schema_: Annotated[Omittable[str], Field(alias="$schema")] = None
@@ -996,7 +1001,7 @@ PrimitiveSchemaDefinition: TypeAlias = Annotated[
 """One field of a form. Fields do not nest."""
 
 
-class ElicitRequestFormParamsRequestedSchema(OpenModel):
+class ElicitRequestFormParamsRequestedSchema(ExtensibleModel):
     """The form, as a flat JSON Schema."""
 
     type: Literal["object"] = constant("object")
@@ -1115,7 +1120,7 @@ class CallToolResultResponse(OpenModel):
     """What the request produced."""
 
 
-class NotificationMetaObject(OpenModel):
+class NotificationMetaObject(ExtensibleModel):
     """Data about a notification."""
 
     subscription_id: Annotated[
@@ -1472,13 +1477,13 @@ ClientRequest: TypeAlias = Annotated[
 """Any request that a client may send."""
 
 
-class Result(OpenModel):
+class Result(ExtensibleModel):
     """What every result has in common."""
 
     meta: Annotated[Omittable[ResultMetaObject], Field(alias="_meta")] = None
     """Data about the result and its sender."""
 
-    result_type: str
+    result_type: str = fallback("complete")
     """`complete` for a final result, `input_required` when the server needs more."""
 
 
@@ -1524,7 +1529,7 @@ class CompleteResult(OpenModel):
     meta: Annotated[Omittable[ResultMetaObject], Field(alias="_meta")] = None
     """Data about the result and its sender."""
 
-    result_type: str
+    result_type: str = fallback("complete")
     """`complete` for a final result, `input_required` when the server needs more."""
 
     completion: CompleteResultCompletion
@@ -1572,7 +1577,7 @@ class ServerCapabilitiesTools(OpenModel):
     """Whether changes to the list of tools are announced."""
 
 
-class ServerCapabilities(OpenModel):
+class ServerCapabilities(ExtensibleModel):
     """The optional features that a server supports. A key that is present turns one on."""
 
     prompts: Omittable[ServerCapabilitiesPrompts] = None
@@ -1603,7 +1608,7 @@ class DiscoverResult(OpenModel):
     meta: Annotated[Omittable[ResultMetaObject], Field(alias="_meta")] = None
     """Data about the result and its sender."""
 
-    result_type: str
+    result_type: str = fallback("complete")
     """`complete` for a final result, `input_required` when the server needs more."""
 
     ttl_ms: Annotated[JsonInteger, Within(minimum=0)]
@@ -1666,7 +1671,7 @@ class Error(OpenModel):
     message: str
     """The failure, in one short sentence."""
 
-    data: Any = MISSING
+    data: MaybeAbsent[Any] = ABSENT
     """Details, in a form that the sender chooses."""
 
 
@@ -1686,7 +1691,7 @@ class GetPromptResult(OpenModel):
     meta: Annotated[Omittable[ResultMetaObject], Field(alias="_meta")] = None
     """Data about the result and its sender."""
 
-    result_type: str
+    result_type: str = fallback("complete")
     """`complete` for a final result, `input_required` when the server needs more."""
 
     description: Omittable[str] = None
@@ -1720,7 +1725,7 @@ class GetPromptResultResponse(OpenModel):
     """What the request produced."""
 
 
-class HeaderMismatchErrorError(OpenModel):
+class HeaderMismatchErrorBody(OpenModel):
     """What went wrong."""
 
     code: Annotated[Literal[-32020], Exactly(-32020)] = constant(-32020)
@@ -1729,7 +1734,7 @@ class HeaderMismatchErrorError(OpenModel):
     message: str
     """The failure, in one short sentence."""
 
-    data: Any = MISSING
+    data: MaybeAbsent[Any] = ABSENT
     """Details, in a form that the sender chooses."""
 
 
@@ -1742,7 +1747,7 @@ class HeaderMismatchError(OpenModel):
     id: Omittable[RequestId] = None
     """The request's `id`, unless it could not be read."""
 
-    error: HeaderMismatchErrorError
+    error: HeaderMismatchErrorBody
     """What went wrong."""
 
 
@@ -1775,7 +1780,7 @@ class InternalError(OpenModel):
     message: str
     """The failure, in one short sentence."""
 
-    data: Any = MISSING
+    data: MaybeAbsent[Any] = ABSENT
     """Details, in a form that the sender chooses."""
 
 
@@ -1788,7 +1793,7 @@ class InvalidParamsError(OpenModel):
     message: str
     """The failure, in one short sentence."""
 
-    data: Any = MISSING
+    data: MaybeAbsent[Any] = ABSENT
     """Details, in a form that the sender chooses."""
 
 
@@ -1801,7 +1806,7 @@ class InvalidRequestError(OpenModel):
     message: str
     """The failure, in one short sentence."""
 
-    data: Any = MISSING
+    data: MaybeAbsent[Any] = ABSENT
     """Details, in a form that the sender chooses."""
 
 
@@ -1926,7 +1931,7 @@ class ListPromptsResult(OpenModel):
     meta: Annotated[Omittable[ResultMetaObject], Field(alias="_meta")] = None
     """Data about the result and its sender."""
 
-    result_type: str
+    result_type: str = fallback("complete")
     """`complete` for a final result, `input_required` when the server needs more."""
 
     next_cursor: Omittable[str] = None
@@ -1989,7 +1994,7 @@ class ListResourceTemplatesResult(OpenModel):
     meta: Annotated[Omittable[ResultMetaObject], Field(alias="_meta")] = None
     """Data about the result and its sender."""
 
-    result_type: str
+    result_type: str = fallback("complete")
     """`complete` for a final result, `input_required` when the server needs more."""
 
     next_cursor: Omittable[str] = None
@@ -2055,7 +2060,7 @@ class ListResourcesResult(OpenModel):
     meta: Annotated[Omittable[ResultMetaObject], Field(alias="_meta")] = None
     """Data about the result and its sender."""
 
-    result_type: str
+    result_type: str = fallback("complete")
     """`complete` for a final result, `input_required` when the server needs more."""
 
     next_cursor: Omittable[str] = None
@@ -2090,7 +2095,7 @@ class ListToolsResult(OpenModel):
     meta: Annotated[Omittable[ResultMetaObject], Field(alias="_meta")] = None
     """Data about the result and its sender."""
 
-    result_type: str
+    result_type: str = fallback("complete")
     """`complete` for a final result, `input_required` when the server needs more."""
 
     next_cursor: Omittable[str] = None
@@ -2157,18 +2162,18 @@ class MethodNotFoundError(OpenModel):
     message: str
     """The failure, in one short sentence."""
 
-    data: Any = MISSING
+    data: MaybeAbsent[Any] = ABSENT
     """Details, in a form that the sender chooses."""
 
 
-class MissingRequiredClientCapabilityErrorErrorData(OpenModel):
+class MissingRequiredClientCapabilityErrorData(OpenModel):
     """What was missing."""
 
     required_capabilities: ClientCapabilities
     """The capabilities to declare."""
 
 
-class MissingRequiredClientCapabilityErrorError(OpenModel):
+class MissingRequiredClientCapabilityErrorBody(OpenModel):
     """What went wrong."""
 
     code: Annotated[Literal[-32021], Exactly(-32021)] = constant(-32021)
@@ -2177,7 +2182,7 @@ class MissingRequiredClientCapabilityErrorError(OpenModel):
     message: str
     """The failure, in one short sentence."""
 
-    data: MissingRequiredClientCapabilityErrorErrorData
+    data: MissingRequiredClientCapabilityErrorData
     """What was missing."""
 
 
@@ -2190,7 +2195,7 @@ class MissingRequiredClientCapabilityError(OpenModel):
     id: Omittable[RequestId] = None
     """The request's `id`, unless it could not be read."""
 
-    error: MissingRequiredClientCapabilityErrorError
+    error: MissingRequiredClientCapabilityErrorBody
     """What went wrong."""
 
 
@@ -2240,7 +2245,7 @@ class PaginatedResult(OpenModel):
     meta: Annotated[Omittable[ResultMetaObject], Field(alias="_meta")] = None
     """Data about the result and its sender."""
 
-    result_type: str
+    result_type: str = fallback("complete")
     """`complete` for a final result, `input_required` when the server needs more."""
 
     next_cursor: Omittable[str] = None
@@ -2256,7 +2261,7 @@ class ParseError(OpenModel):
     message: str
     """The failure, in one short sentence."""
 
-    data: Any = MISSING
+    data: MaybeAbsent[Any] = ABSENT
     """Details, in a form that the sender chooses."""
 
 
@@ -2320,7 +2325,7 @@ class ReadResourceResult(OpenModel):
     meta: Annotated[Omittable[ResultMetaObject], Field(alias="_meta")] = None
     """Data about the result and its sender."""
 
-    result_type: str
+    result_type: str = fallback("complete")
     """`complete` for a final result, `input_required` when the server needs more."""
 
     ttl_ms: Annotated[JsonInteger, Within(minimum=0)]
@@ -2504,7 +2509,7 @@ ServerNotification: TypeAlias = Annotated[
 """Any notification that a server may send."""
 
 
-class SubscriptionsListenResultMetaObject(OpenModel):
+class SubscriptionsListenResultMetaObject(ExtensibleModel):
     """Data about the end of a stream."""
 
     server_info: Annotated[
@@ -2526,7 +2531,7 @@ class SubscriptionsListenResult(OpenModel):
     meta: Annotated[SubscriptionsListenResultMetaObject, Field(alias="_meta")]
     """Data about the result and its sender."""
 
-    result_type: str
+    result_type: str = fallback("complete")
     """`complete` for a final result, `input_required` when the server needs more."""
 
 
@@ -2581,7 +2586,7 @@ class SubscriptionsListenResultResponse(OpenModel):
     """What the request produced."""
 
 
-class UnsupportedProtocolVersionErrorErrorData(OpenModel):
+class UnsupportedProtocolVersionErrorData(OpenModel):
     """The revisions on each side."""
 
     requested: str
@@ -2591,7 +2596,7 @@ class UnsupportedProtocolVersionErrorErrorData(OpenModel):
     """Those to try instead."""
 
 
-class UnsupportedProtocolVersionErrorError(OpenModel):
+class UnsupportedProtocolVersionErrorBody(OpenModel):
     """What went wrong."""
 
     code: Annotated[Literal[-32022], Exactly(-32022)] = constant(-32022)
@@ -2600,7 +2605,7 @@ class UnsupportedProtocolVersionErrorError(OpenModel):
     message: str
     """The failure, in one short sentence."""
 
-    data: UnsupportedProtocolVersionErrorErrorData
+    data: UnsupportedProtocolVersionErrorData
     """The revisions on each side."""
 
 
@@ -2613,7 +2618,7 @@ class UnsupportedProtocolVersionError(OpenModel):
     id: Omittable[RequestId] = None
     """The request's `id`, unless it could not be read."""
 
-    error: UnsupportedProtocolVersionErrorError
+    error: UnsupportedProtocolVersionErrorBody
     """What went wrong."""
 
 

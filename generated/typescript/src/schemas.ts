@@ -6,1276 +6,1910 @@ import {
   closedObject,
   object,
   optional,
+  pure,
   record,
   taggedUnion,
   union,
 } from "./runtime.js";
 
-export const RoleSchema = z.enum([
-  "user",
-  "assistant",
-]) satisfies z.ZodType<t.Role>;
+export const RoleSchema =
+  /* @__PURE__ */
+  pure(() => z.enum(["user", "assistant"])) satisfies z.ZodType<t.Role>;
 
-export const AnnotationsSchema = object<t.Annotations>({
-  audience: optional(z.array(RoleSchema)),
-  priority: optional(z.number().min(0).max(1)),
-  lastModified: optional(z.string()),
-});
+export const AnnotationsSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.Annotations>({
+      audience: optional(z.array(RoleSchema)),
+      priority: optional(z.number().min(0).max(1)),
+      lastModified: optional(z.string()),
+    }),
+  );
 
-export const MetaObjectSchema = record(z.unknown());
+export const MetaObjectSchema =
+  /* @__PURE__ */
+  pure(() => record(z.unknown()));
 
-export const AudioContentSchema = object<t.AudioContent>({
-  type: z.literal("audio"),
-  data: z.string(),
-  mimeType: z.string(),
-  annotations: optional(AnnotationsSchema),
-  _meta: optional(MetaObjectSchema),
-});
+export const AudioContentSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.AudioContent>({
+      type: z.literal("audio"),
+      data: z.string(),
+      mimeType: z.string(),
+      annotations: optional(AnnotationsSchema),
+      _meta: optional(MetaObjectSchema),
+    }),
+  );
 
-export const BaseMetadataSchema = object<t.BaseMetadata>({
-  name: z.string(),
-  title: optional(z.string()),
-});
+export const BaseMetadataSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.BaseMetadata>({
+      name: z.string(),
+      title: optional(z.string()),
+    }),
+  );
 
-export const BlobResourceContentsSchema = object<t.BlobResourceContents>({
-  uri: z.string(),
-  mimeType: optional(z.string()),
-  _meta: optional(MetaObjectSchema),
-  blob: z.string(),
-});
+export const BlobResourceContentsSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.BlobResourceContents>({
+      uri: z.string(),
+      mimeType: optional(z.string()),
+      _meta: optional(MetaObjectSchema),
+      blob: z.string(),
+    }),
+  );
 
-export const BooleanSchemaSchema = object<t.BooleanSchema>({
-  type: z.literal("boolean"),
-  title: optional(z.string()),
-  description: optional(z.string()),
-  default: optional(z.boolean()),
-});
+export const BooleanSchemaSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.BooleanSchema>({
+      type: z.literal("boolean"),
+      title: optional(z.string()),
+      description: optional(z.string()),
+      default: optional(z.boolean()),
+    }),
+  );
 
-export const CacheScopeSchema = z.enum([
-  "public",
-  "private",
-]) satisfies z.ZodType<t.CacheScope>;
+export const CacheScopeSchema =
+  /* @__PURE__ */
+  pure(() => z.enum(["public", "private"])) satisfies z.ZodType<t.CacheScope>;
 
-export const IconThemeSchema = z.enum([
-  "light",
-  "dark",
-]) satisfies z.ZodType<t.IconTheme>;
+export const IconThemeSchema =
+  /* @__PURE__ */
+  pure(() => z.enum(["light", "dark"])) satisfies z.ZodType<t.IconTheme>;
 
-export const IconSchema = object<t.Icon>({
-  src: z.string(),
-  mimeType: optional(z.string()),
-  sizes: optional(z.array(z.string())),
-  theme: optional(IconThemeSchema),
-});
+export const IconSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.Icon>({
+      src: z.string(),
+      mimeType: optional(z.string()),
+      sizes: optional(z.array(z.string())),
+      theme: optional(IconThemeSchema),
+    }),
+  );
 
-export const ImplementationSchema = object<t.Implementation>({
-  name: z.string(),
-  title: optional(z.string()),
-  icons: optional(z.array(IconSchema)),
-  version: z.string(),
-  description: optional(z.string()),
-  websiteUrl: optional(z.string()),
-});
+export const ImplementationSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.Implementation>({
+      name: z.string(),
+      title: optional(z.string()),
+      icons: optional(z.array(IconSchema)),
+      version: z.string(),
+      description: optional(z.string()),
+      websiteUrl: optional(z.string()),
+    }),
+  );
 
-export const ResultMetaObjectSchema = object<t.ResultMetaObject>({
-  "io.modelcontextprotocol/serverInfo": optional(ImplementationSchema),
-});
+export const ResultMetaObjectSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.ResultMetaObject>({
+      "io.modelcontextprotocol/serverInfo": optional(ImplementationSchema),
+    }),
+  );
 
-export const CacheableResultSchema = object<t.CacheableResult>({
-  _meta: optional(ResultMetaObjectSchema),
-  resultType: z.string(),
-  ttlMs: z.int().min(0),
-  cacheScope: CacheScopeSchema,
-});
+export const CacheableResultSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.CacheableResult>({
+      _meta: optional(ResultMetaObjectSchema),
+      resultType: z.string(),
+      ttlMs: z.int().min(0),
+      cacheScope: CacheScopeSchema,
+    }),
+  );
 
-export const RequestIdSchema = union([
-  z.string(),
-  z.int(),
-]) satisfies z.ZodType<t.RequestId>;
+export const RequestIdSchema =
+  /* @__PURE__ */
+  pure(() => union([z.string(), z.int()])) satisfies z.ZodType<t.RequestId>;
 
-export const JSONValueSchema = z.unknown();
+export const JSONValueSchema =
+  /* @__PURE__ */
+  pure(() => z.unknown());
 
-export const JSONObjectSchema = record(JSONValueSchema);
+export const JSONObjectSchema =
+  /* @__PURE__ */
+  pure(() => record(JSONValueSchema));
 
 export const ClientCapabilitiesSamplingSchema =
-  object<t.ClientCapabilitiesSampling>({
-    context: optional(JSONObjectSchema),
-    tools: optional(JSONObjectSchema),
-  });
+  /* @__PURE__ */
+  pure(() =>
+    object<t.ClientCapabilitiesSampling>({
+      context: optional(JSONObjectSchema),
+      tools: optional(JSONObjectSchema),
+    }),
+  );
 
 export const ClientCapabilitiesElicitationSchema =
-  object<t.ClientCapabilitiesElicitation>({
-    form: optional(JSONObjectSchema),
-    url: optional(JSONObjectSchema),
-  });
+  /* @__PURE__ */
+  pure(() =>
+    object<t.ClientCapabilitiesElicitation>({
+      form: optional(JSONObjectSchema),
+      url: optional(JSONObjectSchema),
+    }),
+  );
 
-export const ClientCapabilitiesSchema = object<t.ClientCapabilities>({
-  roots: optional(record(z.unknown())),
-  sampling: optional(ClientCapabilitiesSamplingSchema),
-  experimental: optional(record(JSONObjectSchema)),
-  elicitation: optional(ClientCapabilitiesElicitationSchema),
-  extensions: optional(record(JSONObjectSchema)),
-});
+export const ClientCapabilitiesSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.ClientCapabilities>({
+      roots: optional(record(z.unknown())),
+      sampling: optional(ClientCapabilitiesSamplingSchema),
+      experimental: optional(record(JSONObjectSchema)),
+      elicitation: optional(ClientCapabilitiesElicitationSchema),
+      extensions: optional(record(JSONObjectSchema)),
+    }),
+  );
 
-export const LoggingLevelSchema = z.enum([
-  "debug",
-  "info",
-  "notice",
-  "warning",
-  "error",
-  "critical",
-  "alert",
-  "emergency",
-]) satisfies z.ZodType<t.LoggingLevel>;
+export const LoggingLevelSchema =
+  /* @__PURE__ */
+  pure(() =>
+    z.enum([
+      "debug",
+      "info",
+      "notice",
+      "warning",
+      "error",
+      "critical",
+      "alert",
+      "emergency",
+    ]),
+  ) satisfies z.ZodType<t.LoggingLevel>;
 
-export const ProgressTokenSchema = union([
-  z.string(),
-  z.int(),
-]) satisfies z.ZodType<t.ProgressToken>;
+export const ProgressTokenSchema =
+  /* @__PURE__ */
+  pure(() => union([z.string(), z.int()])) satisfies z.ZodType<t.ProgressToken>;
 
-export const RequestMetaObjectSchema = object<t.RequestMetaObject>({
-  "io.modelcontextprotocol/protocolVersion": z.string(),
-  "io.modelcontextprotocol/clientCapabilities": ClientCapabilitiesSchema,
-  "io.modelcontextprotocol/clientInfo": optional(ImplementationSchema),
-  "io.modelcontextprotocol/logLevel": optional(LoggingLevelSchema),
-  progressToken: optional(ProgressTokenSchema),
-});
+export const RequestMetaObjectSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.RequestMetaObject>({
+      "io.modelcontextprotocol/protocolVersion": z.string(),
+      "io.modelcontextprotocol/clientCapabilities": ClientCapabilitiesSchema,
+      "io.modelcontextprotocol/clientInfo": optional(ImplementationSchema),
+      "io.modelcontextprotocol/logLevel": optional(LoggingLevelSchema),
+      progressToken: optional(ProgressTokenSchema),
+    }),
+  );
 
-export const TextContentSchema = object<t.TextContent>({
-  type: z.literal("text"),
-  text: z.string(),
-  annotations: optional(AnnotationsSchema),
-  _meta: optional(MetaObjectSchema),
-});
+export const TextContentSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.TextContent>({
+      type: z.literal("text"),
+      text: z.string(),
+      annotations: optional(AnnotationsSchema),
+      _meta: optional(MetaObjectSchema),
+    }),
+  );
 
-export const ImageContentSchema = object<t.ImageContent>({
-  type: z.literal("image"),
-  data: z.string(),
-  mimeType: z.string(),
-  annotations: optional(AnnotationsSchema),
-  _meta: optional(MetaObjectSchema),
-});
+export const ImageContentSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.ImageContent>({
+      type: z.literal("image"),
+      data: z.string(),
+      mimeType: z.string(),
+      annotations: optional(AnnotationsSchema),
+      _meta: optional(MetaObjectSchema),
+    }),
+  );
 
-export const ToolUseContentSchema = object<t.ToolUseContent>({
-  type: z.literal("tool_use"),
-  id: z.string(),
-  name: z.string(),
-  input: record(z.unknown()),
-  _meta: optional(MetaObjectSchema),
-});
+export const ToolUseContentSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.ToolUseContent>({
+      type: z.literal("tool_use"),
+      id: z.string(),
+      name: z.string(),
+      input: record(z.unknown()),
+      _meta: optional(MetaObjectSchema),
+    }),
+  );
 
-export const ResourceLinkSchema = object<t.ResourceLink>({
-  type: z.literal("resource_link"),
-  name: z.string(),
-  title: optional(z.string()),
-  icons: optional(z.array(IconSchema)),
-  uri: z.string(),
-  description: optional(z.string()),
-  mimeType: optional(z.string()),
-  size: optional(z.int()),
-  annotations: optional(AnnotationsSchema),
-  _meta: optional(MetaObjectSchema),
-});
+export const ResourceLinkSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.ResourceLink>({
+      type: z.literal("resource_link"),
+      name: z.string(),
+      title: optional(z.string()),
+      icons: optional(z.array(IconSchema)),
+      uri: z.string(),
+      description: optional(z.string()),
+      mimeType: optional(z.string()),
+      size: optional(z.int()),
+      annotations: optional(AnnotationsSchema),
+      _meta: optional(MetaObjectSchema),
+    }),
+  );
 
-export const TextResourceContentsSchema = object<t.TextResourceContents>({
-  uri: z.string(),
-  mimeType: optional(z.string()),
-  _meta: optional(MetaObjectSchema),
-  text: z.string(),
-});
+export const TextResourceContentsSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.TextResourceContents>({
+      uri: z.string(),
+      mimeType: optional(z.string()),
+      _meta: optional(MetaObjectSchema),
+      text: z.string(),
+    }),
+  );
 
-export const EmbeddedResourceResourceSchema = union([
-  TextResourceContentsSchema,
-  BlobResourceContentsSchema,
-]) satisfies z.ZodType<t.EmbeddedResourceResource>;
+export const EmbeddedResourceBodySchema =
+  /* @__PURE__ */
+  pure(() =>
+    union([TextResourceContentsSchema, BlobResourceContentsSchema]),
+  ) satisfies z.ZodType<t.EmbeddedResourceBody>;
 
-export const EmbeddedResourceSchema = object<t.EmbeddedResource>({
-  type: z.literal("resource"),
-  resource: EmbeddedResourceResourceSchema,
-  annotations: optional(AnnotationsSchema),
-  _meta: optional(MetaObjectSchema),
-});
+export const EmbeddedResourceSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.EmbeddedResource>({
+      type: z.literal("resource"),
+      resource: EmbeddedResourceBodySchema,
+      annotations: optional(AnnotationsSchema),
+      _meta: optional(MetaObjectSchema),
+    }),
+  );
 
-export const ContentBlockSchema = z.discriminatedUnion("type", [
-  TextContentSchema,
-  ImageContentSchema,
-  AudioContentSchema,
-  ResourceLinkSchema,
-  EmbeddedResourceSchema,
-]) satisfies z.ZodType<t.ContentBlock>;
+export const ContentBlockSchema =
+  /* @__PURE__ */
+  pure(() =>
+    z.discriminatedUnion("type", [
+      TextContentSchema,
+      ImageContentSchema,
+      AudioContentSchema,
+      ResourceLinkSchema,
+      EmbeddedResourceSchema,
+    ]),
+  ) satisfies z.ZodType<t.ContentBlock>;
 
-export const ToolResultContentSchema = object<t.ToolResultContent>({
-  type: z.literal("tool_result"),
-  toolUseId: z.string(),
-  content: z.array(ContentBlockSchema),
-  structuredContent: optional(z.unknown()),
-  isError: optional(z.boolean()),
-  _meta: optional(MetaObjectSchema),
-});
+export const ToolResultContentSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.ToolResultContent>({
+      type: z.literal("tool_result"),
+      toolUseId: z.string(),
+      content: z.array(ContentBlockSchema),
+      structuredContent: optional(z.unknown()),
+      isError: optional(z.boolean()),
+      _meta: optional(MetaObjectSchema),
+    }),
+  );
 
-export const SamplingMessageContentBlockSchema = z.discriminatedUnion("type", [
-  TextContentSchema,
-  ImageContentSchema,
-  AudioContentSchema,
-  ToolUseContentSchema,
-  ToolResultContentSchema,
-]) satisfies z.ZodType<t.SamplingMessageContentBlock>;
+export const SamplingMessageContentBlockSchema =
+  /* @__PURE__ */
+  pure(() =>
+    z.discriminatedUnion("type", [
+      TextContentSchema,
+      ImageContentSchema,
+      AudioContentSchema,
+      ToolUseContentSchema,
+      ToolResultContentSchema,
+    ]),
+  ) satisfies z.ZodType<t.SamplingMessageContentBlock>;
 
-export const SamplingMessageContentSchema = taggedUnion("type", [
-  z.array(SamplingMessageContentBlockSchema),
-  TextContentSchema,
-  ImageContentSchema,
-  AudioContentSchema,
-  ToolUseContentSchema,
-  ToolResultContentSchema,
-]) satisfies z.ZodType<t.SamplingMessageContent>;
+export const SamplingMessageContentSchema =
+  /* @__PURE__ */
+  pure(() =>
+    taggedUnion("type", [
+      z.array(SamplingMessageContentBlockSchema),
+      TextContentSchema,
+      ImageContentSchema,
+      AudioContentSchema,
+      ToolUseContentSchema,
+      ToolResultContentSchema,
+    ]),
+  ) satisfies z.ZodType<t.SamplingMessageContent>;
 
-export const CreateMessageResultSchema = object<t.CreateMessageResult>({
-  role: RoleSchema,
-  content: SamplingMessageContentSchema,
-  _meta: optional(MetaObjectSchema),
-  model: z.string(),
-  stopReason: optional(z.string()),
-});
+export const CreateMessageResultSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.CreateMessageResult>({
+      role: RoleSchema,
+      content: SamplingMessageContentSchema,
+      _meta: optional(MetaObjectSchema),
+      model: z.string(),
+      stopReason: optional(z.string()),
+    }),
+  );
 
-export const RootSchema = object<t.Root>({
-  uri: z.string(),
-  name: optional(z.string()),
-  _meta: optional(MetaObjectSchema),
-});
+export const RootSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.Root>({
+      uri: z.string(),
+      name: optional(z.string()),
+      _meta: optional(MetaObjectSchema),
+    }),
+  );
 
-export const ListRootsResultSchema = object<t.ListRootsResult>({
-  roots: z.array(RootSchema),
-});
+export const ListRootsResultSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.ListRootsResult>({
+      roots: z.array(RootSchema),
+    }),
+  );
 
-export const ElicitResultActionSchema = z.enum([
-  "accept",
-  "decline",
-  "cancel",
-]) satisfies z.ZodType<t.ElicitResultAction>;
+export const ElicitResultActionSchema =
+  /* @__PURE__ */
+  pure(() =>
+    z.enum(["accept", "decline", "cancel"]),
+  ) satisfies z.ZodType<t.ElicitResultAction>;
 
-export const ElicitResultContentValueSchema = union([
-  z.string(),
-  z.number(),
-  z.boolean(),
-  z.array(z.string()),
-]) satisfies z.ZodType<t.ElicitResultContentValue>;
+export const ElicitResultContentValueSchema =
+  /* @__PURE__ */
+  pure(() =>
+    union([z.string(), z.number(), z.boolean(), z.array(z.string())]),
+  ) satisfies z.ZodType<t.ElicitResultContentValue>;
 
-export const ElicitResultSchema = object<t.ElicitResult>({
-  action: ElicitResultActionSchema,
-  content: optional(record(ElicitResultContentValueSchema)),
-});
+export const ElicitResultSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.ElicitResult>({
+      action: ElicitResultActionSchema,
+      content: optional(record(ElicitResultContentValueSchema)),
+    }),
+  );
 
-export const InputResponseSchema = union([
-  CreateMessageResultSchema,
-  ListRootsResultSchema,
-  ElicitResultSchema,
-]) satisfies z.ZodType<t.InputResponse>;
+export const InputResponseSchema =
+  /* @__PURE__ */
+  pure(() =>
+    union([
+      CreateMessageResultSchema,
+      ListRootsResultSchema,
+      ElicitResultSchema,
+    ]),
+  ) satisfies z.ZodType<t.InputResponse>;
 
-export const InputResponsesSchema = record(InputResponseSchema);
+export const InputResponsesSchema =
+  /* @__PURE__ */
+  pure(() => record(InputResponseSchema));
 
-export const CallToolRequestParamsSchema = object<t.CallToolRequestParams>({
-  _meta: RequestMetaObjectSchema,
-  inputResponses: optional(InputResponsesSchema),
-  requestState: optional(z.string()),
-  name: z.string(),
-  arguments: optional(record(z.unknown())),
-});
+export const CallToolRequestParamsSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.CallToolRequestParams>({
+      _meta: RequestMetaObjectSchema,
+      inputResponses: optional(InputResponsesSchema),
+      requestState: optional(z.string()),
+      name: z.string(),
+      arguments: optional(record(z.unknown())),
+    }),
+  );
 
-export const CallToolRequestSchema = object<t.CallToolRequest>({
-  jsonrpc: z.literal("2.0"),
-  id: RequestIdSchema,
-  method: z.literal("tools/call"),
-  params: CallToolRequestParamsSchema,
-});
+export const CallToolRequestSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.CallToolRequest>({
+      jsonrpc: z.literal("2.0"),
+      id: RequestIdSchema,
+      method: z.literal("tools/call"),
+      params: CallToolRequestParamsSchema,
+    }),
+  );
 
-export const CallToolResultSchema = object<t.CallToolResult>({
-  _meta: optional(ResultMetaObjectSchema),
-  resultType: z.string(),
-  content: z.array(ContentBlockSchema),
-  isError: optional(z.boolean()),
-  structuredContent: optional(z.unknown()),
-});
+export const CallToolResultSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.CallToolResult>({
+      _meta: optional(ResultMetaObjectSchema),
+      resultType: z.string(),
+      content: z.array(ContentBlockSchema),
+      isError: optional(z.boolean()),
+      structuredContent: optional(z.unknown()),
+    }),
+  );
 
-export const SamplingMessageSchema = object<t.SamplingMessage>({
-  role: RoleSchema,
-  content: SamplingMessageContentSchema,
-  _meta: optional(MetaObjectSchema),
-});
+export const SamplingMessageSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.SamplingMessage>({
+      role: RoleSchema,
+      content: SamplingMessageContentSchema,
+      _meta: optional(MetaObjectSchema),
+    }),
+  );
 
-export const ModelHintSchema = object<t.ModelHint>({
-  name: optional(z.string()),
-});
+export const ModelHintSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.ModelHint>({
+      name: optional(z.string()),
+    }),
+  );
 
-export const ModelPreferencesSchema = object<t.ModelPreferences>({
-  hints: optional(z.array(ModelHintSchema)),
-  costPriority: optional(z.number().min(0).max(1)),
-  speedPriority: optional(z.number().min(0).max(1)),
-  intelligencePriority: optional(z.number().min(0).max(1)),
-});
+export const ModelPreferencesSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.ModelPreferences>({
+      hints: optional(z.array(ModelHintSchema)),
+      costPriority: optional(z.number().min(0).max(1)),
+      speedPriority: optional(z.number().min(0).max(1)),
+      intelligencePriority: optional(z.number().min(0).max(1)),
+    }),
+  );
 
-export const IncludeContextSchema = z.enum([
-  "none",
-  "thisServer",
-  "allServers",
-]) satisfies z.ZodType<t.IncludeContext>;
+export const IncludeContextSchema =
+  /* @__PURE__ */
+  pure(() =>
+    z.enum(["none", "thisServer", "allServers"]),
+  ) satisfies z.ZodType<t.IncludeContext>;
 
-export const ToolInputSchemaSchema = object<t.ToolInputSchema>({
-  $schema: optional(z.string()),
-  type: z.literal("object"),
-});
+export const ToolInputSchemaSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.ToolInputSchema>({
+      $schema: optional(z.string()),
+      type: z.literal("object"),
+    }),
+  );
 
-export const ToolAnnotationsSchema = object<t.ToolAnnotations>({
-  title: optional(z.string()),
-  readOnlyHint: optional(z.boolean()),
-  destructiveHint: optional(z.boolean()),
-  idempotentHint: optional(z.boolean()),
-  openWorldHint: optional(z.boolean()),
-});
+export const ToolAnnotationsSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.ToolAnnotations>({
+      title: optional(z.string()),
+      readOnlyHint: optional(z.boolean()),
+      destructiveHint: optional(z.boolean()),
+      idempotentHint: optional(z.boolean()),
+      openWorldHint: optional(z.boolean()),
+    }),
+  );
 
-export const ToolOutputSchemaSchema = object<t.ToolOutputSchema>({
-  $schema: optional(z.string()),
-});
+export const ToolOutputSchemaSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.ToolOutputSchema>({
+      $schema: optional(z.string()),
+    }),
+  );
 
-export const ToolSchema = object<t.Tool>({
-  name: z.string(),
-  title: optional(z.string()),
-  icons: optional(z.array(IconSchema)),
-  description: optional(z.string()),
-  inputSchema: ToolInputSchemaSchema,
-  annotations: optional(ToolAnnotationsSchema),
-  _meta: optional(MetaObjectSchema),
-  outputSchema: optional(ToolOutputSchemaSchema),
-});
+export const ToolSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.Tool>({
+      name: z.string(),
+      title: optional(z.string()),
+      icons: optional(z.array(IconSchema)),
+      description: optional(z.string()),
+      inputSchema: ToolInputSchemaSchema,
+      annotations: optional(ToolAnnotationsSchema),
+      _meta: optional(MetaObjectSchema),
+      outputSchema: optional(ToolOutputSchemaSchema),
+    }),
+  );
 
-export const ToolChoiceModeSchema = z.enum([
-  "auto",
-  "required",
-  "none",
-]) satisfies z.ZodType<t.ToolChoiceMode>;
+export const ToolChoiceModeSchema =
+  /* @__PURE__ */
+  pure(() =>
+    z.enum(["auto", "required", "none"]),
+  ) satisfies z.ZodType<t.ToolChoiceMode>;
 
-export const ToolChoiceSchema = object<t.ToolChoice>({
-  mode: optional(ToolChoiceModeSchema),
-});
+export const ToolChoiceSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.ToolChoice>({
+      mode: optional(ToolChoiceModeSchema),
+    }),
+  );
 
 export const CreateMessageRequestParamsSchema =
-  object<t.CreateMessageRequestParams>({
-    messages: z.array(SamplingMessageSchema),
-    maxTokens: z.int(),
-    systemPrompt: optional(z.string()),
-    modelPreferences: optional(ModelPreferencesSchema),
-    includeContext: optional(IncludeContextSchema),
-    temperature: optional(z.number()),
-    stopSequences: optional(z.array(z.string())),
-    metadata: optional(JSONObjectSchema),
-    tools: optional(z.array(ToolSchema)),
-    toolChoice: optional(ToolChoiceSchema),
-  });
+  /* @__PURE__ */
+  pure(() =>
+    object<t.CreateMessageRequestParams>({
+      messages: z.array(SamplingMessageSchema),
+      maxTokens: z.int(),
+      systemPrompt: optional(z.string()),
+      modelPreferences: optional(ModelPreferencesSchema),
+      includeContext: optional(IncludeContextSchema),
+      temperature: optional(z.number()),
+      stopSequences: optional(z.array(z.string())),
+      metadata: optional(JSONObjectSchema),
+      tools: optional(z.array(ToolSchema)),
+      toolChoice: optional(ToolChoiceSchema),
+    }),
+  );
 
-export const CreateMessageRequestSchema = object<t.CreateMessageRequest>({
-  method: z.literal("sampling/createMessage"),
-  params: CreateMessageRequestParamsSchema,
-});
+export const CreateMessageRequestSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.CreateMessageRequest>({
+      method: z.literal("sampling/createMessage"),
+      params: CreateMessageRequestParamsSchema,
+    }),
+  );
 
-export const ListRootsRequestParamsSchema = object<t.ListRootsRequestParams>({
-  _meta: optional(MetaObjectSchema),
-});
+export const ListRootsRequestParamsSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.ListRootsRequestParams>({
+      _meta: optional(MetaObjectSchema),
+    }),
+  );
 
-export const ListRootsRequestSchema = object<t.ListRootsRequest>({
-  method: z.literal("roots/list"),
-  params: optional(ListRootsRequestParamsSchema),
-});
+export const ListRootsRequestSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.ListRootsRequest>({
+      method: z.literal("roots/list"),
+      params: optional(ListRootsRequestParamsSchema),
+    }),
+  );
 
-export const StringSchemaFormatSchema = z.enum([
-  "email",
-  "uri",
-  "date",
-  "date-time",
-]) satisfies z.ZodType<t.StringSchemaFormat>;
+export const StringSchemaFormatSchema =
+  /* @__PURE__ */
+  pure(() =>
+    z.enum(["email", "uri", "date", "date-time"]),
+  ) satisfies z.ZodType<t.StringSchemaFormat>;
 
-export const StringSchemaSchema = object<t.StringSchema>({
-  type: z.literal("string"),
-  title: optional(z.string()),
-  description: optional(z.string()),
-  minLength: optional(z.int()),
-  maxLength: optional(z.int()),
-  format: optional(StringSchemaFormatSchema),
-  default: optional(z.string()),
-});
+export const StringSchemaSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.StringSchema>({
+      type: z.literal("string"),
+      title: optional(z.string()),
+      description: optional(z.string()),
+      minLength: optional(z.int()),
+      maxLength: optional(z.int()),
+      format: optional(StringSchemaFormatSchema),
+      default: optional(z.string()),
+    }),
+  );
 
-export const NumberSchemaTypeSchema = z.enum([
-  "number",
-  "integer",
-]) satisfies z.ZodType<t.NumberSchemaType>;
+export const NumberSchemaTypeSchema =
+  /* @__PURE__ */
+  pure(() =>
+    z.enum(["number", "integer"]),
+  ) satisfies z.ZodType<t.NumberSchemaType>;
 
-export const NumberSchemaSchema = object<t.NumberSchema>({
-  type: NumberSchemaTypeSchema,
-  title: optional(z.string()),
-  description: optional(z.string()),
-  minimum: optional(z.number()),
-  maximum: optional(z.number()),
-  default: optional(z.number()),
-});
+export const NumberSchemaSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.NumberSchema>({
+      type: NumberSchemaTypeSchema,
+      title: optional(z.string()),
+      description: optional(z.string()),
+      minimum: optional(z.number()),
+      maximum: optional(z.number()),
+      default: optional(z.number()),
+    }),
+  );
 
 export const UntitledSingleSelectEnumSchemaSchema =
-  object<t.UntitledSingleSelectEnumSchema>({
-    type: z.literal("string"),
-    title: optional(z.string()),
-    description: optional(z.string()),
-    default: optional(z.string()),
-    enum: z.array(z.string()),
-  });
+  /* @__PURE__ */
+  pure(() =>
+    object<t.UntitledSingleSelectEnumSchema>({
+      type: z.literal("string"),
+      title: optional(z.string()),
+      description: optional(z.string()),
+      default: optional(z.string()),
+      enum: z.array(z.string()),
+    }),
+  );
 
 export const TitledSingleSelectEnumSchemaOneOfItemSchema =
-  object<t.TitledSingleSelectEnumSchemaOneOfItem>({
-    const: z.string(),
-    title: z.string(),
-  });
+  /* @__PURE__ */
+  pure(() =>
+    object<t.TitledSingleSelectEnumSchemaOneOfItem>({
+      const: z.string(),
+      title: z.string(),
+    }),
+  );
 
 export const TitledSingleSelectEnumSchemaSchema =
-  object<t.TitledSingleSelectEnumSchema>({
-    type: z.literal("string"),
-    title: optional(z.string()),
-    description: optional(z.string()),
-    default: optional(z.string()),
-    oneOf: z.array(TitledSingleSelectEnumSchemaOneOfItemSchema),
-  });
+  /* @__PURE__ */
+  pure(() =>
+    object<t.TitledSingleSelectEnumSchema>({
+      type: z.literal("string"),
+      title: optional(z.string()),
+      description: optional(z.string()),
+      default: optional(z.string()),
+      oneOf: z.array(TitledSingleSelectEnumSchemaOneOfItemSchema),
+    }),
+  );
 
 export const UntitledMultiSelectEnumSchemaItemsSchema =
-  object<t.UntitledMultiSelectEnumSchemaItems>({
-    type: z.literal("string"),
-    enum: z.array(z.string()),
-  });
+  /* @__PURE__ */
+  pure(() =>
+    object<t.UntitledMultiSelectEnumSchemaItems>({
+      type: z.literal("string"),
+      enum: z.array(z.string()),
+    }),
+  );
 
 export const UntitledMultiSelectEnumSchemaSchema =
-  object<t.UntitledMultiSelectEnumSchema>({
-    type: z.literal("array"),
-    title: optional(z.string()),
-    description: optional(z.string()),
-    minItems: optional(z.int()),
-    maxItems: optional(z.int()),
-    default: optional(z.array(z.string())),
-    items: UntitledMultiSelectEnumSchemaItemsSchema,
-  });
+  /* @__PURE__ */
+  pure(() =>
+    object<t.UntitledMultiSelectEnumSchema>({
+      type: z.literal("array"),
+      title: optional(z.string()),
+      description: optional(z.string()),
+      minItems: optional(z.int()),
+      maxItems: optional(z.int()),
+      default: optional(z.array(z.string())),
+      items: UntitledMultiSelectEnumSchemaItemsSchema,
+    }),
+  );
 
 export const TitledMultiSelectEnumSchemaItemsAnyOfItemSchema =
-  object<t.TitledMultiSelectEnumSchemaItemsAnyOfItem>({
-    const: z.string(),
-    title: z.string(),
-  });
+  /* @__PURE__ */
+  pure(() =>
+    object<t.TitledMultiSelectEnumSchemaItemsAnyOfItem>({
+      const: z.string(),
+      title: z.string(),
+    }),
+  );
 
 export const TitledMultiSelectEnumSchemaItemsSchema =
-  object<t.TitledMultiSelectEnumSchemaItems>({
-    anyOf: z.array(TitledMultiSelectEnumSchemaItemsAnyOfItemSchema),
-  });
+  /* @__PURE__ */
+  pure(() =>
+    object<t.TitledMultiSelectEnumSchemaItems>({
+      anyOf: z.array(TitledMultiSelectEnumSchemaItemsAnyOfItemSchema),
+    }),
+  );
 
 export const TitledMultiSelectEnumSchemaSchema =
-  object<t.TitledMultiSelectEnumSchema>({
-    type: z.literal("array"),
-    title: optional(z.string()),
-    description: optional(z.string()),
-    minItems: optional(z.int()),
-    maxItems: optional(z.int()),
-    default: optional(z.array(z.string())),
-    items: TitledMultiSelectEnumSchemaItemsSchema,
-  });
+  /* @__PURE__ */
+  pure(() =>
+    object<t.TitledMultiSelectEnumSchema>({
+      type: z.literal("array"),
+      title: optional(z.string()),
+      description: optional(z.string()),
+      minItems: optional(z.int()),
+      maxItems: optional(z.int()),
+      default: optional(z.array(z.string())),
+      items: TitledMultiSelectEnumSchemaItemsSchema,
+    }),
+  );
 
-export const LegacyTitledEnumSchemaSchema = object<t.LegacyTitledEnumSchema>({
-  type: z.literal("string"),
-  title: optional(z.string()),
-  description: optional(z.string()),
-  default: optional(z.string()),
-  enum: z.array(z.string()),
-  enumNames: optional(z.array(z.string())),
-});
+export const LegacyTitledEnumSchemaSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.LegacyTitledEnumSchema>({
+      type: z.literal("string"),
+      title: optional(z.string()),
+      description: optional(z.string()),
+      default: optional(z.string()),
+      enum: z.array(z.string()),
+      enumNames: optional(z.array(z.string())),
+    }),
+  );
 
-export const PrimitiveSchemaDefinitionSchema = taggedUnion("type", [
-  LegacyTitledEnumSchemaSchema,
-  UntitledSingleSelectEnumSchemaSchema,
-  TitledSingleSelectEnumSchemaSchema,
-  StringSchemaSchema,
-  NumberSchemaSchema,
-  BooleanSchemaSchema,
-  UntitledMultiSelectEnumSchemaSchema,
-  TitledMultiSelectEnumSchemaSchema,
-]) satisfies z.ZodType<t.PrimitiveSchemaDefinition>;
+export const PrimitiveSchemaDefinitionSchema =
+  /* @__PURE__ */
+  pure(() =>
+    taggedUnion("type", [
+      LegacyTitledEnumSchemaSchema,
+      UntitledSingleSelectEnumSchemaSchema,
+      TitledSingleSelectEnumSchemaSchema,
+      StringSchemaSchema,
+      NumberSchemaSchema,
+      BooleanSchemaSchema,
+      UntitledMultiSelectEnumSchemaSchema,
+      TitledMultiSelectEnumSchemaSchema,
+    ]),
+  ) satisfies z.ZodType<t.PrimitiveSchemaDefinition>;
 
 export const ElicitRequestFormParamsRequestedSchemaSchema =
-  object<t.ElicitRequestFormParamsRequestedSchema>({
-    type: z.literal("object"),
-    properties: record(PrimitiveSchemaDefinitionSchema),
-    required: optional(z.array(z.string())),
-    $schema: optional(z.string()),
-  });
+  /* @__PURE__ */
+  pure(() =>
+    object<t.ElicitRequestFormParamsRequestedSchema>({
+      type: z.literal("object"),
+      properties: record(PrimitiveSchemaDefinitionSchema),
+      required: optional(z.array(z.string())),
+      $schema: optional(z.string()),
+    }),
+  );
 
-export const ElicitRequestFormParamsSchema = object<t.ElicitRequestFormParams>({
-  message: z.string(),
-  requestedSchema: ElicitRequestFormParamsRequestedSchemaSchema,
-  mode: optional(z.literal("form")),
-});
+export const ElicitRequestFormParamsSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.ElicitRequestFormParams>({
+      message: z.string(),
+      requestedSchema: ElicitRequestFormParamsRequestedSchemaSchema,
+      mode: optional(z.literal("form")),
+    }),
+  );
 
-export const ElicitRequestURLParamsSchema = object<t.ElicitRequestURLParams>({
-  mode: z.literal("url"),
-  message: z.string(),
-  url: z.string(),
-});
+export const ElicitRequestURLParamsSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.ElicitRequestURLParams>({
+      mode: z.literal("url"),
+      message: z.string(),
+      url: z.string(),
+    }),
+  );
 
-export const ElicitRequestParamsSchema = taggedUnion("mode", [
-  ElicitRequestFormParamsSchema,
-  ElicitRequestURLParamsSchema,
-]) satisfies z.ZodType<t.ElicitRequestParams>;
+export const ElicitRequestParamsSchema =
+  /* @__PURE__ */
+  pure(() =>
+    taggedUnion("mode", [
+      ElicitRequestFormParamsSchema,
+      ElicitRequestURLParamsSchema,
+    ]),
+  ) satisfies z.ZodType<t.ElicitRequestParams>;
 
-export const ElicitRequestSchema = object<t.ElicitRequest>({
-  method: z.literal("elicitation/create"),
-  params: ElicitRequestParamsSchema,
-});
+export const ElicitRequestSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.ElicitRequest>({
+      method: z.literal("elicitation/create"),
+      params: ElicitRequestParamsSchema,
+    }),
+  );
 
-export const InputRequestSchema = z.discriminatedUnion("method", [
-  CreateMessageRequestSchema,
-  ListRootsRequestSchema,
-  ElicitRequestSchema,
-]) satisfies z.ZodType<t.InputRequest>;
+export const InputRequestSchema =
+  /* @__PURE__ */
+  pure(() =>
+    z.discriminatedUnion("method", [
+      CreateMessageRequestSchema,
+      ListRootsRequestSchema,
+      ElicitRequestSchema,
+    ]),
+  ) satisfies z.ZodType<t.InputRequest>;
 
-export const InputRequestsSchema = record(InputRequestSchema);
+export const InputRequestsSchema =
+  /* @__PURE__ */
+  pure(() => record(InputRequestSchema));
 
-export const InputRequiredResultSchema = object<t.InputRequiredResult>({
-  _meta: optional(ResultMetaObjectSchema),
-  resultType: z.literal("input_required"),
-  inputRequests: optional(InputRequestsSchema),
-  requestState: optional(z.string()),
-});
+export const InputRequiredResultSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.InputRequiredResult>({
+      _meta: optional(ResultMetaObjectSchema),
+      resultType: z.literal("input_required"),
+      inputRequests: optional(InputRequestsSchema),
+      requestState: optional(z.string()),
+    }),
+  );
 
-export const CallToolResultResponseResultSchema = taggedUnion("resultType", [
-  InputRequiredResultSchema,
-  CallToolResultSchema,
-]) satisfies z.ZodType<t.CallToolResultResponseResult>;
+export const CallToolResultResponseResultSchema =
+  /* @__PURE__ */
+  pure(() =>
+    taggedUnion("resultType", [
+      InputRequiredResultSchema,
+      CallToolResultSchema,
+    ]),
+  ) satisfies z.ZodType<t.CallToolResultResponseResult>;
 
-export const CallToolResultResponseSchema = object<t.CallToolResultResponse>({
-  jsonrpc: z.literal("2.0"),
-  id: RequestIdSchema,
-  result: CallToolResultResponseResultSchema,
-});
+export const CallToolResultResponseSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.CallToolResultResponse>({
+      jsonrpc: z.literal("2.0"),
+      id: RequestIdSchema,
+      result: CallToolResultResponseResultSchema,
+    }),
+  );
 
-export const NotificationMetaObjectSchema = object<t.NotificationMetaObject>({
-  "io.modelcontextprotocol/subscriptionId": optional(RequestIdSchema),
-});
+export const NotificationMetaObjectSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.NotificationMetaObject>({
+      "io.modelcontextprotocol/subscriptionId": optional(RequestIdSchema),
+    }),
+  );
 
 export const CancelledNotificationParamsSchema =
-  object<t.CancelledNotificationParams>({
-    _meta: optional(NotificationMetaObjectSchema),
-    requestId: RequestIdSchema,
-    reason: optional(z.string()),
-  });
+  /* @__PURE__ */
+  pure(() =>
+    object<t.CancelledNotificationParams>({
+      _meta: optional(NotificationMetaObjectSchema),
+      requestId: RequestIdSchema,
+      reason: optional(z.string()),
+    }),
+  );
 
-export const CancelledNotificationSchema = object<t.CancelledNotification>({
-  jsonrpc: z.literal("2.0"),
-  method: z.literal("notifications/cancelled"),
-  params: CancelledNotificationParamsSchema,
-});
+export const CancelledNotificationSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.CancelledNotification>({
+      jsonrpc: z.literal("2.0"),
+      method: z.literal("notifications/cancelled"),
+      params: CancelledNotificationParamsSchema,
+    }),
+  );
 
 export const ClientNotificationSchema = CancelledNotificationSchema;
 
-export const PromptReferenceSchema = object<t.PromptReference>({
-  type: z.literal("ref/prompt"),
-  name: z.string(),
-  title: optional(z.string()),
-});
+export const PromptReferenceSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.PromptReference>({
+      type: z.literal("ref/prompt"),
+      name: z.string(),
+      title: optional(z.string()),
+    }),
+  );
 
 export const ResourceTemplateReferenceSchema =
-  object<t.ResourceTemplateReference>({
-    type: z.literal("ref/resource"),
-    uri: z.string(),
-  });
+  /* @__PURE__ */
+  pure(() =>
+    object<t.ResourceTemplateReference>({
+      type: z.literal("ref/resource"),
+      uri: z.string(),
+    }),
+  );
 
-export const CompleteRequestParamsRefSchema = z.discriminatedUnion("type", [
-  PromptReferenceSchema,
-  ResourceTemplateReferenceSchema,
-]) satisfies z.ZodType<t.CompleteRequestParamsRef>;
+export const CompleteRequestParamsRefSchema =
+  /* @__PURE__ */
+  pure(() =>
+    z.discriminatedUnion("type", [
+      PromptReferenceSchema,
+      ResourceTemplateReferenceSchema,
+    ]),
+  ) satisfies z.ZodType<t.CompleteRequestParamsRef>;
 
 export const CompleteRequestParamsArgumentSchema =
-  object<t.CompleteRequestParamsArgument>({
-    name: z.string(),
-    value: z.string(),
-  });
+  /* @__PURE__ */
+  pure(() =>
+    object<t.CompleteRequestParamsArgument>({
+      name: z.string(),
+      value: z.string(),
+    }),
+  );
 
 export const CompleteRequestParamsContextSchema =
-  object<t.CompleteRequestParamsContext>({
-    arguments: optional(record(z.string())),
-  });
+  /* @__PURE__ */
+  pure(() =>
+    object<t.CompleteRequestParamsContext>({
+      arguments: optional(record(z.string())),
+    }),
+  );
 
-export const CompleteRequestParamsSchema = object<t.CompleteRequestParams>({
-  _meta: RequestMetaObjectSchema,
-  ref: CompleteRequestParamsRefSchema,
-  argument: CompleteRequestParamsArgumentSchema,
-  context: optional(CompleteRequestParamsContextSchema),
-});
+export const CompleteRequestParamsSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.CompleteRequestParams>({
+      _meta: RequestMetaObjectSchema,
+      ref: CompleteRequestParamsRefSchema,
+      argument: CompleteRequestParamsArgumentSchema,
+      context: optional(CompleteRequestParamsContextSchema),
+    }),
+  );
 
-export const CompleteRequestSchema = object<t.CompleteRequest>({
-  jsonrpc: z.literal("2.0"),
-  id: RequestIdSchema,
-  method: z.literal("completion/complete"),
-  params: CompleteRequestParamsSchema,
-});
+export const CompleteRequestSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.CompleteRequest>({
+      jsonrpc: z.literal("2.0"),
+      id: RequestIdSchema,
+      method: z.literal("completion/complete"),
+      params: CompleteRequestParamsSchema,
+    }),
+  );
 
-export const PaginatedRequestParamsSchema = object<t.PaginatedRequestParams>({
-  _meta: RequestMetaObjectSchema,
-  cursor: optional(z.string()),
-});
+export const PaginatedRequestParamsSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.PaginatedRequestParams>({
+      _meta: RequestMetaObjectSchema,
+      cursor: optional(z.string()),
+    }),
+  );
 
-export const ListPromptsRequestSchema = object<t.ListPromptsRequest>({
-  jsonrpc: z.literal("2.0"),
-  id: RequestIdSchema,
-  method: z.literal("prompts/list"),
-  params: PaginatedRequestParamsSchema,
-});
+export const ListPromptsRequestSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.ListPromptsRequest>({
+      jsonrpc: z.literal("2.0"),
+      id: RequestIdSchema,
+      method: z.literal("prompts/list"),
+      params: PaginatedRequestParamsSchema,
+    }),
+  );
 
-export const GetPromptRequestParamsSchema = object<t.GetPromptRequestParams>({
-  _meta: RequestMetaObjectSchema,
-  inputResponses: optional(InputResponsesSchema),
-  requestState: optional(z.string()),
-  name: z.string(),
-  arguments: optional(record(z.string())),
-});
+export const GetPromptRequestParamsSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.GetPromptRequestParams>({
+      _meta: RequestMetaObjectSchema,
+      inputResponses: optional(InputResponsesSchema),
+      requestState: optional(z.string()),
+      name: z.string(),
+      arguments: optional(record(z.string())),
+    }),
+  );
 
-export const GetPromptRequestSchema = object<t.GetPromptRequest>({
-  jsonrpc: z.literal("2.0"),
-  id: RequestIdSchema,
-  method: z.literal("prompts/get"),
-  params: GetPromptRequestParamsSchema,
-});
+export const GetPromptRequestSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.GetPromptRequest>({
+      jsonrpc: z.literal("2.0"),
+      id: RequestIdSchema,
+      method: z.literal("prompts/get"),
+      params: GetPromptRequestParamsSchema,
+    }),
+  );
 
-export const ListResourcesRequestSchema = object<t.ListResourcesRequest>({
-  jsonrpc: z.literal("2.0"),
-  id: RequestIdSchema,
-  method: z.literal("resources/list"),
-  params: PaginatedRequestParamsSchema,
-});
+export const ListResourcesRequestSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.ListResourcesRequest>({
+      jsonrpc: z.literal("2.0"),
+      id: RequestIdSchema,
+      method: z.literal("resources/list"),
+      params: PaginatedRequestParamsSchema,
+    }),
+  );
 
 export const ListResourceTemplatesRequestSchema =
-  object<t.ListResourceTemplatesRequest>({
-    jsonrpc: z.literal("2.0"),
-    id: RequestIdSchema,
-    method: z.literal("resources/templates/list"),
-    params: PaginatedRequestParamsSchema,
-  });
+  /* @__PURE__ */
+  pure(() =>
+    object<t.ListResourceTemplatesRequest>({
+      jsonrpc: z.literal("2.0"),
+      id: RequestIdSchema,
+      method: z.literal("resources/templates/list"),
+      params: PaginatedRequestParamsSchema,
+    }),
+  );
 
 export const ReadResourceRequestParamsSchema =
-  object<t.ReadResourceRequestParams>({
-    _meta: RequestMetaObjectSchema,
-    inputResponses: optional(InputResponsesSchema),
-    requestState: optional(z.string()),
-    uri: z.string(),
-  });
+  /* @__PURE__ */
+  pure(() =>
+    object<t.ReadResourceRequestParams>({
+      _meta: RequestMetaObjectSchema,
+      inputResponses: optional(InputResponsesSchema),
+      requestState: optional(z.string()),
+      uri: z.string(),
+    }),
+  );
 
-export const ReadResourceRequestSchema = object<t.ReadResourceRequest>({
-  jsonrpc: z.literal("2.0"),
-  id: RequestIdSchema,
-  method: z.literal("resources/read"),
-  params: ReadResourceRequestParamsSchema,
-});
+export const ReadResourceRequestSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.ReadResourceRequest>({
+      jsonrpc: z.literal("2.0"),
+      id: RequestIdSchema,
+      method: z.literal("resources/read"),
+      params: ReadResourceRequestParamsSchema,
+    }),
+  );
 
-export const ListToolsRequestSchema = object<t.ListToolsRequest>({
-  jsonrpc: z.literal("2.0"),
-  id: RequestIdSchema,
-  method: z.literal("tools/list"),
-  params: PaginatedRequestParamsSchema,
-});
+export const ListToolsRequestSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.ListToolsRequest>({
+      jsonrpc: z.literal("2.0"),
+      id: RequestIdSchema,
+      method: z.literal("tools/list"),
+      params: PaginatedRequestParamsSchema,
+    }),
+  );
 
-export const RequestParamsSchema = object<t.RequestParams>({
-  _meta: RequestMetaObjectSchema,
-});
+export const RequestParamsSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.RequestParams>({
+      _meta: RequestMetaObjectSchema,
+    }),
+  );
 
-export const DiscoverRequestSchema = object<t.DiscoverRequest>({
-  jsonrpc: z.literal("2.0"),
-  id: RequestIdSchema,
-  method: z.literal("server/discover"),
-  params: RequestParamsSchema,
-});
+export const DiscoverRequestSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.DiscoverRequest>({
+      jsonrpc: z.literal("2.0"),
+      id: RequestIdSchema,
+      method: z.literal("server/discover"),
+      params: RequestParamsSchema,
+    }),
+  );
 
-export const SubscriptionFilterSchema = object<t.SubscriptionFilter>({
-  promptsListChanged: optional(z.boolean()),
-  resourcesListChanged: optional(z.boolean()),
-  toolsListChanged: optional(z.boolean()),
-  resourceSubscriptions: optional(z.array(z.string())),
-});
+export const SubscriptionFilterSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.SubscriptionFilter>({
+      promptsListChanged: optional(z.boolean()),
+      resourcesListChanged: optional(z.boolean()),
+      toolsListChanged: optional(z.boolean()),
+      resourceSubscriptions: optional(z.array(z.string())),
+    }),
+  );
 
 export const SubscriptionsListenRequestParamsSchema =
-  object<t.SubscriptionsListenRequestParams>({
-    _meta: RequestMetaObjectSchema,
-    notifications: SubscriptionFilterSchema,
-  });
+  /* @__PURE__ */
+  pure(() =>
+    object<t.SubscriptionsListenRequestParams>({
+      _meta: RequestMetaObjectSchema,
+      notifications: SubscriptionFilterSchema,
+    }),
+  );
 
 export const SubscriptionsListenRequestSchema =
-  object<t.SubscriptionsListenRequest>({
-    jsonrpc: z.literal("2.0"),
-    id: RequestIdSchema,
-    method: z.literal("subscriptions/listen"),
-    params: SubscriptionsListenRequestParamsSchema,
-  });
+  /* @__PURE__ */
+  pure(() =>
+    object<t.SubscriptionsListenRequest>({
+      jsonrpc: z.literal("2.0"),
+      id: RequestIdSchema,
+      method: z.literal("subscriptions/listen"),
+      params: SubscriptionsListenRequestParamsSchema,
+    }),
+  );
 
-export const ClientRequestSchema = z.discriminatedUnion("method", [
-  CompleteRequestSchema,
-  ListPromptsRequestSchema,
-  GetPromptRequestSchema,
-  ListResourcesRequestSchema,
-  ListResourceTemplatesRequestSchema,
-  ReadResourceRequestSchema,
-  ListToolsRequestSchema,
-  CallToolRequestSchema,
-  DiscoverRequestSchema,
-  SubscriptionsListenRequestSchema,
-]) satisfies z.ZodType<t.ClientRequest>;
+export const ClientRequestSchema =
+  /* @__PURE__ */
+  pure(() =>
+    z.discriminatedUnion("method", [
+      CompleteRequestSchema,
+      ListPromptsRequestSchema,
+      GetPromptRequestSchema,
+      ListResourcesRequestSchema,
+      ListResourceTemplatesRequestSchema,
+      ReadResourceRequestSchema,
+      ListToolsRequestSchema,
+      CallToolRequestSchema,
+      DiscoverRequestSchema,
+      SubscriptionsListenRequestSchema,
+    ]),
+  ) satisfies z.ZodType<t.ClientRequest>;
 
-export const ResultSchema = object<t.Result>({
-  _meta: optional(ResultMetaObjectSchema),
-  resultType: z.string(),
-});
+export const ResultSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.Result>({
+      _meta: optional(ResultMetaObjectSchema),
+      resultType: z.string(),
+    }),
+  );
 
 export const ClientResultSchema = ResultSchema;
 
-export const CompletionValueSchema = closedObject<t.CompletionValue>({
-  value: z.string(),
-  title: z.string(),
-  description: optional(z.string()),
-});
+export const CompletionValueSchema =
+  /* @__PURE__ */
+  pure(() =>
+    closedObject<t.CompletionValue>({
+      value: z.string(),
+      title: z.string(),
+      description: optional(z.string()),
+    }),
+  );
 
-export const CompleteResultCompletionValueSchema = union([
-  z.string(),
-  CompletionValueSchema,
-]) satisfies z.ZodType<t.CompleteResultCompletionValue>;
+export const CompleteResultCompletionValueSchema =
+  /* @__PURE__ */
+  pure(() =>
+    union([z.string(), CompletionValueSchema]),
+  ) satisfies z.ZodType<t.CompleteResultCompletionValue>;
 
 export const CompleteResultCompletionSchema =
-  object<t.CompleteResultCompletion>({
-    values: z.array(CompleteResultCompletionValueSchema).max(100),
-    total: optional(z.int()),
-    hasMore: optional(z.boolean()),
-  });
+  /* @__PURE__ */
+  pure(() =>
+    object<t.CompleteResultCompletion>({
+      values: z.array(CompleteResultCompletionValueSchema).max(100),
+      total: optional(z.int()),
+      hasMore: optional(z.boolean()),
+    }),
+  );
 
-export const CompleteResultSchema = object<t.CompleteResult>({
-  _meta: optional(ResultMetaObjectSchema),
-  resultType: z.string(),
-  completion: CompleteResultCompletionSchema,
-});
+export const CompleteResultSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.CompleteResult>({
+      _meta: optional(ResultMetaObjectSchema),
+      resultType: z.string(),
+      completion: CompleteResultCompletionSchema,
+    }),
+  );
 
-export const CompleteResultResponseSchema = object<t.CompleteResultResponse>({
-  jsonrpc: z.literal("2.0"),
-  id: RequestIdSchema,
-  result: CompleteResultSchema,
-});
+export const CompleteResultResponseSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.CompleteResultResponse>({
+      jsonrpc: z.literal("2.0"),
+      id: RequestIdSchema,
+      result: CompleteResultSchema,
+    }),
+  );
 
-export const CursorSchema = z.string();
+export const CursorSchema =
+  /* @__PURE__ */
+  pure(() => z.string());
 
 export const ServerCapabilitiesPromptsSchema =
-  object<t.ServerCapabilitiesPrompts>({
-    listChanged: optional(z.boolean()),
-  });
+  /* @__PURE__ */
+  pure(() =>
+    object<t.ServerCapabilitiesPrompts>({
+      listChanged: optional(z.boolean()),
+    }),
+  );
 
 export const ServerCapabilitiesResourcesSchema =
-  object<t.ServerCapabilitiesResources>({
-    listChanged: optional(z.boolean()),
-    subscribe: optional(z.boolean()),
-  });
+  /* @__PURE__ */
+  pure(() =>
+    object<t.ServerCapabilitiesResources>({
+      listChanged: optional(z.boolean()),
+      subscribe: optional(z.boolean()),
+    }),
+  );
 
-export const ServerCapabilitiesToolsSchema = object<t.ServerCapabilitiesTools>({
-  listChanged: optional(z.boolean()),
-});
+export const ServerCapabilitiesToolsSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.ServerCapabilitiesTools>({
+      listChanged: optional(z.boolean()),
+    }),
+  );
 
-export const ServerCapabilitiesSchema = object<t.ServerCapabilities>({
-  prompts: optional(ServerCapabilitiesPromptsSchema),
-  resources: optional(ServerCapabilitiesResourcesSchema),
-  tools: optional(ServerCapabilitiesToolsSchema),
-  logging: optional(JSONObjectSchema),
-  experimental: optional(record(JSONObjectSchema)),
-  completions: optional(JSONObjectSchema),
-  extensions: optional(record(JSONObjectSchema)),
-});
+export const ServerCapabilitiesSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.ServerCapabilities>({
+      prompts: optional(ServerCapabilitiesPromptsSchema),
+      resources: optional(ServerCapabilitiesResourcesSchema),
+      tools: optional(ServerCapabilitiesToolsSchema),
+      logging: optional(JSONObjectSchema),
+      experimental: optional(record(JSONObjectSchema)),
+      completions: optional(JSONObjectSchema),
+      extensions: optional(record(JSONObjectSchema)),
+    }),
+  );
 
-export const DiscoverResultSchema = object<t.DiscoverResult>({
-  _meta: optional(ResultMetaObjectSchema),
-  resultType: z.string(),
-  ttlMs: z.int().min(0),
-  cacheScope: CacheScopeSchema,
-  supportedVersions: z.array(z.string()),
-  capabilities: ServerCapabilitiesSchema,
-  instructions: optional(z.string()),
-});
+export const DiscoverResultSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.DiscoverResult>({
+      _meta: optional(ResultMetaObjectSchema),
+      resultType: z.string(),
+      ttlMs: z.int().min(0),
+      cacheScope: CacheScopeSchema,
+      supportedVersions: z.array(z.string()),
+      capabilities: ServerCapabilitiesSchema,
+      instructions: optional(z.string()),
+    }),
+  );
 
-export const DiscoverResultResponseSchema = object<t.DiscoverResultResponse>({
-  jsonrpc: z.literal("2.0"),
-  id: RequestIdSchema,
-  result: DiscoverResultSchema,
-});
+export const DiscoverResultResponseSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.DiscoverResultResponse>({
+      jsonrpc: z.literal("2.0"),
+      id: RequestIdSchema,
+      result: DiscoverResultSchema,
+    }),
+  );
 
 export const EmptyResultSchema = ResultSchema;
 
-export const EnumSchemaSchema = taggedUnion("type", [
-  LegacyTitledEnumSchemaSchema,
-  UntitledSingleSelectEnumSchemaSchema,
-  TitledSingleSelectEnumSchemaSchema,
-  UntitledMultiSelectEnumSchemaSchema,
-  TitledMultiSelectEnumSchemaSchema,
-]) satisfies z.ZodType<t.EnumSchema>;
+export const EnumSchemaSchema =
+  /* @__PURE__ */
+  pure(() =>
+    taggedUnion("type", [
+      LegacyTitledEnumSchemaSchema,
+      UntitledSingleSelectEnumSchemaSchema,
+      TitledSingleSelectEnumSchemaSchema,
+      UntitledMultiSelectEnumSchemaSchema,
+      TitledMultiSelectEnumSchemaSchema,
+    ]),
+  ) satisfies z.ZodType<t.EnumSchema>;
 
-export const ErrorSchema = object<t.Error>({
-  code: z.int(),
-  message: z.string(),
-  data: optional(z.unknown()),
-});
+export const ErrorSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.Error>({
+      code: z.int(),
+      message: z.string(),
+      data: optional(z.unknown()),
+    }),
+  );
 
-export const PromptMessageSchema = object<t.PromptMessage>({
-  role: RoleSchema,
-  content: ContentBlockSchema,
-});
+export const PromptMessageSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.PromptMessage>({
+      role: RoleSchema,
+      content: ContentBlockSchema,
+    }),
+  );
 
-export const GetPromptResultSchema = object<t.GetPromptResult>({
-  _meta: optional(ResultMetaObjectSchema),
-  resultType: z.string(),
-  description: optional(z.string()),
-  messages: z.array(PromptMessageSchema),
-});
+export const GetPromptResultSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.GetPromptResult>({
+      _meta: optional(ResultMetaObjectSchema),
+      resultType: z.string(),
+      description: optional(z.string()),
+      messages: z.array(PromptMessageSchema),
+    }),
+  );
 
-export const GetPromptResultResponseResultSchema = taggedUnion("resultType", [
-  InputRequiredResultSchema,
-  GetPromptResultSchema,
-]) satisfies z.ZodType<t.GetPromptResultResponseResult>;
+export const GetPromptResultResponseResultSchema =
+  /* @__PURE__ */
+  pure(() =>
+    taggedUnion("resultType", [
+      InputRequiredResultSchema,
+      GetPromptResultSchema,
+    ]),
+  ) satisfies z.ZodType<t.GetPromptResultResponseResult>;
 
-export const GetPromptResultResponseSchema = object<t.GetPromptResultResponse>({
-  jsonrpc: z.literal("2.0"),
-  id: RequestIdSchema,
-  result: GetPromptResultResponseResultSchema,
-});
+export const GetPromptResultResponseSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.GetPromptResultResponse>({
+      jsonrpc: z.literal("2.0"),
+      id: RequestIdSchema,
+      result: GetPromptResultResponseResultSchema,
+    }),
+  );
 
-export const HeaderMismatchErrorErrorSchema =
-  object<t.HeaderMismatchErrorError>({
-    code: z.literal(-32020),
-    message: z.string(),
-    data: optional(z.unknown()),
-  });
+export const HeaderMismatchErrorBodySchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.HeaderMismatchErrorBody>({
+      code: z.literal(-32020),
+      message: z.string(),
+      data: optional(z.unknown()),
+    }),
+  );
 
-export const HeaderMismatchErrorSchema = object<t.HeaderMismatchError>({
-  jsonrpc: z.literal("2.0"),
-  id: optional(RequestIdSchema),
-  error: HeaderMismatchErrorErrorSchema,
-});
+export const HeaderMismatchErrorSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.HeaderMismatchError>({
+      jsonrpc: z.literal("2.0"),
+      id: optional(RequestIdSchema),
+      error: HeaderMismatchErrorBodySchema,
+    }),
+  );
 
-export const IconsSchema = object<t.Icons>({
-  icons: optional(z.array(IconSchema)),
-});
+export const IconsSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.Icons>({
+      icons: optional(z.array(IconSchema)),
+    }),
+  );
 
 export const InputResponseRequestParamsSchema =
-  object<t.InputResponseRequestParams>({
-    _meta: RequestMetaObjectSchema,
-    inputResponses: optional(InputResponsesSchema),
-    requestState: optional(z.string()),
-  });
+  /* @__PURE__ */
+  pure(() =>
+    object<t.InputResponseRequestParams>({
+      _meta: RequestMetaObjectSchema,
+      inputResponses: optional(InputResponsesSchema),
+      requestState: optional(z.string()),
+    }),
+  );
 
-export const InternalErrorSchema = object<t.InternalError>({
-  code: z.literal(-32603),
-  message: z.string(),
-  data: optional(z.unknown()),
-});
+export const InternalErrorSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.InternalError>({
+      code: z.literal(-32603),
+      message: z.string(),
+      data: optional(z.unknown()),
+    }),
+  );
 
-export const InvalidParamsErrorSchema = object<t.InvalidParamsError>({
-  code: z.literal(-32602),
-  message: z.string(),
-  data: optional(z.unknown()),
-});
+export const InvalidParamsErrorSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.InvalidParamsError>({
+      code: z.literal(-32602),
+      message: z.string(),
+      data: optional(z.unknown()),
+    }),
+  );
 
-export const InvalidRequestErrorSchema = object<t.InvalidRequestError>({
-  code: z.literal(-32600),
-  message: z.string(),
-  data: optional(z.unknown()),
-});
+export const InvalidRequestErrorSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.InvalidRequestError>({
+      code: z.literal(-32600),
+      message: z.string(),
+      data: optional(z.unknown()),
+    }),
+  );
 
-export const JSONArraySchema = z.array(JSONValueSchema);
+export const JSONArraySchema =
+  /* @__PURE__ */
+  pure(() => z.array(JSONValueSchema));
 
-export const JSONRPCErrorResponseSchema = object<t.JSONRPCErrorResponse>({
-  jsonrpc: z.literal("2.0"),
-  id: optional(RequestIdSchema),
-  error: ErrorSchema,
-});
+export const JSONRPCErrorResponseSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.JSONRPCErrorResponse>({
+      jsonrpc: z.literal("2.0"),
+      id: optional(RequestIdSchema),
+      error: ErrorSchema,
+    }),
+  );
 
-export const JSONRPCRequestSchema = object<t.JSONRPCRequest>({
-  jsonrpc: z.literal("2.0"),
-  id: RequestIdSchema,
-  method: z.string(),
-  params: optional(record(z.unknown())),
-});
+export const JSONRPCRequestSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.JSONRPCRequest>({
+      jsonrpc: z.literal("2.0"),
+      id: RequestIdSchema,
+      method: z.string(),
+      params: optional(record(z.unknown())),
+    }),
+  );
 
-export const JSONRPCNotificationSchema = object<t.JSONRPCNotification>({
-  jsonrpc: z.literal("2.0"),
-  method: z.string(),
-  params: optional(record(z.unknown())),
-});
+export const JSONRPCNotificationSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.JSONRPCNotification>({
+      jsonrpc: z.literal("2.0"),
+      method: z.string(),
+      params: optional(record(z.unknown())),
+    }),
+  );
 
-export const JSONRPCResultResponseSchema = object<t.JSONRPCResultResponse>({
-  jsonrpc: z.literal("2.0"),
-  id: RequestIdSchema,
-  result: ResultSchema,
-});
+export const JSONRPCResultResponseSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.JSONRPCResultResponse>({
+      jsonrpc: z.literal("2.0"),
+      id: RequestIdSchema,
+      result: ResultSchema,
+    }),
+  );
 
-export const JSONRPCMessageSchema = union([
-  JSONRPCRequestSchema,
-  JSONRPCResultResponseSchema,
-  JSONRPCNotificationSchema,
-  JSONRPCErrorResponseSchema,
-]) satisfies z.ZodType<t.JSONRPCMessage>;
+export const JSONRPCMessageSchema =
+  /* @__PURE__ */
+  pure(() =>
+    union([
+      JSONRPCRequestSchema,
+      JSONRPCResultResponseSchema,
+      JSONRPCNotificationSchema,
+      JSONRPCErrorResponseSchema,
+    ]),
+  ) satisfies z.ZodType<t.JSONRPCMessage>;
 
-export const JSONRPCResponseSchema = union([
-  JSONRPCResultResponseSchema,
-  JSONRPCErrorResponseSchema,
-]) satisfies z.ZodType<t.JSONRPCResponse>;
+export const JSONRPCResponseSchema =
+  /* @__PURE__ */
+  pure(() =>
+    union([JSONRPCResultResponseSchema, JSONRPCErrorResponseSchema]),
+  ) satisfies z.ZodType<t.JSONRPCResponse>;
 
-export const PromptArgumentSchema = object<t.PromptArgument>({
-  name: z.string(),
-  title: optional(z.string()),
-  description: optional(z.string()),
-  required: optional(z.boolean()),
-});
+export const PromptArgumentSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.PromptArgument>({
+      name: z.string(),
+      title: optional(z.string()),
+      description: optional(z.string()),
+      required: optional(z.boolean()),
+    }),
+  );
 
-export const PromptSchema = object<t.Prompt>({
-  name: z.string(),
-  title: optional(z.string()),
-  icons: optional(z.array(IconSchema)),
-  description: optional(z.string()),
-  arguments: optional(z.array(PromptArgumentSchema)),
-  _meta: optional(MetaObjectSchema),
-});
+export const PromptSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.Prompt>({
+      name: z.string(),
+      title: optional(z.string()),
+      icons: optional(z.array(IconSchema)),
+      description: optional(z.string()),
+      arguments: optional(z.array(PromptArgumentSchema)),
+      _meta: optional(MetaObjectSchema),
+    }),
+  );
 
-export const ListPromptsResultSchema = object<t.ListPromptsResult>({
-  _meta: optional(ResultMetaObjectSchema),
-  resultType: z.string(),
-  nextCursor: optional(z.string()),
-  ttlMs: z.int().min(0),
-  cacheScope: CacheScopeSchema,
-  prompts: z.array(PromptSchema),
-});
+export const ListPromptsResultSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.ListPromptsResult>({
+      _meta: optional(ResultMetaObjectSchema),
+      resultType: z.string(),
+      nextCursor: optional(z.string()),
+      ttlMs: z.int().min(0),
+      cacheScope: CacheScopeSchema,
+      prompts: z.array(PromptSchema),
+    }),
+  );
 
 export const ListPromptsResultResponseSchema =
-  object<t.ListPromptsResultResponse>({
-    jsonrpc: z.literal("2.0"),
-    id: RequestIdSchema,
-    result: ListPromptsResultSchema,
-  });
+  /* @__PURE__ */
+  pure(() =>
+    object<t.ListPromptsResultResponse>({
+      jsonrpc: z.literal("2.0"),
+      id: RequestIdSchema,
+      result: ListPromptsResultSchema,
+    }),
+  );
 
-export const ResourceTemplateSchema = object<t.ResourceTemplate>({
-  name: z.string(),
-  title: optional(z.string()),
-  icons: optional(z.array(IconSchema)),
-  uriTemplate: z.string(),
-  description: optional(z.string()),
-  mimeType: optional(z.string()),
-  annotations: optional(AnnotationsSchema),
-  _meta: optional(MetaObjectSchema),
-});
+export const ResourceTemplateSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.ResourceTemplate>({
+      name: z.string(),
+      title: optional(z.string()),
+      icons: optional(z.array(IconSchema)),
+      uriTemplate: z.string(),
+      description: optional(z.string()),
+      mimeType: optional(z.string()),
+      annotations: optional(AnnotationsSchema),
+      _meta: optional(MetaObjectSchema),
+    }),
+  );
 
 export const ListResourceTemplatesResultSchema =
-  object<t.ListResourceTemplatesResult>({
-    _meta: optional(ResultMetaObjectSchema),
-    resultType: z.string(),
-    nextCursor: optional(z.string()),
-    ttlMs: z.int().min(0),
-    cacheScope: CacheScopeSchema,
-    resourceTemplates: z.array(ResourceTemplateSchema),
-  });
+  /* @__PURE__ */
+  pure(() =>
+    object<t.ListResourceTemplatesResult>({
+      _meta: optional(ResultMetaObjectSchema),
+      resultType: z.string(),
+      nextCursor: optional(z.string()),
+      ttlMs: z.int().min(0),
+      cacheScope: CacheScopeSchema,
+      resourceTemplates: z.array(ResourceTemplateSchema),
+    }),
+  );
 
 export const ListResourceTemplatesResultResponseSchema =
-  object<t.ListResourceTemplatesResultResponse>({
-    jsonrpc: z.literal("2.0"),
-    id: RequestIdSchema,
-    result: ListResourceTemplatesResultSchema,
-  });
+  /* @__PURE__ */
+  pure(() =>
+    object<t.ListResourceTemplatesResultResponse>({
+      jsonrpc: z.literal("2.0"),
+      id: RequestIdSchema,
+      result: ListResourceTemplatesResultSchema,
+    }),
+  );
 
-export const ResourceSchema = object<t.Resource>({
-  name: z.string(),
-  title: optional(z.string()),
-  icons: optional(z.array(IconSchema)),
-  uri: z.string(),
-  description: optional(z.string()),
-  mimeType: optional(z.string()),
-  size: optional(z.int()),
-  annotations: optional(AnnotationsSchema),
-  _meta: optional(MetaObjectSchema),
-});
+export const ResourceSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.Resource>({
+      name: z.string(),
+      title: optional(z.string()),
+      icons: optional(z.array(IconSchema)),
+      uri: z.string(),
+      description: optional(z.string()),
+      mimeType: optional(z.string()),
+      size: optional(z.int()),
+      annotations: optional(AnnotationsSchema),
+      _meta: optional(MetaObjectSchema),
+    }),
+  );
 
-export const ListResourcesResultSchema = object<t.ListResourcesResult>({
-  _meta: optional(ResultMetaObjectSchema),
-  resultType: z.string(),
-  nextCursor: optional(z.string()),
-  ttlMs: z.int().min(0),
-  cacheScope: CacheScopeSchema,
-  resources: z.array(ResourceSchema),
-});
+export const ListResourcesResultSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.ListResourcesResult>({
+      _meta: optional(ResultMetaObjectSchema),
+      resultType: z.string(),
+      nextCursor: optional(z.string()),
+      ttlMs: z.int().min(0),
+      cacheScope: CacheScopeSchema,
+      resources: z.array(ResourceSchema),
+    }),
+  );
 
 export const ListResourcesResultResponseSchema =
-  object<t.ListResourcesResultResponse>({
-    jsonrpc: z.literal("2.0"),
-    id: RequestIdSchema,
-    result: ListResourcesResultSchema,
-  });
+  /* @__PURE__ */
+  pure(() =>
+    object<t.ListResourcesResultResponse>({
+      jsonrpc: z.literal("2.0"),
+      id: RequestIdSchema,
+      result: ListResourcesResultSchema,
+    }),
+  );
 
-export const ListToolsResultSchema = object<t.ListToolsResult>({
-  _meta: optional(ResultMetaObjectSchema),
-  resultType: z.string(),
-  nextCursor: optional(z.string()),
-  ttlMs: z.int().min(0),
-  cacheScope: CacheScopeSchema,
-  tools: z.array(ToolSchema),
-});
+export const ListToolsResultSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.ListToolsResult>({
+      _meta: optional(ResultMetaObjectSchema),
+      resultType: z.string(),
+      nextCursor: optional(z.string()),
+      ttlMs: z.int().min(0),
+      cacheScope: CacheScopeSchema,
+      tools: z.array(ToolSchema),
+    }),
+  );
 
-export const ListToolsResultResponseSchema = object<t.ListToolsResultResponse>({
-  jsonrpc: z.literal("2.0"),
-  id: RequestIdSchema,
-  result: ListToolsResultSchema,
-});
+export const ListToolsResultResponseSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.ListToolsResultResponse>({
+      jsonrpc: z.literal("2.0"),
+      id: RequestIdSchema,
+      result: ListToolsResultSchema,
+    }),
+  );
 
 export const LoggingMessageNotificationParamsSchema =
-  object<t.LoggingMessageNotificationParams>({
-    _meta: optional(NotificationMetaObjectSchema),
-    level: LoggingLevelSchema,
-    logger: optional(z.string()),
-    data: z.unknown(),
-  });
+  /* @__PURE__ */
+  pure(() =>
+    object<t.LoggingMessageNotificationParams>({
+      _meta: optional(NotificationMetaObjectSchema),
+      level: LoggingLevelSchema,
+      logger: optional(z.string()),
+      data: z.nonoptional(z.unknown()),
+    }),
+  );
 
 export const LoggingMessageNotificationSchema =
-  object<t.LoggingMessageNotification>({
-    jsonrpc: z.literal("2.0"),
-    method: z.literal("notifications/message"),
-    params: LoggingMessageNotificationParamsSchema,
-  });
+  /* @__PURE__ */
+  pure(() =>
+    object<t.LoggingMessageNotification>({
+      jsonrpc: z.literal("2.0"),
+      method: z.literal("notifications/message"),
+      params: LoggingMessageNotificationParamsSchema,
+    }),
+  );
 
-export const MethodNotFoundErrorSchema = object<t.MethodNotFoundError>({
-  code: z.literal(-32601),
-  message: z.string(),
-  data: optional(z.unknown()),
-});
+export const MethodNotFoundErrorSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.MethodNotFoundError>({
+      code: z.literal(-32601),
+      message: z.string(),
+      data: optional(z.unknown()),
+    }),
+  );
 
-export const MissingRequiredClientCapabilityErrorErrorDataSchema =
-  object<t.MissingRequiredClientCapabilityErrorErrorData>({
-    requiredCapabilities: ClientCapabilitiesSchema,
-  });
+export const MissingRequiredClientCapabilityErrorDataSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.MissingRequiredClientCapabilityErrorData>({
+      requiredCapabilities: ClientCapabilitiesSchema,
+    }),
+  );
 
-export const MissingRequiredClientCapabilityErrorErrorSchema =
-  object<t.MissingRequiredClientCapabilityErrorError>({
-    code: z.literal(-32021),
-    message: z.string(),
-    data: MissingRequiredClientCapabilityErrorErrorDataSchema,
-  });
+export const MissingRequiredClientCapabilityErrorBodySchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.MissingRequiredClientCapabilityErrorBody>({
+      code: z.literal(-32021),
+      message: z.string(),
+      data: MissingRequiredClientCapabilityErrorDataSchema,
+    }),
+  );
 
 export const MissingRequiredClientCapabilityErrorSchema =
-  object<t.MissingRequiredClientCapabilityError>({
-    jsonrpc: z.literal("2.0"),
-    id: optional(RequestIdSchema),
-    error: MissingRequiredClientCapabilityErrorErrorSchema,
-  });
+  /* @__PURE__ */
+  pure(() =>
+    object<t.MissingRequiredClientCapabilityError>({
+      jsonrpc: z.literal("2.0"),
+      id: optional(RequestIdSchema),
+      error: MissingRequiredClientCapabilityErrorBodySchema,
+    }),
+  );
 
-export const MultiSelectEnumSchemaSchema = union([
-  UntitledMultiSelectEnumSchemaSchema,
-  TitledMultiSelectEnumSchemaSchema,
-]) satisfies z.ZodType<t.MultiSelectEnumSchema>;
+export const MultiSelectEnumSchemaSchema =
+  /* @__PURE__ */
+  pure(() =>
+    union([
+      UntitledMultiSelectEnumSchemaSchema,
+      TitledMultiSelectEnumSchemaSchema,
+    ]),
+  ) satisfies z.ZodType<t.MultiSelectEnumSchema>;
 
-export const NotificationSchema = object<t.Notification>({
-  method: z.string(),
-  params: optional(record(z.unknown())),
-});
+export const NotificationSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.Notification>({
+      method: z.string(),
+      params: optional(record(z.unknown())),
+    }),
+  );
 
-export const NotificationParamsSchema = object<t.NotificationParams>({
-  _meta: optional(NotificationMetaObjectSchema),
-});
+export const NotificationParamsSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.NotificationParams>({
+      _meta: optional(NotificationMetaObjectSchema),
+    }),
+  );
 
-export const PaginatedRequestSchema = object<t.PaginatedRequest>({
-  jsonrpc: z.literal("2.0"),
-  id: RequestIdSchema,
-  method: z.string(),
-  params: PaginatedRequestParamsSchema,
-});
+export const PaginatedRequestSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.PaginatedRequest>({
+      jsonrpc: z.literal("2.0"),
+      id: RequestIdSchema,
+      method: z.string(),
+      params: PaginatedRequestParamsSchema,
+    }),
+  );
 
-export const PaginatedResultSchema = object<t.PaginatedResult>({
-  _meta: optional(ResultMetaObjectSchema),
-  resultType: z.string(),
-  nextCursor: optional(z.string()),
-});
+export const PaginatedResultSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.PaginatedResult>({
+      _meta: optional(ResultMetaObjectSchema),
+      resultType: z.string(),
+      nextCursor: optional(z.string()),
+    }),
+  );
 
-export const ParseErrorSchema = object<t.ParseError>({
-  code: z.literal(-32700),
-  message: z.string(),
-  data: optional(z.unknown()),
-});
+export const ParseErrorSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.ParseError>({
+      code: z.literal(-32700),
+      message: z.string(),
+      data: optional(z.unknown()),
+    }),
+  );
 
 export const ProgressNotificationParamsSchema =
-  object<t.ProgressNotificationParams>({
-    _meta: optional(NotificationMetaObjectSchema),
-    progressToken: ProgressTokenSchema,
-    progress: z.number(),
-    total: optional(z.number()),
-    message: optional(z.string()),
-  });
+  /* @__PURE__ */
+  pure(() =>
+    object<t.ProgressNotificationParams>({
+      _meta: optional(NotificationMetaObjectSchema),
+      progressToken: ProgressTokenSchema,
+      progress: z.number(),
+      total: optional(z.number()),
+      message: optional(z.string()),
+    }),
+  );
 
-export const ProgressNotificationSchema = object<t.ProgressNotification>({
-  jsonrpc: z.literal("2.0"),
-  method: z.literal("notifications/progress"),
-  params: ProgressNotificationParamsSchema,
-});
+export const ProgressNotificationSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.ProgressNotification>({
+      jsonrpc: z.literal("2.0"),
+      method: z.literal("notifications/progress"),
+      params: ProgressNotificationParamsSchema,
+    }),
+  );
 
 export const PromptListChangedNotificationSchema =
-  object<t.PromptListChangedNotification>({
-    jsonrpc: z.literal("2.0"),
-    method: z.literal("notifications/prompts/list_changed"),
-    params: optional(NotificationParamsSchema),
-  });
+  /* @__PURE__ */
+  pure(() =>
+    object<t.PromptListChangedNotification>({
+      jsonrpc: z.literal("2.0"),
+      method: z.literal("notifications/prompts/list_changed"),
+      params: optional(NotificationParamsSchema),
+    }),
+  );
 
-export const ReadResourceResultContentSchema = union([
-  TextResourceContentsSchema,
-  BlobResourceContentsSchema,
-]) satisfies z.ZodType<t.ReadResourceResultContent>;
+export const ReadResourceResultContentSchema =
+  /* @__PURE__ */
+  pure(() =>
+    union([TextResourceContentsSchema, BlobResourceContentsSchema]),
+  ) satisfies z.ZodType<t.ReadResourceResultContent>;
 
-export const ReadResourceResultSchema = object<t.ReadResourceResult>({
-  _meta: optional(ResultMetaObjectSchema),
-  resultType: z.string(),
-  ttlMs: z.int().min(0),
-  cacheScope: CacheScopeSchema,
-  contents: z.array(ReadResourceResultContentSchema),
-});
+export const ReadResourceResultSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.ReadResourceResult>({
+      _meta: optional(ResultMetaObjectSchema),
+      resultType: z.string(),
+      ttlMs: z.int().min(0),
+      cacheScope: CacheScopeSchema,
+      contents: z.array(ReadResourceResultContentSchema),
+    }),
+  );
 
-export const ReadResourceResultResponseResultSchema = taggedUnion(
-  "resultType",
-  [InputRequiredResultSchema, ReadResourceResultSchema],
-) satisfies z.ZodType<t.ReadResourceResultResponseResult>;
+export const ReadResourceResultResponseResultSchema =
+  /* @__PURE__ */
+  pure(() =>
+    taggedUnion("resultType", [
+      InputRequiredResultSchema,
+      ReadResourceResultSchema,
+    ]),
+  ) satisfies z.ZodType<t.ReadResourceResultResponseResult>;
 
 export const ReadResourceResultResponseSchema =
-  object<t.ReadResourceResultResponse>({
-    jsonrpc: z.literal("2.0"),
-    id: RequestIdSchema,
-    result: ReadResourceResultResponseResultSchema,
-  });
+  /* @__PURE__ */
+  pure(() =>
+    object<t.ReadResourceResultResponse>({
+      jsonrpc: z.literal("2.0"),
+      id: RequestIdSchema,
+      result: ReadResourceResultResponseResultSchema,
+    }),
+  );
 
-export const RequestSchema = object<t.Request>({
-  method: z.string(),
-  params: optional(record(z.unknown())),
-});
+export const RequestSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.Request>({
+      method: z.string(),
+      params: optional(record(z.unknown())),
+    }),
+  );
 
-export const ResourceContentsSchema = object<t.ResourceContents>({
-  uri: z.string(),
-  mimeType: optional(z.string()),
-  _meta: optional(MetaObjectSchema),
-});
+export const ResourceContentsSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.ResourceContents>({
+      uri: z.string(),
+      mimeType: optional(z.string()),
+      _meta: optional(MetaObjectSchema),
+    }),
+  );
 
 export const ResourceListChangedNotificationSchema =
-  object<t.ResourceListChangedNotification>({
-    jsonrpc: z.literal("2.0"),
-    method: z.literal("notifications/resources/list_changed"),
-    params: optional(NotificationParamsSchema),
-  });
+  /* @__PURE__ */
+  pure(() =>
+    object<t.ResourceListChangedNotification>({
+      jsonrpc: z.literal("2.0"),
+      method: z.literal("notifications/resources/list_changed"),
+      params: optional(NotificationParamsSchema),
+    }),
+  );
 
-export const ResourceRequestParamsSchema = object<t.ResourceRequestParams>({
-  _meta: RequestMetaObjectSchema,
-  uri: z.string(),
-});
+export const ResourceRequestParamsSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.ResourceRequestParams>({
+      _meta: RequestMetaObjectSchema,
+      uri: z.string(),
+    }),
+  );
 
 export const ResourceUpdatedNotificationParamsSchema =
-  object<t.ResourceUpdatedNotificationParams>({
-    _meta: optional(NotificationMetaObjectSchema),
-    uri: z.string(),
-  });
+  /* @__PURE__ */
+  pure(() =>
+    object<t.ResourceUpdatedNotificationParams>({
+      _meta: optional(NotificationMetaObjectSchema),
+      uri: z.string(),
+    }),
+  );
 
 export const ResourceUpdatedNotificationSchema =
-  object<t.ResourceUpdatedNotification>({
-    jsonrpc: z.literal("2.0"),
-    method: z.literal("notifications/resources/updated"),
-    params: ResourceUpdatedNotificationParamsSchema,
-  });
+  /* @__PURE__ */
+  pure(() =>
+    object<t.ResourceUpdatedNotification>({
+      jsonrpc: z.literal("2.0"),
+      method: z.literal("notifications/resources/updated"),
+      params: ResourceUpdatedNotificationParamsSchema,
+    }),
+  );
 
-export const ResultTypeSchema = z.string();
+export const ResultTypeSchema =
+  /* @__PURE__ */
+  pure(() => z.string());
 
 export const ToolListChangedNotificationSchema =
-  object<t.ToolListChangedNotification>({
-    jsonrpc: z.literal("2.0"),
-    method: z.literal("notifications/tools/list_changed"),
-    params: optional(NotificationParamsSchema),
-  });
+  /* @__PURE__ */
+  pure(() =>
+    object<t.ToolListChangedNotification>({
+      jsonrpc: z.literal("2.0"),
+      method: z.literal("notifications/tools/list_changed"),
+      params: optional(NotificationParamsSchema),
+    }),
+  );
 
 export const SubscriptionsAcknowledgedNotificationParamsSchema =
-  object<t.SubscriptionsAcknowledgedNotificationParams>({
-    _meta: optional(NotificationMetaObjectSchema),
-    notifications: SubscriptionFilterSchema,
-  });
+  /* @__PURE__ */
+  pure(() =>
+    object<t.SubscriptionsAcknowledgedNotificationParams>({
+      _meta: optional(NotificationMetaObjectSchema),
+      notifications: SubscriptionFilterSchema,
+    }),
+  );
 
 export const SubscriptionsAcknowledgedNotificationSchema =
-  object<t.SubscriptionsAcknowledgedNotification>({
-    jsonrpc: z.literal("2.0"),
-    method: z.literal("notifications/subscriptions/acknowledged"),
-    params: SubscriptionsAcknowledgedNotificationParamsSchema,
-  });
+  /* @__PURE__ */
+  pure(() =>
+    object<t.SubscriptionsAcknowledgedNotification>({
+      jsonrpc: z.literal("2.0"),
+      method: z.literal("notifications/subscriptions/acknowledged"),
+      params: SubscriptionsAcknowledgedNotificationParamsSchema,
+    }),
+  );
 
-export const ServerNotificationSchema = z.discriminatedUnion("method", [
-  CancelledNotificationSchema,
-  ProgressNotificationSchema,
-  LoggingMessageNotificationSchema,
-  PromptListChangedNotificationSchema,
-  ResourceListChangedNotificationSchema,
-  ResourceUpdatedNotificationSchema,
-  ToolListChangedNotificationSchema,
-  SubscriptionsAcknowledgedNotificationSchema,
-]) satisfies z.ZodType<t.ServerNotification>;
+export const ServerNotificationSchema =
+  /* @__PURE__ */
+  pure(() =>
+    z.discriminatedUnion("method", [
+      CancelledNotificationSchema,
+      ProgressNotificationSchema,
+      LoggingMessageNotificationSchema,
+      PromptListChangedNotificationSchema,
+      ResourceListChangedNotificationSchema,
+      ResourceUpdatedNotificationSchema,
+      ToolListChangedNotificationSchema,
+      SubscriptionsAcknowledgedNotificationSchema,
+    ]),
+  ) satisfies z.ZodType<t.ServerNotification>;
 
 export const SubscriptionsListenResultMetaObjectSchema =
-  object<t.SubscriptionsListenResultMetaObject>({
-    "io.modelcontextprotocol/serverInfo": optional(ImplementationSchema),
-    "io.modelcontextprotocol/subscriptionId": RequestIdSchema,
-  });
+  /* @__PURE__ */
+  pure(() =>
+    object<t.SubscriptionsListenResultMetaObject>({
+      "io.modelcontextprotocol/serverInfo": optional(ImplementationSchema),
+      "io.modelcontextprotocol/subscriptionId": RequestIdSchema,
+    }),
+  );
 
 export const SubscriptionsListenResultSchema =
-  object<t.SubscriptionsListenResult>({
-    _meta: SubscriptionsListenResultMetaObjectSchema,
-    resultType: z.string(),
-  });
+  /* @__PURE__ */
+  pure(() =>
+    object<t.SubscriptionsListenResult>({
+      _meta: SubscriptionsListenResultMetaObjectSchema,
+      resultType: z.string(),
+    }),
+  );
 
-export const ServerResultSchema = taggedUnion("resultType", [
-  InputRequiredResultSchema,
-  DiscoverResultSchema,
-  ListPromptsResultSchema,
-  ListResourcesResultSchema,
-  ListResourceTemplatesResultSchema,
-  ReadResourceResultSchema,
-  ListToolsResultSchema,
-  CompleteResultSchema,
-  GetPromptResultSchema,
-  CallToolResultSchema,
-  SubscriptionsListenResultSchema,
-  ResultSchema,
-]) satisfies z.ZodType<t.ServerResult>;
+export const ServerResultSchema =
+  /* @__PURE__ */
+  pure(() =>
+    taggedUnion("resultType", [
+      InputRequiredResultSchema,
+      DiscoverResultSchema,
+      ListPromptsResultSchema,
+      ListResourcesResultSchema,
+      ListResourceTemplatesResultSchema,
+      ReadResourceResultSchema,
+      ListToolsResultSchema,
+      CompleteResultSchema,
+      GetPromptResultSchema,
+      CallToolResultSchema,
+      SubscriptionsListenResultSchema,
+      ResultSchema,
+    ]),
+  ) satisfies z.ZodType<t.ServerResult>;
 
-export const SingleSelectEnumSchemaSchema = union([
-  UntitledSingleSelectEnumSchemaSchema,
-  TitledSingleSelectEnumSchemaSchema,
-]) satisfies z.ZodType<t.SingleSelectEnumSchema>;
+export const SingleSelectEnumSchemaSchema =
+  /* @__PURE__ */
+  pure(() =>
+    union([
+      UntitledSingleSelectEnumSchemaSchema,
+      TitledSingleSelectEnumSchemaSchema,
+    ]),
+  ) satisfies z.ZodType<t.SingleSelectEnumSchema>;
 
 export const SubscriptionsListenResultResponseSchema =
-  object<t.SubscriptionsListenResultResponse>({
-    jsonrpc: z.literal("2.0"),
-    id: RequestIdSchema,
-    result: SubscriptionsListenResultSchema,
-  });
+  /* @__PURE__ */
+  pure(() =>
+    object<t.SubscriptionsListenResultResponse>({
+      jsonrpc: z.literal("2.0"),
+      id: RequestIdSchema,
+      result: SubscriptionsListenResultSchema,
+    }),
+  );
 
-export const UnsupportedProtocolVersionErrorErrorDataSchema =
-  object<t.UnsupportedProtocolVersionErrorErrorData>({
-    requested: z.string(),
-    supported: z.array(z.string()),
-  });
+export const UnsupportedProtocolVersionErrorDataSchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.UnsupportedProtocolVersionErrorData>({
+      requested: z.string(),
+      supported: z.array(z.string()),
+    }),
+  );
 
-export const UnsupportedProtocolVersionErrorErrorSchema =
-  object<t.UnsupportedProtocolVersionErrorError>({
-    code: z.literal(-32022),
-    message: z.string(),
-    data: UnsupportedProtocolVersionErrorErrorDataSchema,
-  });
+export const UnsupportedProtocolVersionErrorBodySchema =
+  /* @__PURE__ */
+  pure(() =>
+    object<t.UnsupportedProtocolVersionErrorBody>({
+      code: z.literal(-32022),
+      message: z.string(),
+      data: UnsupportedProtocolVersionErrorDataSchema,
+    }),
+  );
 
 export const UnsupportedProtocolVersionErrorSchema =
-  object<t.UnsupportedProtocolVersionError>({
-    jsonrpc: z.literal("2.0"),
-    id: optional(RequestIdSchema),
-    error: UnsupportedProtocolVersionErrorErrorSchema,
-  });
+  /* @__PURE__ */
+  pure(() =>
+    object<t.UnsupportedProtocolVersionError>({
+      jsonrpc: z.literal("2.0"),
+      id: optional(RequestIdSchema),
+      error: UnsupportedProtocolVersionErrorBodySchema,
+    }),
+  );
 
 /** The schemas of each method's message, and of what may answer it. */
 export const methods = {

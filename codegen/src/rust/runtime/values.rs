@@ -17,7 +17,7 @@ pub type JsonObject = serde_json::Map<String, Value>;
 pub trait McpRequest: Serialize + DeserializeOwned {
     /// The value of `method`.
     const METHOD: &'static str;
-    /// The type of `params`.
+    /// The type of `params`. It is always an object, even if the message may go without one.
     type Params: Serialize + DeserializeOwned;
     /// The type of the final `result`.
     type Result: Serialize + DeserializeOwned;
@@ -27,7 +27,7 @@ pub trait McpRequest: Serialize + DeserializeOwned {
 pub trait McpNotification: Serialize + DeserializeOwned {
     /// The value of `method`.
     const METHOD: &'static str;
-    /// The type of `params`.
+    /// The type of `params`. It is always an object, even if the message may go without one.
     type Params: Serialize + DeserializeOwned;
 }
 

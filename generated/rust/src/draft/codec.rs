@@ -585,7 +585,7 @@ object! {
 }
 
 union! {
-    EmbeddedResourceResource, "an object"
+    EmbeddedResourceBody, "an object"
     members {
         TextResourceContents,
         BlobResourceContents,
@@ -594,7 +594,7 @@ union! {
 }
 
 from! {
-    EmbeddedResourceResource {
+    EmbeddedResourceBody {
         TextResourceContents => TextResourceContents,
         BlobResourceContents => BlobResourceContents,
     }
@@ -720,7 +720,7 @@ object! {
 }
 
 object! {
-    HeaderMismatchErrorError
+    HeaderMismatchErrorBody
     required {
         code: "code",
         message: "message",
@@ -1203,7 +1203,7 @@ object! {
 }
 
 object! {
-    MissingRequiredClientCapabilityErrorError
+    MissingRequiredClientCapabilityErrorBody
     required {
         code: "code",
         message: "message",
@@ -1213,7 +1213,7 @@ object! {
 }
 
 object! {
-    MissingRequiredClientCapabilityErrorErrorData
+    MissingRequiredClientCapabilityErrorData
     required { required_capabilities: "requiredCapabilities", }
     other { extra }
 }
@@ -2240,7 +2240,7 @@ object! {
 }
 
 object! {
-    UnsupportedProtocolVersionErrorError
+    UnsupportedProtocolVersionErrorBody
     required {
         code: "code",
         message: "message",
@@ -2250,7 +2250,7 @@ object! {
 }
 
 object! {
-    UnsupportedProtocolVersionErrorErrorData
+    UnsupportedProtocolVersionErrorData
     required {
         requested: "requested",
         supported: "supported",

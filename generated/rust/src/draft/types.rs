@@ -157,6 +157,17 @@ impl CacheableResult {
             extra: Default::default(),
         }
     }
+
+    /// Like `new`, for a result whose type is "complete".
+    pub fn complete(ttl_ms: impl Into<NonNegativeInteger>, cache_scope: CacheScope) -> Self {
+        Self {
+            meta: None,
+            result_type: "complete".into(),
+            ttl_ms: ttl_ms.into(),
+            cache_scope,
+            extra: Default::default(),
+        }
+    }
 }
 
 /// Runs a tool.
@@ -244,6 +255,18 @@ impl CallToolResult {
         Self {
             meta: None,
             result_type: result_type.into(),
+            content,
+            is_error: None,
+            structured_content: None,
+            extra: Default::default(),
+        }
+    }
+
+    /// Like `new`, for a result whose type is "complete".
+    pub fn complete(content: Vec<ContentBlock>) -> Self {
+        Self {
+            meta: None,
+            result_type: "complete".into(),
             content,
             is_error: None,
             structured_content: None,
@@ -513,6 +536,11 @@ impl CompleteResult {
     pub fn new(result_type: impl Into<String>, completion: CompleteResultCompletion) -> Self {
         Self { meta: None, result_type: result_type.into(), completion, extra: Default::default() }
     }
+
+    /// Like `new`, for a result whose type is "complete".
+    pub fn complete(completion: CompleteResultCompletion) -> Self {
+        Self { meta: None, result_type: "complete".into(), completion, extra: Default::default() }
+    }
 }
 
 /// The suggestions, and how many were left out.
@@ -770,6 +798,25 @@ impl DiscoverResult {
             extra: Default::default(),
         }
     }
+
+    /// Like `new`, for a result whose type is "complete".
+    pub fn complete(
+        ttl_ms: impl Into<NonNegativeInteger>,
+        cache_scope: CacheScope,
+        supported_versions: Vec<String>,
+        capabilities: ServerCapabilities,
+    ) -> Self {
+        Self {
+            meta: None,
+            result_type: "complete".into(),
+            ttl_ms: ttl_ms.into(),
+            cache_scope,
+            supported_versions,
+            capabilities,
+            instructions: None,
+            extra: Default::default(),
+        }
+    }
 }
 
 /// The whole message that answers `server/discover`.
@@ -933,7 +980,7 @@ pub enum ElicitResultContentValue {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct EmbeddedResource {
     /// A resource's text or bytes.
-    pub resource: EmbeddedResourceResource,
+    pub resource: EmbeddedResourceBody,
     /// Hints on how to use or show this.
     pub annotations: Option<Annotations>,
     /// Data for extensions and for the protocol itself.
@@ -947,7 +994,7 @@ impl EmbeddedResource {
     pub const TYPE: &str = "resource";
 
     /// Takes the required fields, and leaves the others out.
-    pub fn new(resource: impl Into<EmbeddedResourceResource>) -> Self {
+    pub fn new(resource: impl Into<EmbeddedResourceBody>) -> Self {
         Self {
             resource: resource.into(),
             annotations: None,
@@ -959,7 +1006,7 @@ impl EmbeddedResource {
 
 /// A resource's text or bytes.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum EmbeddedResourceResource {
+pub enum EmbeddedResourceBody {
     TextResourceContents(TextResourceContents),
     BlobResourceContents(BlobResourceContents),
 }
@@ -1085,6 +1132,17 @@ impl GetPromptResult {
             extra: Default::default(),
         }
     }
+
+    /// Like `new`, for a result whose type is "complete".
+    pub fn complete(messages: Vec<PromptMessage>) -> Self {
+        Self {
+            meta: None,
+            result_type: "complete".into(),
+            description: None,
+            messages,
+            extra: Default::default(),
+        }
+    }
 }
 
 /// The whole message that answers `prompts/get`.
@@ -1124,7 +1182,7 @@ pub struct HeaderMismatchError {
     /// The request's `id`, unless it could not be read.
     pub id: Option<RequestId>,
     /// What went wrong.
-    pub error: HeaderMismatchErrorError,
+    pub error: HeaderMismatchErrorBody,
     /// The keys that the schema does not declare.
     pub extra: JsonObject,
 }
@@ -1134,14 +1192,14 @@ impl HeaderMismatchError {
     pub const JSONRPC: &str = "2.0";
 
     /// Takes the required fields, and leaves the others out.
-    pub fn new(error: HeaderMismatchErrorError) -> Self {
+    pub fn new(error: HeaderMismatchErrorBody) -> Self {
         Self { id: None, error, extra: Default::default() }
     }
 }
 
 /// What went wrong.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct HeaderMismatchErrorError {
+pub struct HeaderMismatchErrorBody {
     /// Which kind of failure this is.
     pub code: Minus32020Literal,
     /// The failure, in one short sentence.
@@ -1152,7 +1210,7 @@ pub struct HeaderMismatchErrorError {
     pub extra: JsonObject,
 }
 
-impl HeaderMismatchErrorError {
+impl HeaderMismatchErrorBody {
     /// Takes the required fields, and leaves the others out.
     pub fn new(message: impl Into<String>) -> Self {
         Self {
@@ -1644,6 +1702,23 @@ impl ListPromptsResult {
             extra: Default::default(),
         }
     }
+
+    /// Like `new`, for a result whose type is "complete".
+    pub fn complete(
+        ttl_ms: impl Into<NonNegativeInteger>,
+        cache_scope: CacheScope,
+        prompts: Vec<Prompt>,
+    ) -> Self {
+        Self {
+            meta: None,
+            result_type: "complete".into(),
+            next_cursor: None,
+            ttl_ms: ttl_ms.into(),
+            cache_scope,
+            prompts,
+            extra: Default::default(),
+        }
+    }
 }
 
 /// The whole message that answers `prompts/list`.
@@ -1727,6 +1802,23 @@ impl ListResourceTemplatesResult {
         Self {
             meta: None,
             result_type: result_type.into(),
+            next_cursor: None,
+            ttl_ms: ttl_ms.into(),
+            cache_scope,
+            resource_templates,
+            extra: Default::default(),
+        }
+    }
+
+    /// Like `new`, for a result whose type is "complete".
+    pub fn complete(
+        ttl_ms: impl Into<NonNegativeInteger>,
+        cache_scope: CacheScope,
+        resource_templates: Vec<ResourceTemplate>,
+    ) -> Self {
+        Self {
+            meta: None,
+            result_type: "complete".into(),
             next_cursor: None,
             ttl_ms: ttl_ms.into(),
             cache_scope,
@@ -1824,6 +1916,23 @@ impl ListResourcesResult {
             extra: Default::default(),
         }
     }
+
+    /// Like `new`, for a result whose type is "complete".
+    pub fn complete(
+        ttl_ms: impl Into<NonNegativeInteger>,
+        cache_scope: CacheScope,
+        resources: Vec<Resource>,
+    ) -> Self {
+        Self {
+            meta: None,
+            result_type: "complete".into(),
+            next_cursor: None,
+            ttl_ms: ttl_ms.into(),
+            cache_scope,
+            resources,
+            extra: Default::default(),
+        }
+    }
 }
 
 /// The whole message that answers `resources/list`.
@@ -1863,7 +1972,7 @@ impl ListRootsRequest {
 
 impl McpRequest for ListRootsRequest {
     const METHOD: &'static str = "roots/list";
-    type Params = Option<ListRootsRequestParams>;
+    type Params = ListRootsRequestParams;
     type Result = ListRootsResult;
 }
 
@@ -1952,6 +2061,23 @@ impl ListToolsResult {
         Self {
             meta: None,
             result_type: result_type.into(),
+            next_cursor: None,
+            ttl_ms: ttl_ms.into(),
+            cache_scope,
+            tools,
+            extra: Default::default(),
+        }
+    }
+
+    /// Like `new`, for a result whose type is "complete".
+    pub fn complete(
+        ttl_ms: impl Into<NonNegativeInteger>,
+        cache_scope: CacheScope,
+        tools: Vec<Tool>,
+    ) -> Self {
+        Self {
+            meta: None,
+            result_type: "complete".into(),
             next_cursor: None,
             ttl_ms: ttl_ms.into(),
             cache_scope,
@@ -2086,7 +2212,7 @@ pub struct MissingRequiredClientCapabilityError {
     /// The request's `id`, unless it could not be read.
     pub id: Option<RequestId>,
     /// What went wrong.
-    pub error: MissingRequiredClientCapabilityErrorError,
+    pub error: MissingRequiredClientCapabilityErrorBody,
     /// The keys that the schema does not declare.
     pub extra: JsonObject,
 }
@@ -2096,29 +2222,29 @@ impl MissingRequiredClientCapabilityError {
     pub const JSONRPC: &str = "2.0";
 
     /// Takes the required fields, and leaves the others out.
-    pub fn new(error: MissingRequiredClientCapabilityErrorError) -> Self {
+    pub fn new(error: MissingRequiredClientCapabilityErrorBody) -> Self {
         Self { id: None, error, extra: Default::default() }
     }
 }
 
 /// What went wrong.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct MissingRequiredClientCapabilityErrorError {
+pub struct MissingRequiredClientCapabilityErrorBody {
     /// Which kind of failure this is.
     pub code: Minus32021Literal,
     /// The failure, in one short sentence.
     pub message: String,
     /// What was missing.
-    pub data: MissingRequiredClientCapabilityErrorErrorData,
+    pub data: MissingRequiredClientCapabilityErrorData,
     /// The keys that the schema does not declare.
     pub extra: JsonObject,
 }
 
-impl MissingRequiredClientCapabilityErrorError {
+impl MissingRequiredClientCapabilityErrorBody {
     /// Takes the required fields, and leaves the others out.
     pub fn new(
         message: impl Into<String>,
-        data: MissingRequiredClientCapabilityErrorErrorData,
+        data: MissingRequiredClientCapabilityErrorData,
     ) -> Self {
         Self { code: Default::default(), message: message.into(), data, extra: Default::default() }
     }
@@ -2126,14 +2252,14 @@ impl MissingRequiredClientCapabilityErrorError {
 
 /// What was missing.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct MissingRequiredClientCapabilityErrorErrorData {
+pub struct MissingRequiredClientCapabilityErrorData {
     /// The capabilities to declare.
     pub required_capabilities: ClientCapabilities,
     /// The keys that the schema does not declare.
     pub extra: JsonObject,
 }
 
-impl MissingRequiredClientCapabilityErrorErrorData {
+impl MissingRequiredClientCapabilityErrorData {
     /// Takes the required fields, and leaves the others out.
     pub fn new(required_capabilities: ClientCapabilities) -> Self {
         Self { required_capabilities, extra: Default::default() }
@@ -2314,6 +2440,16 @@ impl PaginatedResult {
         Self {
             meta: None,
             result_type: result_type.into(),
+            next_cursor: None,
+            extra: Default::default(),
+        }
+    }
+
+    /// Like `new`, for a result whose type is "complete".
+    pub fn complete() -> Self {
+        Self {
+            meta: None,
+            result_type: "complete".into(),
             next_cursor: None,
             extra: Default::default(),
         }
@@ -2504,7 +2640,7 @@ impl PromptListChangedNotification {
 
 impl McpNotification for PromptListChangedNotification {
     const METHOD: &'static str = "notifications/prompts/list_changed";
-    type Params = Option<NotificationParams>;
+    type Params = NotificationParams;
 }
 
 /// One turn of a prompt's conversation.
@@ -2633,6 +2769,22 @@ impl ReadResourceResult {
         Self {
             meta: None,
             result_type: result_type.into(),
+            ttl_ms: ttl_ms.into(),
+            cache_scope,
+            contents,
+            extra: Default::default(),
+        }
+    }
+
+    /// Like `new`, for a result whose type is "complete".
+    pub fn complete(
+        ttl_ms: impl Into<NonNegativeInteger>,
+        cache_scope: CacheScope,
+        contents: Vec<ReadResourceResultContent>,
+    ) -> Self {
+        Self {
+            meta: None,
+            result_type: "complete".into(),
             ttl_ms: ttl_ms.into(),
             cache_scope,
             contents,
@@ -2882,7 +3034,7 @@ impl ResourceListChangedNotification {
 
 impl McpNotification for ResourceListChangedNotification {
     const METHOD: &'static str = "notifications/resources/list_changed";
-    type Params = Option<NotificationParams>;
+    type Params = NotificationParams;
 }
 
 /// What the requests about one resource have in common.
@@ -3022,6 +3174,11 @@ impl Result {
     /// Takes the required fields, and leaves the others out.
     pub fn new(result_type: impl Into<String>) -> Self {
         Self { meta: None, result_type: result_type.into(), extra: Default::default() }
+    }
+
+    /// Like `new`, for a result whose type is "complete".
+    pub fn complete() -> Self {
+        Self { meta: None, result_type: "complete".into(), extra: Default::default() }
     }
 }
 
@@ -3371,6 +3528,11 @@ impl SubscriptionsListenResult {
     pub fn new(meta: SubscriptionsListenResultMetaObject, result_type: impl Into<String>) -> Self {
         Self { meta, result_type: result_type.into(), extra: Default::default() }
     }
+
+    /// Like `new`, for a result whose type is "complete".
+    pub fn complete(meta: SubscriptionsListenResultMetaObject) -> Self {
+        Self { meta, result_type: "complete".into(), extra: Default::default() }
+    }
 }
 
 /// Data about the end of a stream.
@@ -3691,7 +3853,7 @@ impl ToolListChangedNotification {
 
 impl McpNotification for ToolListChangedNotification {
     const METHOD: &'static str = "notifications/tools/list_changed";
-    type Params = Option<NotificationParams>;
+    type Params = NotificationParams;
 }
 
 /// The JSON Schema that `structuredContent` will meet.
@@ -3768,7 +3930,7 @@ pub struct UnsupportedProtocolVersionError {
     /// The request's `id`, unless it could not be read.
     pub id: Option<RequestId>,
     /// What went wrong.
-    pub error: UnsupportedProtocolVersionErrorError,
+    pub error: UnsupportedProtocolVersionErrorBody,
     /// The keys that the schema does not declare.
     pub extra: JsonObject,
 }
@@ -3778,37 +3940,34 @@ impl UnsupportedProtocolVersionError {
     pub const JSONRPC: &str = "2.0";
 
     /// Takes the required fields, and leaves the others out.
-    pub fn new(error: UnsupportedProtocolVersionErrorError) -> Self {
+    pub fn new(error: UnsupportedProtocolVersionErrorBody) -> Self {
         Self { id: None, error, extra: Default::default() }
     }
 }
 
 /// What went wrong.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct UnsupportedProtocolVersionErrorError {
+pub struct UnsupportedProtocolVersionErrorBody {
     /// Which kind of failure this is.
     pub code: Minus32022Literal,
     /// The failure, in one short sentence.
     pub message: String,
     /// The revisions on each side.
-    pub data: UnsupportedProtocolVersionErrorErrorData,
+    pub data: UnsupportedProtocolVersionErrorData,
     /// The keys that the schema does not declare.
     pub extra: JsonObject,
 }
 
-impl UnsupportedProtocolVersionErrorError {
+impl UnsupportedProtocolVersionErrorBody {
     /// Takes the required fields, and leaves the others out.
-    pub fn new(
-        message: impl Into<String>,
-        data: UnsupportedProtocolVersionErrorErrorData,
-    ) -> Self {
+    pub fn new(message: impl Into<String>, data: UnsupportedProtocolVersionErrorData) -> Self {
         Self { code: Default::default(), message: message.into(), data, extra: Default::default() }
     }
 }
 
 /// The revisions on each side.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct UnsupportedProtocolVersionErrorErrorData {
+pub struct UnsupportedProtocolVersionErrorData {
     /// The one that the client used.
     pub requested: String,
     /// Those to try instead.
@@ -3817,7 +3976,7 @@ pub struct UnsupportedProtocolVersionErrorErrorData {
     pub extra: JsonObject,
 }
 
-impl UnsupportedProtocolVersionErrorErrorData {
+impl UnsupportedProtocolVersionErrorData {
     /// Takes the required fields, and leaves the others out.
     pub fn new(requested: impl Into<String>, supported: Vec<String>) -> Self {
         Self { requested: requested.into(), supported, extra: Default::default() }

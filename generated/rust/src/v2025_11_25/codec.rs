@@ -690,7 +690,7 @@ object! {
 }
 
 union! {
-    EmbeddedResourceResource, "an object"
+    EmbeddedResourceBody, "an object"
     members {
         TextResourceContents,
         BlobResourceContents,
@@ -699,7 +699,7 @@ union! {
 }
 
 from! {
-    EmbeddedResourceResource {
+    EmbeddedResourceBody {
         TextResourceContents => TextResourceContents,
         BlobResourceContents => BlobResourceContents,
     }
@@ -2284,7 +2284,7 @@ object! {
 }
 
 object! {
-    URLElicitationRequiredErrorError
+    URLElicitationRequiredErrorBody
     required {
         code: "code",
         message: "message",
@@ -2294,7 +2294,7 @@ object! {
 }
 
 object! {
-    URLElicitationRequiredErrorErrorData
+    URLElicitationRequiredErrorData
     required { elicitations: "elicitations", }
     other { extra }
 }

@@ -1029,7 +1029,7 @@ impl ElicitationCompleteNotificationParams {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct EmbeddedResource {
     /// A resource's text or bytes.
-    pub resource: EmbeddedResourceResource,
+    pub resource: EmbeddedResourceBody,
     /// Hints on how to use or show this.
     pub annotations: Option<Annotations>,
     /// Data for extensions and for the protocol itself.
@@ -1043,7 +1043,7 @@ impl EmbeddedResource {
     pub const TYPE: &str = "resource";
 
     /// Takes the required fields, and leaves the others out.
-    pub fn new(resource: impl Into<EmbeddedResourceResource>) -> Self {
+    pub fn new(resource: impl Into<EmbeddedResourceBody>) -> Self {
         Self {
             resource: resource.into(),
             annotations: None,
@@ -1055,7 +1055,7 @@ impl EmbeddedResource {
 
 /// A resource's text or bytes.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum EmbeddedResourceResource {
+pub enum EmbeddedResourceBody {
     TextResourceContents(TextResourceContents),
     BlobResourceContents(BlobResourceContents),
 }
@@ -1548,7 +1548,7 @@ impl InitializedNotification {
 
 impl McpNotification for InitializedNotification {
     const METHOD: &'static str = "notifications/initialized";
-    type Params = Option<NotificationParams>;
+    type Params = NotificationParams;
 }
 
 /// The answer to a request that failed.
@@ -1713,7 +1713,7 @@ impl ListPromptsRequest {
 
 impl McpRequest for ListPromptsRequest {
     const METHOD: &'static str = "prompts/list";
-    type Params = Option<PaginatedRequestParams>;
+    type Params = PaginatedRequestParams;
     type Result = ListPromptsResult;
 }
 
@@ -1763,7 +1763,7 @@ impl ListResourceTemplatesRequest {
 
 impl McpRequest for ListResourceTemplatesRequest {
     const METHOD: &'static str = "resources/templates/list";
-    type Params = Option<PaginatedRequestParams>;
+    type Params = PaginatedRequestParams;
     type Result = ListResourceTemplatesResult;
 }
 
@@ -1813,7 +1813,7 @@ impl ListResourcesRequest {
 
 impl McpRequest for ListResourcesRequest {
     const METHOD: &'static str = "resources/list";
-    type Params = Option<PaginatedRequestParams>;
+    type Params = PaginatedRequestParams;
     type Result = ListResourcesResult;
 }
 
@@ -1863,7 +1863,7 @@ impl ListRootsRequest {
 
 impl McpRequest for ListRootsRequest {
     const METHOD: &'static str = "roots/list";
-    type Params = Option<RequestParams>;
+    type Params = RequestParams;
     type Result = ListRootsResult;
 }
 
@@ -1911,7 +1911,7 @@ impl ListTasksRequest {
 
 impl McpRequest for ListTasksRequest {
     const METHOD: &'static str = "tasks/list";
-    type Params = Option<PaginatedRequestParams>;
+    type Params = PaginatedRequestParams;
     type Result = ListTasksResult;
 }
 
@@ -1961,7 +1961,7 @@ impl ListToolsRequest {
 
 impl McpRequest for ListToolsRequest {
     const METHOD: &'static str = "tools/list";
-    type Params = Option<PaginatedRequestParams>;
+    type Params = PaginatedRequestParams;
     type Result = ListToolsResult;
 }
 
@@ -2227,7 +2227,7 @@ impl PingRequest {
 
 impl McpRequest for PingRequest {
     const METHOD: &'static str = "ping";
-    type Params = Option<RequestParams>;
+    type Params = RequestParams;
     type Result = EmptyResult;
 }
 
@@ -2390,7 +2390,7 @@ impl PromptListChangedNotification {
 
 impl McpNotification for PromptListChangedNotification {
     const METHOD: &'static str = "notifications/prompts/list_changed";
-    type Params = Option<NotificationParams>;
+    type Params = NotificationParams;
 }
 
 /// One turn of a prompt's conversation.
@@ -2692,7 +2692,7 @@ impl ResourceListChangedNotification {
 
 impl McpNotification for ResourceListChangedNotification {
     const METHOD: &'static str = "notifications/resources/list_changed";
-    type Params = Option<NotificationParams>;
+    type Params = NotificationParams;
 }
 
 /// What the requests about one resource have in common.
@@ -2874,7 +2874,7 @@ impl RootsListChangedNotification {
 
 impl McpNotification for RootsListChangedNotification {
     const METHOD: &'static str = "notifications/roots/list_changed";
-    type Params = Option<NotificationParams>;
+    type Params = NotificationParams;
 }
 
 /// One turn of a conversation with a model.
@@ -3671,7 +3671,7 @@ impl ToolListChangedNotification {
 
 impl McpNotification for ToolListChangedNotification {
     const METHOD: &'static str = "notifications/tools/list_changed";
-    type Params = Option<NotificationParams>;
+    type Params = NotificationParams;
 }
 
 /// The JSON Schema that `structuredContent` will meet.
@@ -3757,7 +3757,7 @@ pub struct URLElicitationRequiredError {
     /// The request's `id`, unless it could not be read.
     pub id: Option<RequestId>,
     /// What went wrong.
-    pub error: URLElicitationRequiredErrorError,
+    pub error: URLElicitationRequiredErrorBody,
     /// The keys that the schema does not declare.
     pub extra: JsonObject,
 }
@@ -3767,41 +3767,41 @@ impl URLElicitationRequiredError {
     pub const JSONRPC: &str = "2.0";
 
     /// Takes the required fields, and leaves the others out.
-    pub fn new(error: URLElicitationRequiredErrorError) -> Self {
+    pub fn new(error: URLElicitationRequiredErrorBody) -> Self {
         Self { id: None, error, extra: Default::default() }
     }
 }
 
 /// What went wrong.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct URLElicitationRequiredErrorError {
+pub struct URLElicitationRequiredErrorBody {
     /// Which kind of failure this is.
     pub code: Minus32042Literal,
     /// The failure, in one short sentence.
     pub message: String,
     /// What must happen first.
-    pub data: URLElicitationRequiredErrorErrorData,
+    pub data: URLElicitationRequiredErrorData,
     /// The keys that the schema does not declare.
     pub extra: JsonObject,
 }
 
-impl URLElicitationRequiredErrorError {
+impl URLElicitationRequiredErrorBody {
     /// Takes the required fields, and leaves the others out.
-    pub fn new(message: impl Into<String>, data: URLElicitationRequiredErrorErrorData) -> Self {
+    pub fn new(message: impl Into<String>, data: URLElicitationRequiredErrorData) -> Self {
         Self { code: Default::default(), message: message.into(), data, extra: Default::default() }
     }
 }
 
 /// What must happen first.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct URLElicitationRequiredErrorErrorData {
+pub struct URLElicitationRequiredErrorData {
     /// The pages to visit.
     pub elicitations: Vec<ElicitRequestURLParams>,
     /// The keys that the schema does not declare.
     pub extra: JsonObject,
 }
 
-impl URLElicitationRequiredErrorErrorData {
+impl URLElicitationRequiredErrorData {
     /// Takes the required fields, and leaves the others out.
     pub fn new(elicitations: Vec<ElicitRequestURLParams>) -> Self {
         Self { elicitations, extra: Default::default() }

@@ -38,6 +38,7 @@ pub struct Case {
 pub fn gather(cx: &Context, subjects: &[Subject]) -> Result<Vec<Case>> {
     let mut cases = listed("v2026_07_28", &cx.shared.join("cases/types/2026-07-28.jsonl"))?;
     cases.extend(listed("draft", &cx.root.join("xtask/src/conformance/types/draft.jsonl"))?);
+    cases.retain(|case| subjects.iter().any(|subject| subject.name == case.schema));
     for subject in subjects {
         let oracle = Oracle::new(&subject.source.document()?);
         let mut generator = Generator::new(&subject.schema, SEED).with_unknown_keys();

@@ -11,7 +11,9 @@ use super::Subject;
 use crate::toolchains;
 
 pub fn run(folder: &Path, subjects: &[Subject], questions: &Path) -> Result<String> {
-    subjects.iter().try_for_each(|subject| subject.write(Language::Go, folder))?;
+    subjects
+        .iter()
+        .try_for_each(|subject| subject.write(&subject.options(Language::Go), folder))?;
     fs::write(folder.join("go.mod"), "module conformance\n\ngo 1.19\n")?;
     fs::write(folder.join("runner.go"), include_str!("runners/runner.go"))?;
     fs::write(folder.join("usage_test.go"), include_str!("runners/usage_test.go"))?;

@@ -69,6 +69,24 @@ impl fmt::Display for Tally {
     }
 }
 
+/// Checks that a library's oldest supported release answers as its newest does, apart from the
+/// wording of errors.
+pub fn ensure_same(library: &str, oldest: &str, newest: &str) -> Result<()> {
+    let value = |answer: &str| {
+        let answer: Value = serde_json::from_str(answer).ok()?;
+        serde_json::from_str::<Value>(answer["json"].as_str()?).ok()
+    };
+    ensure!(oldest.lines().count() == newest.lines().count(), "the oldest {library} stopped early");
+    for (number, (old, new)) in (1..).zip(oldest.lines().zip(newest.lines())) {
+        let agree = old == new || value(old) == value(new);
+        ensure!(
+            agree,
+            "to question {number}, the oldest {library} answers {old}, and the newest {new}"
+        );
+    }
+    Ok(())
+}
+
 fn judge(language: Language, case: &Case, answer: &Value) -> Result<Verdict> {
     let is_javascript = language == Language::TypeScript;
     let Some(text) = answer["json"].as_str() else {
@@ -99,7 +117,7 @@ fn judge(language: Language, case: &Case, answer: &Value) -> Result<Verdict> {
     })
 }
 
-fn has_unsafe_integer(value: &Value) -> bool {
+pub fn has_unsafe_integer(value: &Value) -> bool {
     match value {
         Value::Array(items) => items.iter().any(has_unsafe_integer),
         Value::Object(entries) => entries.values().any(has_unsafe_integer),
@@ -107,7 +125,7 @@ fn has_unsafe_integer(value: &Value) -> bool {
     }
 }
 
-fn as_doubles(value: &Value) -> Value {
+pub fn as_doubles(value: &Value) -> Value {
     match value {
         Value::Array(items) => items.iter().map(as_doubles).collect(),
         Value::Object(entries) => entries.iter().map(|(key, it)| (key, as_doubles(it))).collect(),

@@ -9,17 +9,18 @@ mod corpus;
 mod go;
 mod judge;
 mod packages;
+mod plain;
 mod python;
 mod rust;
 mod typescript;
 
 use std::collections::HashMap;
-use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use anyhow::{Context as _, Result, ensure};
 use mcplumb_codegen::lower::Model;
-use mcplumb_codegen::{Language, generate};
+use mcplumb_codegen::{Language, Options, generate};
 use mcplumb_schema::{Origin, Revision, Schema, Source};
 use serde_json::json;
 
@@ -55,14 +56,18 @@ impl Subject {
     }
 
     pub fn model(&self, language: Language) -> Result<Model> {
-        Ok(language.lower(&self.schema).only(&self.only)?)
+        Ok(self.options(language).lower(&self.schema)?)
+    }
+
+    pub fn options(&self, language: Language) -> Options {
+        Options { only: self.only.clone(), ..Options::new(language) }
     }
 
     /// Generates the code into a folder of this subject's name.
-    pub fn write(&self, language: Language, parent: &Path) -> Result<()> {
+    pub fn write(&self, options: &Options, parent: &Path) -> Result<()> {
         let folder = parent.join(&self.name);
         fs::create_dir_all(&folder)?;
-        for file in generate(&self.schema, language, &self.only)? {
+        for file in generate(&self.schema, options)? {
             fs::write(folder.join(file.name), file.text)?;
         }
         Ok(())
@@ -74,7 +79,7 @@ pub fn run(cx: &Context) -> Result<()> {
     let cases = corpus::gather(cx, &subjects)?;
     println!("{}", Tally::HEADING);
     let mut faults = Vec::new();
-    for (language, runner) in RUNNERS {
+    for (language, runner) in RUNNERS.iter().filter(|(language, _)| is_chosen(language.name())) {
         match examine(cx, *language, *runner, &subjects, &cases) {
             Ok(tally) => {
                 println!("{tally}");
@@ -84,7 +89,22 @@ pub fn run(cx: &Context) -> Result<()> {
         }
     }
     ensure!(faults.is_empty(), "{}", faults.join("\n"));
-    packages::install_and_use(cx)
+    if is_chosen("plain") {
+        plain::run(cx, &subjects, &cases)?;
+    }
+    if is_chosen("packages") {
+        packages::install_and_use(cx)?;
+    }
+    Ok(())
+}
+
+/// `TYPES=go,plain` runs only those steps, and `SUBJECTS=draft,awkward` only those schemas.
+fn is_chosen(step: &str) -> bool {
+    is_listed("TYPES", step)
+}
+
+fn is_listed(variable: &str, name: &str) -> bool {
+    env::var(variable).map_or(true, |list| list.split(',').any(|each| each == name))
 }
 
 fn subjects(cx: &Context) -> Result<Vec<Subject>> {
@@ -100,6 +120,7 @@ fn subjects(cx: &Context) -> Result<Vec<Subject>> {
         Subject::new("completion", Revision::Draft.into(), &["CompleteRequest"])?,
         Subject::new("awkward", file(cx.root.join("codegen/tests/awkward.json")), &[])?,
     ]);
+    subjects.retain(|subject| is_listed("SUBJECTS", &subject.name));
     Ok(subjects)
 }
 
@@ -110,9 +131,21 @@ fn examine(
     subjects: &[Subject],
     cases: &[Case],
 ) -> Result<Tally> {
+    let folder = cx.scratch.join(language.name());
+    let questions = write_questions(&folder, subjects, cases, |subject| subject.options(language))?;
+    Tally::of(language, cases, &runner(&folder, subjects, &questions)?)
+}
+
+/// Writes the questions into `folder`, and returns the file's path.
+fn write_questions<'a>(
+    folder: &Path,
+    subjects: &[Subject],
+    cases: impl IntoIterator<Item = &'a Case>,
+    options: impl Fn(&Subject) -> Options,
+) -> Result<PathBuf> {
     let mut names = HashMap::new();
     for subject in subjects {
-        for item in subject.model(language)?.items() {
+        for item in options(subject).lower(&subject.schema)?.items() {
             let definition = item.schema_name.clone().map(|name| (subject.name.as_str(), name));
             names.extend(definition.map(|key| (key, item.name.clone())));
         }
@@ -124,9 +157,8 @@ fn examine(
         let question = json!({"schema": case.schema, "type": name, "json": case.value.to_string()});
         lines += &format!("{question}\n");
     }
-    let folder = cx.scratch.join(language.name());
     let questions = folder.join("questions.jsonl");
-    fs::create_dir_all(&folder)?;
+    fs::create_dir_all(folder)?;
     fs::write(&questions, lines)?;
-    Tally::of(language, cases, &runner(&folder, subjects, &questions)?)
+    Ok(questions)
 }

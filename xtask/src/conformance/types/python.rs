@@ -8,10 +8,13 @@ use anyhow::Result;
 use mcplumb_codegen::Language;
 
 use super::Subject;
+use super::judge::ensure_same;
 use crate::toolchains;
 
 pub fn run(folder: &Path, subjects: &[Subject], questions: &Path) -> Result<String> {
-    subjects.iter().try_for_each(|subject| subject.write(Language::Python, folder))?;
+    subjects
+        .iter()
+        .try_for_each(|subject| subject.write(&subject.options(Language::Python), folder))?;
     fs::write(folder.join("runner.py"), include_str!("runners/runner.py"))?;
     fs::write(folder.join("test_usage.py"), include_str!("runners/test_usage.py"))?;
     let python = || {
@@ -27,5 +30,12 @@ pub fn run(folder: &Path, subjects: &[Subject], questions: &Path) -> Result<Stri
     ] {
         toolchains::run(python()?.arg("-m").args(check.split(' ')))?;
     }
-    toolchains::run(python()?.arg("runner.py").arg(questions))
+    let answers = toolchains::run(python()?.arg("runner.py").arg(questions))?;
+
+    let floor = toolchains::oldest_python_packages()?;
+    toolchains::run(python()?.env("PYTHONPATH", &floor).args(["-m", "unittest", "test_usage"]))?;
+    let again =
+        toolchains::run(python()?.env("PYTHONPATH", &floor).arg("runner.py").arg(questions))?;
+    ensure_same("pydantic", &again, &answers)?;
+    Ok(answers)
 }

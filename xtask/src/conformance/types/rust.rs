@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Result, ensure};
-use mcplumb_codegen::Language;
+use mcplumb_codegen::{Language, Options};
 
 use super::Subject;
 use crate::context::{root, target};
@@ -18,39 +18,17 @@ edition = "2021"
 
 [workspace]
 
-[dependencies]
-serde = "1"
-serde_json = "1"
-
 [profile.dev]
 debug = false
 incremental = false
+
+[dependencies]
+serde_json = "1"
 "#;
 
 pub fn run(folder: &Path, subjects: &[Subject], questions: &Path) -> Result<String> {
-    let sources = folder.join("src");
-    let (mut modules, mut table) = (Vec::new(), String::new());
-    for subject in subjects {
-        subject.write(Language::Rust, &sources)?;
-        modules.push(format!("pub mod {};\n", subject.name));
-        let model = subject.model(Language::Rust)?;
-        let definitions = model.items().filter(|item| item.schema_name.is_some());
-        let names: Vec<_> = definitions.map(|item| item.name.as_str()).collect();
-        table += &format!("{} {{ {} }}\n", subject.name, names.join(" "));
-    }
-    modules.sort();
-    fs::write(folder.join("Cargo.toml"), MANIFEST)?;
-    fs::copy(root().join("Cargo.lock"), folder.join("Cargo.lock"))?;
-    fs::write(sources.join("lib.rs"), modules.concat())?;
-    fs::write(sources.join("main.rs"), include_str!("runners/runner.rs"))?;
-    fs::write(sources.join("table.rs"), format!("table! {{\n{table}}}\n"))?;
-
-    let cargo = |arguments: &str| {
-        let mut command = Command::new(env!("CARGO"));
-        command.args(arguments.split(' ')).current_dir(folder);
-        command.env("CARGO_TARGET_DIR", target().join("conformance-rust"));
-        command
-    };
+    write_crate(folder, subjects, "serde = \"1\"\n", |subject| subject.options(Language::Rust))?;
+    let cargo = |arguments| cargo(folder, arguments);
     toolchains::run(&mut cargo("fmt --check"))?;
     toolchains::run(&mut cargo("clippy -- --deny warnings"))?;
     let doctests = toolchains::run(&mut cargo("test --doc -- --list"))?;
@@ -60,4 +38,37 @@ pub fn run(folder: &Path, subjects: &[Subject], questions: &Path) -> Result<Stri
     toolchains::run(cargo(precise).current_dir(root()))?;
     // Without this, serde_json misreads the last digit of some floats before our code sees them.
     toolchains::run(cargo("run --features serde_json/float_roundtrip --").arg(questions))
+}
+
+/// Writes a library with a module for each subject, and the runner as its binary.
+pub fn write_crate<'a>(
+    folder: &Path,
+    subjects: impl IntoIterator<Item = &'a Subject>,
+    dependencies: &str,
+    options: impl Fn(&Subject) -> Options,
+) -> Result<()> {
+    let sources = folder.join("src");
+    let (mut modules, mut table) = (Vec::new(), String::new());
+    for subject in subjects {
+        subject.write(&options(subject), &sources)?;
+        modules.push(format!("pub mod {};\n", subject.name));
+        let model = options(subject).lower(&subject.schema)?;
+        let definitions = model.items().filter(|item| item.schema_name.is_some());
+        let names: Vec<_> = definitions.map(|item| item.name.as_str()).collect();
+        table += &format!("{} {{ {} }}\n", subject.name, names.join(" "));
+    }
+    modules.sort();
+    fs::write(folder.join("Cargo.toml"), [MANIFEST, dependencies].concat())?;
+    fs::copy(root().join("Cargo.lock"), folder.join("Cargo.lock"))?;
+    fs::write(sources.join("lib.rs"), modules.concat())?;
+    fs::write(sources.join("main.rs"), include_str!("runners/runner.rs"))?;
+    Ok(fs::write(sources.join("table.rs"), format!("table! {{\n{table}}}\n"))?)
+}
+
+pub fn cargo(folder: &Path, arguments: &str) -> Command {
+    let mut command = Command::new(env!("CARGO"));
+    command.args(arguments.split(' ')).current_dir(folder);
+    let builds = target().join("conformance-rust");
+    command.env("CARGO_TARGET_DIR", &builds).env("CARGO_BUILD_BUILD_DIR", builds);
+    command
 }

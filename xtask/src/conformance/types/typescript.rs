@@ -4,37 +4,73 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use mcplumb_codegen::Language;
 
 use super::Subject;
-use crate::toolchains::{node_modules, run as run_tool};
+use super::judge::ensure_same;
+use crate::toolchains::{node_modules, oldest_node_modules, run as run_tool};
 
 pub const TSC_FLAGS: &str = "--strict --exactOptionalPropertyTypes --noUncheckedIndexedAccess \
     --skipLibCheck --module nodenext --target es2022";
 
 pub fn run(folder: &Path, subjects: &[Subject], questions: &Path) -> Result<String> {
     let modules = node_modules()?;
-    subjects.iter().try_for_each(|subject| subject.write(Language::TypeScript, folder))?;
+    subjects
+        .iter()
+        .try_for_each(|subject| subject.write(&subject.options(Language::TypeScript), folder))?;
     let sources = subjects.iter().map(|subject| format!("{}/schemas.ts", subject.name));
     fs::write(folder.join("usage.ts"), include_str!("runners/usage.ts"))?;
     fs::write(folder.join("package.json"), r#"{"type": "module"}"#)?;
     fs::write(folder.join("runner.mjs"), include_str!("runners/runner.mjs"))?;
     fs::create_dir(folder.join("node_modules"))?;
-    run_tool(
-        Command::new("ln").arg("-s").arg(modules.join("zod")).arg(folder.join("node_modules")),
-    )?;
-
     let tool = |name: &str| {
         let mut command = Command::new(modules.join(".bin").join(name));
         command.current_dir(folder);
         command
     };
-    run_tool(
-        tool("tsc").args(TSC_FLAGS.split(' ')).args(["--declaration", "usage.ts"]).args(sources),
-    )?;
-    let generated = "*/{index,runtime,schemas}.ts";
+    let node = |script: &str| {
+        run_tool(Command::new("node").arg(script).arg(questions).current_dir(folder))
+    };
+    let generated = "*/!(*.d).ts";
     run_tool(tool("prettier").args(["--check", generated, "runner.mjs", "usage.ts"]))?;
-    run_tool(Command::new("node").arg("usage.js").current_dir(folder))?;
-    run_tool(Command::new("node").arg("runner.mjs").arg(questions).current_dir(folder))
+    let mut answers = Vec::new();
+    for packages in [oldest_node_modules()?, node_modules()?] {
+        let link = folder.join("node_modules/zod");
+        run_tool(Command::new("ln").arg("-sfn").arg(packages.join("zod")).arg(link))?;
+        let mut tsc = tool("tsc");
+        run_tool(
+            tsc.args(TSC_FLAGS.split(' '))
+                .args(["--declaration", "usage.ts"])
+                .args(sources.clone()),
+        )?;
+        node("usage.js")?;
+        answers.push(node("runner.mjs")?);
+    }
+    ensure_same("zod", &answers[0], &answers[1])?;
+    check_bundles(folder)?;
+    Ok(answers.swap_remove(1))
+}
+
+/// A bundle has none of zod's translations, and only the schemas that the program uses.
+fn check_bundles(folder: &Path) -> Result<()> {
+    let bundle = |exports: &str| {
+        fs::write(folder.join("entry.js"), format!("export {exports} from './draft/schemas.js';"))?;
+        let mut esbuild = Command::new(oldest_node_modules()?.join(".bin/esbuild"));
+        run_tool(
+            esbuild.args(["entry.js", "--bundle", "--minify", "--format=esm"]).current_dir(folder),
+        )
+    };
+    let (all, one) = (bundle("*")?, bundle("{ TextContentSchema }")?);
+    ensure!(!all.contains("Eingabe"), "a bundle holds zod's locales");
+    ensure!(
+        all.contains("inputSchema") && !one.contains("inputSchema"),
+        "unused schemas stay in a bundle"
+    );
+    println!(
+        "TypeScript bundles: {} KB for all schemas, {} KB for one",
+        all.len() / 1000,
+        one.len() / 1000
+    );
+    Ok(())
 }

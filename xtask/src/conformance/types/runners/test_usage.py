@@ -2,6 +2,7 @@
 
 import doctest
 import unittest
+from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -20,6 +21,35 @@ class Usage(unittest.TestCase):
             draft.CompleteResultCompletion(values=["a"] * 101)
         with self.assertRaises(ValidationError):
             draft.Annotations().priority = 2
+
+    def test_a_misspelt_name_is_refused(self) -> None:
+        with self.assertRaisesRegex(TypeError, "did you mean 'read_only_hint'"):
+            draft.ToolAnnotations(readonly_hint=True)  # type: ignore[call-arg]
+        with self.assertRaisesRegex(AttributeError, "did you mean 'title'"):
+            draft.ToolAnnotations().titel = ""  # type: ignore[attr-defined]
+
+    def test_attribute_names_in_a_nested_dict_do_not_reach_the_wire(self) -> None:
+        hints: Any = {"read_only_hint": True}
+        schema: Any = {"type": "object", "min_items": 1}
+        tool = draft.Tool(name="a", input_schema=schema, annotations=hints)
+        wire = {"name": "a", "inputSchema": schema}
+        self.assertEqual(tool.model_dump()["annotations"], {"readOnlyHint": True})
+        tool.annotations = hints
+        self.assertEqual(tool.model_dump().pop("annotations"), {"readOnlyHint": True})
+        self.assertEqual(tool.model_dump(exclude={"annotations"}), wire)
+        image: Any = {"type": "image", "data": "", "mime_type": "image/png"}
+        message = draft.PromptMessage(role="user", content=image)
+        self.assertEqual(message.model_dump()["content"]["mimeType"], "image/png")
+
+    def test_undeclared_keys_are_added_on_purpose(self) -> None:
+        text = draft.TextContent(text="").with_extra({"rank": 1})
+        self.assertEqual(text.model_dump(), {"type": "text", "text": "", "rank": 1})
+
+    def test_an_absent_value_is_false(self) -> None:
+        result = draft.CallToolResult(content=[])
+        self.assertIs(result.structured_content, draft.ABSENT)
+        self.assertFalse(result.structured_content)
+        self.assertEqual(result.model_dump(), {"resultType": "complete", "content": []})
 
     def test_bounds_reach_the_json_schema_under_their_own_names(self) -> None:
         priority = draft.Annotations.model_json_schema()["properties"]["priority"]

@@ -22,6 +22,8 @@ func TestEncoding(t *testing.T) {
 		`{"priority":0}`:               mcp.Annotations{Priority: &mcp.Number{}},
 
 		`{"code":7,"data":null,"message":""}`: mcp.Error{Code: mcp.Int(7), Data: mcp.Null{}},
+
+		`{"content":[],"resultType":"complete"}`: mcp.CallToolResult{},
 	} {
 		if got, err := json.Marshal(value); string(got) != want {
 			t.Errorf("got %s (%v), want %s", got, err, want)
@@ -36,7 +38,7 @@ func TestEncodingChecksTheSchema(t *testing.T) {
 		"/audience/0: expected":          mcp.Annotations{Audience: []mcp.Role{"robot"}},
 		"/type: declared, so it cannot":  mcp.TextContent{Extra: map[string]any{"type": 1}},
 		"no member of the union is set":  mcp.ContentBlock{},
-		"more than one member of the un": mcp.RequestId{String: new(string), Integer: &mcp.Integer{}},
+		"more than one member of the un": mcp.ContentBlock{TextContent: &mcp.TextContent{}, ImageContent: &mcp.ImageContent{}},
 	} {
 		var fault *mcp.ValidationError
 		if _, err := json.Marshal(value); !errors.As(err, &fault) || !strings.HasPrefix(fault.Error(), want) {
@@ -46,12 +48,26 @@ func TestEncodingChecksTheSchema(t *testing.T) {
 }
 
 func TestDecodingReplacesTheWholeValue(t *testing.T) {
-	id := mcp.RequestId{String: mcp.Ptr("old")}
-	if err := json.Unmarshal([]byte("50.0"), &id); err != nil || id.String != nil {
-		t.Fatalf("got %+v (%v)", id, err)
+	id := mcp.RequestIdFromString("old")
+	if err := json.Unmarshal([]byte("50.0"), &id); err != nil {
+		t.Fatal(err)
 	}
-	if value, exact := id.Integer.Int64(); value != 50 || !exact {
+	if _, isString := id.AsString(); isString {
+		t.Error("the old member is still there")
+	}
+	integer, _ := id.AsInteger()
+	if value, exact := integer.Int64(); value != 50 || !exact {
 		t.Errorf("50.0 is %d (%v)", value, exact)
+	}
+}
+
+func TestAnIDKeysAMap(t *testing.T) {
+	pending := map[mcp.RequestId]string{mcp.RequestIdFromInteger(mcp.Int(7)): "7", mcp.RequestIdFromString("7"): `"7"`}
+	for _, text := range []string{"7", `"7"`} {
+		var id mcp.RequestId
+		if err := json.Unmarshal([]byte(text), &id); err != nil || pending[id] != text {
+			t.Errorf("%s finds %q (%v)", text, pending[id], err)
+		}
 	}
 }
 
@@ -61,7 +77,8 @@ func TestIntegersOfAnySizeSurvive(t *testing.T) {
 	if err := json.Unmarshal([]byte(huge), &id); err != nil {
 		t.Fatal(err)
 	}
-	if _, exact := id.Integer.Int64(); exact {
+	integer, _ := id.AsInteger()
+	if _, exact := integer.Int64(); exact {
 		t.Error("an int64 cannot hold it")
 	}
 	if got, err := json.Marshal(id); string(got) != huge {
