@@ -5,6 +5,7 @@ mod configuration;
 mod fixes;
 mod inputs;
 mod reports;
+mod snapshots;
 
 use std::fs;
 use std::path::PathBuf;

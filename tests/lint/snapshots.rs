@@ -1,0 +1,58 @@
+//! Pins the rendered findings of every rule. `MCPLUMB_UPDATE=1` accepts the new output.
+
+use std::path::Path;
+use std::{env, fs};
+
+use mcplumb_lint::RULES;
+use serde_json::json;
+
+use crate::{Project, leaking};
+
+/// Rules that `mcplumb lint` does not raise from a file alone. Other tests show their output.
+const PINNED_ELSEWHERE: [&str; 7] = [
+    "title-not-matched",
+    "unknown-reference-accepted",
+    "failed-request",
+    "endless-listing",
+    "incomplete-probe",
+    "rejected-by-target",
+    "unmet-expectation",
+];
+
+/// An input for a rule that is too long or too sensitive for its documentation.
+fn input_without_example(rule: &str) -> String {
+    match rule {
+        "too-many-completion-values" => {
+            let values: Vec<_> = (0..101).map(|n| format!("v{n}")).collect();
+            json!({"completion": {"values": values}}).to_string()
+        }
+        "leaked-credential" => leaking().0.replace("45", "\"45\""),
+        "limit-exceeded" => {
+            let nested = "[".repeat(300) + &"]".repeat(300);
+            format!(r#"{{"jsonrpc":"2.0","id":1,"result":{{"deep":{nested}}}}}"#)
+        }
+        _ => panic!("`{rule}` needs an example"),
+    }
+}
+
+#[test]
+fn every_rule_renders_as_its_snapshot() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/lint/snapshots");
+    let mut stale = Vec::new();
+    for rule in RULES.iter().filter(|rule| !PINNED_ELSEWHERE.contains(&rule.name)) {
+        let input = match &rule.example {
+            Some(example) => [example.setup, &[example.bad, ""]].concat().join("\n"),
+            None => input_without_example(rule.name),
+        };
+        let output = Project::with(&[("session.jsonl", &input)]).lint("session.jsonl").stdout;
+        assert!(output.contains(&format!("[{}]", rule.name)), "{}: {output}", rule.name);
+
+        let path = folder.join(format!("{}.txt", rule.name));
+        if env::var_os("MCPLUMB_UPDATE").is_some() {
+            fs::write(&path, &output).unwrap();
+        } else if !fs::read_to_string(&path).unwrap_or_default().lines().eq(output.lines()) {
+            stale.push(format!("{}:\n{output}", path.display()));
+        }
+    }
+    assert!(stale.is_empty(), "{}\nSet MCPLUMB_UPDATE=1 to accept this output.", stale.join("\n"));
+}
