@@ -46,6 +46,8 @@ pub enum Error {
     BadPackage(String),
     #[error("typify cannot write plain types for this schema: {0}")]
     Typify(String),
+    #[error("{schema}#{pointer}: generated code cannot enforce this constraint yet")]
+    Unenforced { schema: String, pointer: String },
 }
 
 fn hint(closest: &Option<String>) -> String {
@@ -71,6 +73,10 @@ impl Options {
 
     /// The types of `schema`, under the names that they have in the language.
     pub fn lower(&self, schema: &Schema) -> Result<lower::Model, Error> {
+        if let Some(node) = schema.first_advanced_node() {
+            let (schema, pointer) = (schema.label().to_owned(), node.pointer.clone());
+            return Err(Error::Unenforced { schema, pointer });
+        }
         let reserved = match self.language {
             Language::Rust if self.plain => &[rust::RESERVED, rust::plain::RESERVED].concat(),
             Language::Rust => rust::RESERVED,

@@ -2,13 +2,12 @@
 
 use std::fmt::Display;
 
-use mcplumb_schema::Number;
 use serde_json::Value;
 
 use crate::describe::list;
 use crate::pairs::{Edit, PairId, Pairs};
 use crate::search::Step;
-use crate::types::{Age, Array, Field, Form, NEW, OLD, Object, Ty};
+use crate::types::{Age, Array, Field, Form, NEW, Number, OLD, Object, Ty};
 use crate::{Kind, Place, scalars};
 
 impl<'s> Edit<'s> {

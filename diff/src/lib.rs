@@ -43,12 +43,23 @@ use crate::types::{NEW, OLD, Types};
 
 /// A schema that says nothing of what goes on the wire, so that nothing could be compared.
 #[derive(Debug, thiserror::Error)]
-#[error("{0} has no methods: an MCP schema lists them in unions such as `ClientRequest`")]
+#[error("{0}")]
 pub struct NoMethods(String);
 
 impl NoMethods {
     pub fn check(schema: &Schema) -> Result<(), Self> {
-        if schema.methods().is_empty() { Err(Self(schema.label().to_owned())) } else { Ok(()) }
+        let label = schema.label();
+        if let Some(node) = schema.first_advanced_node() {
+            return Err(Self(format!(
+                "{label}#{}: this constraint cannot be compared yet",
+                node.pointer
+            )));
+        }
+        if schema.methods().is_empty() {
+            let hint = "an MCP schema lists them in unions such as `ClientRequest`";
+            return Err(Self(format!("{label} has no methods: {hint}")));
+        }
+        Ok(())
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::ops::Index;
 use std::rc::Rc;
 
-use mcplumb_schema::{DefId, Node, Number, Schema, Shape};
+use mcplumb_schema::{DefId, Node, Schema, Shape};
 use serde_json::Value;
 
 /// Indexes every `[T; 2]` that holds something of each schema. `1 - age` is the other one.
@@ -45,6 +45,21 @@ pub(crate) enum Form<'s> {
     Object(Rc<Object<'s>>),
     Union(Vec<Ty>),
     Ref(Ty),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Number {
+    pub integer: bool,
+    pub minimum: Option<f64>,
+    pub maximum: Option<f64>,
+}
+
+impl Number {
+    pub fn allows(&self, value: f64) -> bool {
+        (!self.integer || value.fract() == 0.0)
+            && self.minimum.is_none_or(|minimum| value >= minimum)
+            && self.maximum.is_none_or(|maximum| value <= maximum)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -136,12 +151,16 @@ impl<'s> Types<'s> {
 
     fn form(&mut self, age: Age, ty: Ty, node: &'s Node) -> Form<'s> {
         match &node.shape {
-            Shape::Any => Form::Any,
+            Shape::Any | Shape::OneOf(_) | Shape::Refined(_) => Form::Any,
             Shape::Never => Form::Union(Vec::new()),
             Shape::Null => Form::Null,
             Shape::Boolean => Form::Boolean,
-            Shape::Number(number) => Form::Number(*number),
-            Shape::String { format } => Form::String { format: format.as_deref() },
+            Shape::Number(number) => Form::Number(Number {
+                integer: number.integer,
+                minimum: number.minimum.as_ref().map(|it| it.value.to_f64()),
+                maximum: number.maximum.as_ref().map(|it| it.value.to_f64()),
+            }),
+            Shape::String(text) => Form::String { format: text.format.as_deref() },
             Shape::Literals(values) => Form::Literals(values),
             Shape::Array(array) => Form::Array(Array {
                 items: self.stated(age, (ty, ["[]", ""]), &array.items),

@@ -3,12 +3,17 @@
 //! One walk both validates and explains: in a union it picks the member that the author meant,
 //! so each fault gives one mismatch, on its own token.
 
+mod constraints;
+
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use mcplumb_scan::json::{Json, Kind};
-use mcplumb_schema::{DefId, Node, Object, Property, Schema, Shape};
+use mcplumb_schema::{Decimal, DefId, Node, Number, Object, Property, Schema, Shape, canonical};
 use serde_json::Value;
 
+pub(crate) use self::constraints::Constraint;
+use self::constraints::canonical_text;
 use crate::fault::MAX_FAULTS;
 
 pub(crate) struct Mismatch<'a> {
@@ -21,12 +26,15 @@ pub(crate) struct Mismatch<'a> {
 pub(crate) enum Problem<'a> {
     WrongType(&'a Node),
     NotAmong(Vec<&'a Value>),
-    OutOfRange(&'a mcplumb_schema::Number),
+    OutOfRange(&'a Number),
     TooManyItems(usize),
     /// `at` is the object.
     Missing(&'a Property),
     /// `at` is the key.
     NotAllowedIn(&'a Object),
+    Violates(Constraint<'a>),
+    /// The value may or may not be valid, for this reason.
+    Unchecked(&'a str),
 }
 
 #[derive(Clone, Copy)]
@@ -51,6 +59,8 @@ pub(crate) struct Walk<'a> {
     pub roles: Vec<(Role<'a>, Json<'a>)>,
     /// The members that passed only because their object is open.
     pub undeclared: Vec<Range<usize>>,
+    /// Whether a node, by its address, allows the value at an offset. Nested conditions ask again.
+    answers: BTreeMap<(usize, usize), Option<bool>>,
 }
 
 impl<'a> Walk<'a> {
@@ -60,6 +70,7 @@ impl<'a> Walk<'a> {
             mismatches: Vec::new(),
             roles: Vec::with_capacity(16),
             undeclared: Vec::new(),
+            answers: BTreeMap::new(),
         }
     }
 
@@ -88,6 +99,15 @@ impl<'a> Walk<'a> {
         }
     }
 
+    /// Whether what was walked since there were `count` mismatches is valid. `None` if unknown.
+    fn verdict_since(&self, count: usize) -> Option<bool> {
+        let is_unchecked = |it: &Mismatch| matches!(it.problem, Problem::Unchecked(_));
+        match &self.mismatches[count..] {
+            [] => Some(true),
+            found => (!found.iter().all(is_unchecked)).then_some(false),
+        }
+    }
+
     /// Most values are plain strings, which need no call.
     #[inline]
     fn value(&mut self, node: &'a Node, value: Json<'a>) {
@@ -102,29 +122,46 @@ impl<'a> Walk<'a> {
             (Shape::Ref(id), _) => self.definition(*id, value),
             (Shape::Union(members), _) => self.union(node, members, value),
             (Shape::Object(object), Kind::Object) => self.object(object, value),
-            (Shape::String { format }, Kind::String) => {
-                self.roles.extend(format.as_deref().map(|format| (Role::Format(format), value)));
+            (Shape::OneOf(members), _) => self.one_of(node, members, value),
+            (Shape::Refined(refined), _) => self.refined(refined, value),
+            (Shape::String(text), Kind::String) => {
+                self.roles.extend(text.format.as_deref().map(|it| (Role::Format(it), value)));
+                if !text.is_unconstrained() {
+                    self.text(text, value);
+                }
             }
             (Shape::Literals(allowed), _) if is_among(value, allowed) => {}
             (Shape::Literals(allowed), _) => {
                 self.mismatch(value, Problem::NotAmong(allowed.iter().collect()));
             }
-            (Shape::Number(range), Kind::Number) => match value.as_f64() {
-                Some(number) if range.integer && number.fract().abs() > 0.0 => {
-                    self.mismatch(value, Problem::WrongType(node));
-                }
-                Some(number) if number.is_finite() && !range.allows(number) => {
-                    self.mismatch(value, Problem::OutOfRange(range));
-                }
-                _ => {}
-            },
+            (Shape::Number(range), Kind::Number) => self.number(node, range, value),
             (Shape::Array(array), Kind::Array) => {
                 if let Some(most) = array.max_items.filter(|most| value.len() > *most) {
                     self.mismatch(value, Problem::TooManyItems(most));
                 }
-                self.items(&array.items, value);
+                if array.is_simple() {
+                    self.items(&array.items, value);
+                } else {
+                    self.constrained_array(array, value);
+                }
             }
             _ => self.mismatch(value, Problem::WrongType(node)),
+        }
+    }
+
+    fn number(&mut self, node: &'a Node, range: &'a Number, value: Json<'a>) {
+        let is_plain_integer = || !value.raw().contains(['.', 'e', 'E']);
+        if range.is_unconstrained() && (!range.integer || is_plain_integer()) {
+            return;
+        }
+        match Decimal::parse(value.raw()) {
+            Some(number) if range.integer && !number.is_integer() => {
+                self.mismatch(value, Problem::WrongType(node));
+            }
+            Some(number) if !range.allows(&number) => {
+                self.mismatch(value, Problem::OutOfRange(range))
+            }
+            _ => {}
         }
     }
 
@@ -156,6 +193,8 @@ impl<'a> Walk<'a> {
                     present |= bit(index);
                     self.field(Field { object, key, property: &declared.properties[index] }, value);
                 }
+                None if !declared.patterns.is_empty() && self.by_patterns(declared, key, value) => {
+                }
                 None => match declared.additional.shape {
                     Shape::Any => self.undeclared_member(declared, object, key, value),
                     Shape::Never => self.mismatch(key, Problem::NotAllowedIn(declared)),
@@ -170,6 +209,9 @@ impl<'a> Walk<'a> {
             {
                 self.mismatch(object, Problem::Missing(property));
             }
+        }
+        if !declared.is_simple() {
+            self.keys(declared, object);
         }
     }
 
@@ -215,7 +257,10 @@ impl<'a> Walk<'a> {
             if self.mismatches.len() == before.0 {
                 return;
             }
-            let distance = self.mismatches.len() - before.0 + self.undeclared.len() - before.2;
+            let distance = match self.verdict_since(before.0) {
+                None => 0,
+                _ => self.mismatches.len() - before.0 + self.undeclared.len() - before.2,
+            };
             best = best.filter(|(least, _)| *least <= distance).or(Some((distance, member)));
             self.mismatches.truncate(before.0);
             self.roles.truncate(before.1);
@@ -223,13 +268,13 @@ impl<'a> Walk<'a> {
         }
         match best {
             Some((_, member)) => self.value(member, value),
-            None => self.unknown_tag(union, value),
+            None => self.unknown_tag(union, members, value),
         }
     }
 
     #[cold]
-    fn unknown_tag(&mut self, union: &'a Node, value: Json<'a>) {
-        let members = self.schema.members(union).into_iter();
+    fn unknown_tag(&mut self, union: &'a Node, members: &'a [Node], value: Json<'a>) {
+        let members = members.iter().flat_map(|member| self.schema.members(member));
         let tags: Vec<_> = members.filter_map(|it| wrong_tag(self.schema, it, value)).collect();
         let Some(&(at, _)) = tags.first() else {
             return self.mismatch(value, Problem::WrongType(union));
@@ -245,7 +290,7 @@ impl<'a> Walk<'a> {
 }
 
 fn is_any_string(node: &Node) -> bool {
-    matches!(node.shape, Shape::String { format: None })
+    matches!(&node.shape, Shape::String(text) if text.format.is_none() && text.is_unconstrained())
 }
 
 /// The member that takes values of `kind`, unless there is none or a choice.
@@ -260,11 +305,16 @@ fn takes_kind(schema: &Schema, node: &Node, kind: Kind) -> bool {
         | (Shape::Null, Kind::Null)
         | (Shape::Boolean, Kind::Bool)
         | (Shape::Number(_), Kind::Number)
-        | (Shape::String { .. }, Kind::String)
+        | (Shape::String(_), Kind::String)
         | (Shape::Array(_), Kind::Array)
         | (Shape::Object(_), Kind::Object) => true,
-        (Shape::Literals(_), _) => !matches!(kind, Kind::Array | Kind::Object),
-        (Shape::Union(members), _) => members.iter().any(|it| takes_kind(schema, it, kind)),
+        (Shape::Literals(values), Kind::Array) => values.iter().any(Value::is_array),
+        (Shape::Literals(values), Kind::Object) => values.iter().any(Value::is_object),
+        (Shape::Literals(_), _) => true,
+        (Shape::Union(members) | Shape::OneOf(members), _) => {
+            members.iter().any(|it| takes_kind(schema, it, kind))
+        }
+        (Shape::Refined(refined), _) => takes_kind(schema, &refined.base, kind),
         _ => false,
     }
 }
@@ -287,9 +337,15 @@ fn wrong_tag<'a>(
 fn is_among(value: Json<'_>, allowed: &[Value]) -> bool {
     allowed.iter().any(|literal| match literal {
         Value::String(text) => value.is_str(text),
-        Value::Number(number) => value.as_f64() == number.as_f64(),
+        Value::Number(number) => {
+            value.kind() == Kind::Number && Decimal::parse(value.raw()) == Some(number.into())
+        }
         Value::Bool(flag) => value.as_bool() == Some(*flag),
-        _ => value.kind() == Kind::Null,
+        Value::Null => value.kind() == Kind::Null,
+        _ => {
+            matches!(value.kind(), Kind::Array | Kind::Object)
+                && canonical_text(value) == canonical(literal)
+        }
     })
 }
 

@@ -29,8 +29,8 @@ impl Error {
 /// A fault in a document whose name is not at hand.
 #[derive(Debug)]
 pub(crate) struct Fault {
-    pointer: String,
-    cause: String,
+    pub pointer: String,
+    pub cause: String,
 }
 
 impl Fault {

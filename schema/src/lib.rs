@@ -7,15 +7,17 @@
 //! # Ok::<(), mcplumb_schema::Error>(())
 //! ```
 
+mod accepts;
 pub(crate) mod amend;
 pub(crate) mod embedded;
 pub(crate) mod error;
 pub mod git;
-mod intersect;
 pub(crate) mod load;
 pub(crate) mod methods;
 mod model;
 mod names;
+mod number;
+mod pattern;
 #[cfg(prebuilt)]
 mod prebuilt;
 mod print;
@@ -25,10 +27,16 @@ pub(crate) mod read;
 mod revision;
 mod source;
 
+pub use accepts::{all, canonical, count_within, is_within, same_value};
 pub use error::Error;
 pub use methods::{Method, MethodKind, Side};
-pub use model::{Array, DefId, Definition, Node, Number, Object, Property, Schema, Shape};
+pub use model::{
+    Array, Condition, Contains, DefId, Definition, Node, Object, PatternProperty, Property,
+    Refined, Schema, Shape, Text, Unsupported,
+};
 pub use names::{code, meta, method};
+pub use number::{Bound, Decimal, Number};
+pub use pattern::Pattern;
 pub use profile::{CodeStatus, ErrorProfile, HttpProfile, MetaProfile, Profile};
 pub use proposal::Proposal;
 pub use revision::Revision;

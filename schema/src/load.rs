@@ -1,151 +1,173 @@
 //! Turns a JSON Schema document into the model.
 
-use std::borrow::Cow;
-use std::collections::BTreeMap;
+mod finish;
+mod intersect;
+mod keywords;
+mod references;
+mod typed;
+mod unsupported;
 
-use serde_json::{Map, Value};
+use std::cell::OnceCell;
+use std::collections::{HashMap, HashSet};
 
+use serde_json::Value;
+
+use self::keywords::Keywords;
 use crate::error::Fault;
-use crate::{
-    Array, DefId, Definition, Node, Number, Object, Property, Revision, Schema, Shape, closest,
-    methods, pointer_to,
-};
+use crate::{Condition, DefId, Definition, Node, Revision, Schema, Shape, methods, pointer_to};
 
-const CONSTRAINTS: [&str; 8] = [
-    "properties",
-    "required",
-    "additionalProperties",
-    "items",
-    "maxItems",
-    "minimum",
-    "maximum",
-    "format",
-];
-const COMBINATORS: [&str; 6] = ["type", "const", "enum", "anyOf", "allOf", "$ref"];
-const ANNOTATIONS: [&str; 8] = [
-    "description",
-    "default",
-    "title",
-    "$comment",
-    "examples",
-    "deprecated",
-    "readOnly",
-    "writeOnly",
-];
-const TYPES: [&str; 6] = ["object", "array", "string", "number", "boolean", "null"];
+const TABLES: [&str; 2] = ["$defs", "definitions"];
 
 /// Levels of nesting and inheritance. The official schemas use fewer than 12.
 const MAX_DEPTH: usize = 64;
-/// Steps of work; `allOf` over unions can multiply. The official schemas take under 5,000.
-const MAX_STEPS: usize = 1_000_000;
-
-type Keywords = Map<String, Value>;
-
-/// A schema has so few keywords that a search is quicker than a hash.
-fn get<'a>(keywords: &'a Keywords, key: &str) -> Option<&'a Value> {
-    keywords.iter().find(|(each, _)| *each == key).map(|(_, value)| value)
-}
+/// How many nodes merging and inlining may copy. The official schemas copy under 5,000.
+const MAX_COPIES: usize = 500_000;
 
 pub(crate) fn definitions_key(document: &Value) -> Result<&'static str, Fault> {
-    let key = ["$defs", "definitions"].into_iter().find(|key| document[key].is_object());
+    let key = TABLES.into_iter().find(|key| document[key].is_object());
     key.ok_or_else(|| Fault::new("", "this is no MCP schema: it has no `$defs` or `definitions`"))
 }
 
+/// Loads every definition of a document, and its root if that describes a value.
 pub(crate) fn schema(label: &str, document: &Value) -> Result<Schema, Fault> {
-    let key = definitions_key(document)?;
-    let mut stated: Vec<_> = document[key].as_object().into_iter().flatten().collect();
-    stated.sort_by_key(|(name, _)| *name);
-    let dialect = document["$schema"].as_str().unwrap_or_default();
-    let mut loader = Loader {
-        document,
-        table: format!("/{key}"),
-        built: vec![None; stated.len()],
-        stated,
-        parts: BTreeMap::new(),
-        ref_hides_siblings: dialect.contains("/draft-0"),
-        depth: 0,
-        steps: 0,
-    };
-    let mut heights = vec![None; loader.stated.len()];
-    for index in 0..heights.len() {
-        loader.build(DefId(index))?;
+    let mut loader = Loader::new(document, false);
+    let has_root = Keywords::of(document, "").is_some_and(|root| root.describes_a_value());
+    if !has_root {
+        definitions_key(document)?;
     }
-    let nodes = loader.built.into_iter().flatten().zip(loader.stated).enumerate();
-    let definitions: Vec<_> = nodes
-        .map(|(index, (node, (name, _)))| Definition { id: DefId(index), name: name.clone(), node })
-        .collect();
-    for definition in &definitions {
-        distance_to_shape(&definitions, &definition.node, 0, &mut heights)?;
+    for key in TABLES {
+        for (name, stated) in document[key].as_object().into_iter().flatten() {
+            loader.define(name, &pointer_to(&format!("/{key}"), name), stated);
+        }
     }
-    let (label, revision) = (label.to_owned(), Revision::DRAFT);
-    let mut schema = Schema { label, revision, definitions, methods: Vec::new() };
+    let name = document["title"].as_str().unwrap_or("Root");
+    let root = has_root.then(|| loader.define(name, "", document));
+    let mut schema = loader.into_schema(label, root)?;
     schema.revision = Revision::of(&schema);
     schema.methods = methods::derive(&schema);
     Ok(schema)
 }
 
-/// Refuses references and unions that lead back to themselves, which describe no value.
-fn distance_to_shape(
-    definitions: &[Definition],
-    node: &Node,
-    depth: usize,
-    known: &mut [Option<usize>],
-) -> Result<usize, Fault> {
-    let distance = match &node.shape {
-        _ if depth > MAX_DEPTH => depth,
-        Shape::Ref(DefId(index)) => match known[*index] {
-            Some(distance) => distance + 1,
-            None => {
-                let target = &definitions[*index].node;
-                let distance = distance_to_shape(definitions, target, depth + 1, known)?;
-                known[*index] = Some(distance);
-                distance + 1
-            }
-        },
-        Shape::Union(members) => members.iter().try_fold(0, |longest: usize, member| {
-            Ok(longest.max(distance_to_shape(definitions, member, depth + 1, known)? + 1))
-        })?,
-        _ => 0,
-    };
-    if distance > MAX_DEPTH { Err(too_deep(&node.pointer)) } else { Ok(distance) }
+impl Schema {
+    /// Loads a schema that describes one value, such as a tool's `inputSchema`.
+    ///
+    /// The document becomes the definition `name`, which is also [`Self::root`], and only the
+    /// definitions that it uses are loaded. Servers publish schemas with mistakes in them, so a
+    /// malformed part is listed by [`Self::unsupported`] instead of failing the whole.
+    pub fn standalone(label: &str, name: &str, document: &Value) -> Result<Self, crate::Error> {
+        let mut loader = Loader::new(document, true);
+        let root = loader.define(name, "", document);
+        loader.into_schema(label, Some(root)).map_err(|fault| fault.in_schema(label))
+    }
 }
 
 fn too_deep(pointer: &str) -> Fault {
     Fault::new(pointer, format!("references form a cycle, or nest over {MAX_DEPTH} deep"))
 }
 
-pub(crate) struct Loader<'a> {
-    document: &'a Value,
-    table: String,
-    stated: Vec<(&'a String, &'a Value)>,
-    built: Vec<Option<Node>>,
-    /// What references to anything but a definition have led to, by pointer.
-    parts: BTreeMap<String, Node>,
-    /// Up to draft-07, keywords beside `$ref` have no effect.
-    ref_hides_siblings: bool,
-    depth: usize,
-    steps: usize,
+/// A definition that is being loaded.
+struct Entry<'a> {
+    name: String,
+    pointer: String,
+    stated: &'a Value,
+    node: Option<Node>,
 }
 
-impl Loader<'_> {
-    pub(crate) fn build(&mut self, DefId(index): DefId) -> Result<&Node, Fault> {
-        let node = match self.built[index].take() {
-            Some(node) => node,
-            None => {
-                let (name, stated) = self.stated[index];
-                self.node(stated, pointer_to(&self.table, name))?
-            }
-        };
-        Ok(self.built[index].insert(node))
+struct Loader<'a> {
+    document: &'a Value,
+    /// Whether a malformed part becomes unsupported instead of an error.
+    tolerant: bool,
+    entries: Vec<Entry<'a>>,
+    by_pointer: HashMap<String, DefId>,
+    names: HashSet<String>,
+    /// The definitions that are being built or merged. Entering one again would never end.
+    entered: Vec<DefId>,
+    /// The inlined targets of references, by pointer. One that is being loaded has no node yet.
+    parts: HashMap<String, Option<Node>>,
+    /// The pointer of each `$id` and anchor, by its absolute URI.
+    identifiers: OnceCell<HashMap<String, String>>,
+    /// Whether the current part is in draft-07 or an earlier dialect.
+    legacy: bool,
+    depth: usize,
+    copies: usize,
+}
+
+impl<'a> Loader<'a> {
+    fn new(document: &'a Value, tolerant: bool) -> Self {
+        Self {
+            document,
+            tolerant,
+            entries: Vec::new(),
+            by_pointer: HashMap::new(),
+            names: HashSet::new(),
+            entered: Vec::new(),
+            parts: HashMap::new(),
+            identifiers: OnceCell::new(),
+            legacy: false,
+            depth: 0,
+            copies: 0,
+        }
     }
 
-    /// Runs `step` one level down, within the limits.
-    pub(crate) fn deeper<T>(
+    /// Makes the part at `pointer` a definition. A name that is taken gets a number.
+    fn define(&mut self, name: &str, pointer: &str, stated: &'a Value) -> DefId {
+        let (mut unique, mut number) = (name.to_owned(), 1);
+        while !self.names.insert(unique.clone()) {
+            number += 1;
+            unique = format!("{name}{number}");
+        }
+        let id = DefId(self.entries.len());
+        self.by_pointer.insert(pointer.to_owned(), id);
+        self.entries.push(Entry { name: unique, pointer: pointer.to_owned(), stated, node: None });
+        id
+    }
+
+    fn into_schema(mut self, label: &str, root: Option<DefId>) -> Result<Schema, Fault> {
+        // Building one definition may add others.
+        let mut next = 0;
+        while next < self.entries.len() {
+            self.build(DefId(next))?;
+            next += 1;
+        }
+        let definitions = self.entries.into_iter().enumerate().map(|(index, entry)| Definition {
+            id: DefId(index),
+            name: entry.name,
+            node: entry.node.unwrap_or_default(),
+        });
+        finish::finish(Schema {
+            label: label.to_owned(),
+            revision: Revision::DRAFT,
+            definitions: definitions.collect(),
+            root,
+            methods: Vec::new(),
+        })
+    }
+
+    fn build(&mut self, id: DefId) -> Result<&Node, Fault> {
+        let node = match self.entries[id.0].node.take() {
+            Some(node) => node,
+            None => {
+                let Entry { stated, ref pointer, .. } = self.entries[id.0];
+                let pointer = pointer.clone();
+                self.inside(id, |it| it.distant_node(stated, pointer))?
+            }
+        };
+        Ok(self.entries[id.0].node.insert(node))
+    }
+
+    fn inside<T>(&mut self, id: DefId, step: impl FnOnce(&mut Self) -> T) -> T {
+        self.entered.push(id);
+        let result = step(self);
+        self.entered.pop();
+        result
+    }
+
+    /// Runs `step` one level down, within the limit.
+    fn deeper<T>(
         &mut self,
         pointer: &str,
         step: impl FnOnce(&mut Self) -> Result<T, Fault>,
     ) -> Result<T, Fault> {
-        self.spend(1, pointer)?;
         if self.depth == MAX_DEPTH {
             return Err(too_deep(pointer));
         }
@@ -155,198 +177,112 @@ impl Loader<'_> {
         result
     }
 
-    pub(crate) fn spend(&mut self, steps: usize, pointer: &str) -> Result<(), Fault> {
-        self.steps += steps;
-        if self.steps > MAX_STEPS {
-            return Err(Fault::new(pointer, format!("the schema expands past {MAX_STEPS} parts")));
-        }
-        Ok(())
+    /// Counts `nodes` as copied, unless that would exceed the limit.
+    fn may_copy(&mut self, nodes: usize) -> bool {
+        let fits = self.copies + nodes <= MAX_COPIES;
+        self.copies += if fits { nodes } else { 0 };
+        fits
     }
 
-    fn node(&mut self, stated: &Value, pointer: String) -> Result<Node, Fault> {
-        let keywords = match stated {
-            Value::Bool(true) => return Ok(Shape::Any.at(pointer)),
-            Value::Bool(false) => return Ok(Shape::Never.at(pointer)),
-            Value::Object(keywords) => keywords,
-            _ => return Err(Fault::new(&pointer, "a schema must be an object or a boolean")),
+    /// Loads a part from elsewhere in the document, in the dialect that applies there.
+    fn distant_node(&mut self, stated: &'a Value, pointer: String) -> Result<Node, Fault> {
+        let dialect = self.ancestors(&pointer).filter_map(|(_, it)| it.get("$schema")?.as_str());
+        let dialect = dialect.last().unwrap_or_default();
+        self.in_dialect(Some(dialect), |it| it.node(stated, pointer))
+    }
+
+    fn in_dialect<T>(&mut self, dialect: Option<&str>, step: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.legacy;
+        self.legacy = dialect.map_or(outer, |uri| uri.contains("/draft-0"));
+        let result = step(self);
+        self.legacy = outer;
+        result
+    }
+
+    fn node(&mut self, stated: &'a Value, pointer: String) -> Result<Node, Fault> {
+        let loaded = match (stated, Keywords::of(stated, &pointer)) {
+            (Value::Bool(true), _) => Ok(Node::default()),
+            (Value::Bool(false), _) => Ok(Shape::Never.at("")),
+            (_, Some(keywords)) => self.in_dialect(keywords.text("$schema"), |it| {
+                it.deeper(&pointer, |it| it.annotated(keywords))
+            }),
+            (_, None) => Err(Fault::new(&pointer, "a schema must be an object or a boolean")),
         };
-        let shape = self.deeper(&pointer, |it| it.shape(keywords, &pointer))?;
-        // An inlined part lends its annotations.
-        let part = get(keywords, "$ref").and_then(local_target).and_then(|it| self.parts.get(it));
-        let description = get(keywords, "description").and_then(Value::as_str).map(str::to_owned);
-        let description = description.or_else(|| part?.description.clone());
-        let default = get(keywords, "default").or_else(|| part?.default.as_ref()).cloned();
-        Ok(Node { shape, description, default, pointer })
+        match loaded {
+            Ok(node) => Ok(Node { pointer, ..node }),
+            Err(fault) if self.tolerant => Ok(self.malformed(stated, &pointer, fault).at(pointer)),
+            Err(fault) => Err(fault),
+        }
     }
 
-    /// Everything that the keywords demand at once.
-    fn shape(&mut self, keywords: &Keywords, at: &str) -> Result<Shape, Fault> {
-        let mut shape = Shape::Any;
-        if let Some(reference) = get(keywords, "$ref") {
-            shape = self.reference(reference, at)?;
-            if self.ref_hides_siblings {
-                return Ok(shape);
-            }
+    fn annotated(&mut self, keywords: Keywords<'a, '_>) -> Result<Node, Fault> {
+        // An inlined part lends its annotations.
+        let mut node = self.reference(keywords)?;
+        // Up to draft-07, keywords beside `$ref` have no effect.
+        if !(self.legacy && keywords.get("$ref").is_some()) {
+            node.shape = self.shape(node.shape, keywords)?;
         }
-        let known = [&COMBINATORS[..], &CONSTRAINTS, &ANNOTATIONS];
-        let is_known = |key: &str| known.iter().any(|keys| keys.contains(&key));
-        if let Some(key) = keywords.keys().find(|key| !is_known(key)) {
-            let cause =
-                format!("the keyword `{key}` is not supported{}", hint(key, known.concat()));
-            return Err(Fault::new(&pointer_to(at, key), cause));
+        node.description = keywords.text("description").map(str::to_owned).or(node.description);
+        node.default = keywords.get("default").cloned().or(node.default);
+        node.deprecated |= keywords.get("deprecated") == Some(&Value::Bool(true));
+        Ok(node)
+    }
+
+    /// The values of `shape` that meet all the keywords.
+    fn shape(&mut self, mut shape: Shape, keywords: Keywords<'a, '_>) -> Result<Shape, Fault> {
+        let at = keywords.at;
+        if !self.tolerant {
+            keywords.check_spelling()?;
         }
-        for base in self.list(keywords, "allOf", at)?.unwrap_or_default() {
+        for base in self.list(keywords, "allOf")?.unwrap_or_default() {
             shape = self.intersect(shape, base.shape, at)?;
         }
-        let typed = self.typed(keywords, at)?;
+        let typed = self.typed(keywords)?;
         shape = self.intersect(shape, typed, at)?;
-        if let Some(members) = self.list(keywords, "anyOf", at)? {
+        if let Some(members) = self.list(keywords, "anyOf")? {
             shape = self.intersect(shape, Shape::union(members), at)?;
         }
-        let constant = get(keywords, "const").map(|value| vec![value.clone()]);
-        let choices = read(keywords, "enum", at, "a list", |value| value.as_array().cloned())?;
+        if let Some(members) = self.list(keywords, "oneOf")? {
+            shape = self.intersect(shape, Shape::one_of(members), at)?;
+        }
+        let constant = keywords.get("const").map(|value| vec![value.clone()]);
+        let choices = keywords.read("enum", "a list", |value| value.as_array().cloned())?;
         for values in constant.into_iter().chain(choices) {
-            if values.iter().any(|value| value.is_object() || value.is_array()) {
-                return Err(Fault::new(at, "`const` and `enum` are supported for scalars only"));
-            }
-            shape = self.intersect(shape, Shape::Literals(values), at)?;
+            shape = self.intersect(shape, Shape::literals(values), at)?;
         }
-        Ok(shape)
-    }
-
-    /// A reference to a definition keeps its name. Any other part of the document is inlined.
-    fn reference(&mut self, reference: &Value, at: &str) -> Result<Shape, Fault> {
-        let dangling = || {
-            let name = local_target(reference).and_then(definition_name).unwrap_or_default();
-            let hint = hint(&name, self.stated.iter().map(|(name, _)| name.as_str()));
-            let cause = format!("{reference} refers to nothing in this file{hint}");
-            Fault::new(&pointer_to(at, "$ref"), cause)
-        };
-        let target = local_target(reference).ok_or_else(dangling)?;
-        if let Some(name) = definition_name(target)
-            && let Ok(index) = self.stated.binary_search_by(|(each, _)| each.as_str().cmp(&name))
+        let mut conditions = Vec::new();
+        match self.optional(keywords, "not")? {
+            Some(Node { shape: Shape::Any, .. }) => return Ok(Shape::Never),
+            Some(Node { shape: Shape::Never, .. }) | None => {}
+            Some(excluded) => conditions.push(Condition::Not(excluded)),
+        }
+        if keywords.get("then").or(keywords.get("else")).is_some()
+            && let Some(test) = self.optional(keywords, "if")?
         {
-            return Ok(Shape::Ref(DefId(index)));
+            let then = Box::new(self.child(keywords, "then")?);
+            let otherwise = Box::new(self.child(keywords, "else")?);
+            conditions.push(Condition::If { test: Box::new(test), then, otherwise });
         }
-        if !self.parts.contains_key(target) {
-            let stated = self.document.pointer(target).ok_or_else(dangling)?;
-            let part = self.node(stated, target.to_owned())?;
-            self.parts.insert(target.to_owned(), part);
+        for key in ["$dynamicRef", "$recursiveRef"] {
+            conditions.extend(self.unsupported(keywords, key, Shape::Never));
         }
-        let shape = self.parts[target].shape.clone();
-        self.spend(shape.size(), at)?;
-        Ok(shape)
+        Ok(shape.refined(conditions, at))
     }
 
-    fn list(
-        &mut self,
-        keywords: &Keywords,
-        key: &str,
-        at: &str,
-    ) -> Result<Option<Vec<Node>>, Fault> {
-        let Some(members) = read(keywords, key, at, "a list", Value::as_array)? else {
-            return Ok(None);
-        };
-        let members = members.iter().enumerate();
+    fn list(&mut self, keywords: Keywords<'a, '_>, key: &str) -> Result<Option<Vec<Node>>, Fault> {
+        let Some(members) = keywords.read(key, "a list", Value::as_array)? else { return Ok(None) };
+        let (at, members) = (keywords.at, members.iter().enumerate());
         let nodes = members.map(|(index, member)| self.node(member, format!("{at}/{key}/{index}")));
         nodes.collect::<Result<_, _>>().map(Some)
     }
 
+    fn optional(&mut self, keywords: Keywords<'a, '_>, key: &str) -> Result<Option<Node>, Fault> {
+        keywords.get(key).map(|stated| self.node(stated, pointer_to(keywords.at, key))).transpose()
+    }
+
     /// A missing keyword allows anything.
-    fn child(&mut self, keywords: &Keywords, key: &str, at: &str) -> Result<Node, Fault> {
-        self.node(get(keywords, key).unwrap_or(&Value::Bool(true)), pointer_to(at, key))
+    fn child(&mut self, keywords: Keywords<'a, '_>, key: &str) -> Result<Node, Fault> {
+        let node = self.optional(keywords, key)?;
+        Ok(node.unwrap_or_else(|| Shape::Any.at(pointer_to(keywords.at, key))))
     }
-
-    fn typed(&mut self, keywords: &Keywords, at: &str) -> Result<Shape, Fault> {
-        let names = match get(keywords, "type") {
-            Some(Value::String(name)) => return self.of_type(name, keywords, at),
-            Some(_) => read(keywords, "type", at, "a name or a list of names", strings)?,
-            // Without `type`, a constraint binds the values of its own type and lets others pass.
-            None => {
-                keywords.keys().any(|key| CONSTRAINTS.contains(&key.as_str())).then(|| TYPES.into())
-            }
-        };
-        let Some(names) = names else { return Ok(Shape::Any) };
-        let members = names.into_iter().map(|name| Ok(self.of_type(name, keywords, at)?.at(at)));
-        members.collect::<Result<_, _>>().map(Shape::union)
-    }
-
-    fn of_type(&mut self, name: &str, keywords: &Keywords, at: &str) -> Result<Shape, Fault> {
-        let count = |value: &Value| usize::try_from(value.as_u64()?).ok();
-        Ok(match name {
-            "null" => Shape::Null,
-            "boolean" => Shape::Boolean,
-            "integer" | "number" => Shape::Number(Number {
-                integer: name == "integer",
-                minimum: read(keywords, "minimum", at, "a number", Value::as_f64)?,
-                maximum: read(keywords, "maximum", at, "a number", Value::as_f64)?,
-            }),
-            "string" => Shape::String {
-                format: read(keywords, "format", at, "a string", Value::as_str)?.map(str::to_owned),
-            },
-            "array" => Shape::Array(Array {
-                items: Box::new(self.child(keywords, "items", at)?),
-                max_items: read(keywords, "maxItems", at, "a count", count)?,
-            }),
-            "object" => Shape::Object(self.object(keywords, at)?),
-            _ => {
-                let hint = hint(name, TYPES.into_iter().chain(["integer"]));
-                return Err(Fault::new(
-                    &pointer_to(at, "type"),
-                    format!("`{name}` is no type{hint}"),
-                ));
-            }
-        })
-    }
-
-    fn object(&mut self, keywords: &Keywords, at: &str) -> Result<Object, Fault> {
-        let declared = read(keywords, "properties", at, "an object", Value::as_object)?;
-        let required = read(keywords, "required", at, "a list of names", strings)?;
-        let required = required.unwrap_or_default();
-        let additional = Box::new(self.child(keywords, "additionalProperties", at)?);
-        let mut object = Object { properties: Vec::new(), additional };
-        let table = pointer_to(at, "properties");
-        for (name, stated) in declared.into_iter().flatten() {
-            let node = self.node(stated, pointer_to(&table, name))?;
-            let required = required.contains(&name.as_str());
-            object.properties.push(Property { name: name.clone(), required, node });
-        }
-        for name in required {
-            if object.property(name).is_none() {
-                let node = self.child(keywords, "additionalProperties", at)?;
-                object.properties.push(Property { name: name.to_owned(), required: true, node });
-            }
-        }
-        Ok(object)
-    }
-}
-
-fn hint<'a>(typo: &str, names: impl IntoIterator<Item = &'a str>) -> String {
-    closest(typo, names).map(|name| format!("; did you mean `{name}`?")).unwrap_or_default()
-}
-
-fn local_target(reference: &Value) -> Option<&str> {
-    reference.as_str()?.strip_prefix('#')
-}
-
-/// Both spellings are taken, so that one proposal fits either dialect.
-fn definition_name(pointer: &str) -> Option<Cow<'_, str>> {
-    let name = pointer.strip_prefix("/$defs/").or_else(|| pointer.strip_prefix("/definitions/"))?;
-    let unescaped = || name.replace("~1", "/").replace("~0", "~").into();
-    (!name.contains('/')).then(|| if name.contains('~') { unescaped() } else { name.into() })
-}
-
-fn read<'a, T>(
-    keywords: &'a Keywords,
-    key: &str,
-    at: &str,
-    expected: &str,
-    convert: impl FnOnce(&'a Value) -> Option<T>,
-) -> Result<Option<T>, Fault> {
-    let wrong = || Fault::new(&pointer_to(at, key), format!("`{key}` must be {expected}"));
-    get(keywords, key).map(|value| convert(value).ok_or_else(wrong)).transpose()
-}
-
-fn strings(value: &Value) -> Option<Vec<&str>> {
-    value.as_array()?.iter().map(Value::as_str).collect()
 }

@@ -1,7 +1,7 @@
 //! From a JSON Schema document to the model.
 
-use mcplumb_schema::{Schema, Shape};
-use mcplumb_testkit::{Generator, Mutator, Oracle};
+use mcplumb_schema::{Decimal, Schema, Shape};
+use mcplumb_testkit::{Generator, Mutator, Oracle, random_schema, random_value};
 use serde_json::{Value, json};
 
 fn load(document: &Value) -> Result<Schema, String> {
@@ -13,6 +13,10 @@ fn folded(document: Value) -> Value {
     load(&document).unwrap().to_json()["$defs"]["It"].take()
 }
 
+fn accepts(schema: &Schema, value: &Value) -> Option<bool> {
+    schema.accepts(&schema.root().unwrap().node, value)
+}
+
 fn to(name: &str) -> Value {
     json!({"$ref": format!("#/$defs/{name}")})
 }
@@ -20,24 +24,23 @@ fn to(name: &str) -> Value {
 #[test]
 fn faults_are_located() {
     let cases = [
-        (json!({"type": "string", "pattern": "a"}), "/pattern: the keyword `pattern` is not"),
-        (json!({"properties": {"a/b": {"not": {}}}}), "/properties/a~1b/not: the keyword `not`"),
+        (json!({"type": "string", "pattern": "("}), "/pattern: `pattern` must be a regular"),
+        (json!({"properties": {"a/b": {"not": 1}}}), "/properties/a~1b/not: a schema must be"),
         (
             json!({"requierd": []}),
-            "/requierd: the keyword `requierd` is not supported; did you mean `required`?",
+            "/requierd: `requierd` is not a keyword; did you mean `required`?",
         ),
-        (json!({"type": "strnig"}), "/type: `strnig` is no type; did you mean `string`?"),
+        (json!({"type": "strnig"}), "/type: `strnig` is not a type; did you mean `string`?"),
         (
             json!({"items": to("it")}),
             "/items/$ref: \"#/$defs/it\" refers to nothing in this file; did you mean `It`?",
         ),
-        (json!({"type": "text"}), "/type: `text` is no type"),
+        (json!({"type": "text"}), "/type: `text` is not a type"),
         (json!({"type": "object", "required": "a"}), "/required: `required` must be a list"),
         (json!({"type": "array", "maxItems": -1}), "/maxItems: `maxItems` must be a count"),
-        (json!({"type": "array", "items": [{}]}), "/items: a schema must be an object"),
+        (json!({"type": "array", "items": [1]}), "/items/0: a schema must be an object"),
         (json!({"anyOf": [{}, to("Gone")]}), "/anyOf/1/$ref: \"#/$defs/Gone\" refers to nothing"),
-        (json!({"$ref": "other.json#/$defs/It"}), "/$ref: \"other.json#/$defs/It\" refers to"),
-        (json!({"const": {}}), ": `const` and `enum` are supported for scalars only"),
+        (json!({"multipleOf": 0}), "/multipleOf: `multipleOf` must be a number above 0"),
     ];
     for (definition, expected) in cases {
         let error = load(&json!({"$defs": {"It": definition}})).unwrap_err();
@@ -54,6 +57,7 @@ fn cycles_are_refused_unless_they_pass_through_a_value() {
         json!({"$defs": {"A": {"anyOf": [{"type": "null"}, to("A")]}}}),
         json!({"$defs": {"A": {"allOf": [to("A")], "type": "object"}}}),
         json!({"$defs": {"A": part}, "parts": {"p": part}}),
+        json!({"$defs": {"A": {"not": to("A")}}}),
     ] {
         assert!(load(&document).unwrap_err().contains("cycle"), "{document}");
     }
@@ -62,14 +66,23 @@ fn cycles_are_refused_unless_they_pass_through_a_value() {
 }
 
 #[test]
-fn a_schema_that_explodes_is_refused() {
+fn a_schema_that_would_explode_stays_small() {
     let twice = |next: usize| {
         let next = json!({"$ref": format!("#/parts/{next}")});
         json!({"type": "object", "properties": {"a": next, "b": next}})
     };
     let parts: Vec<_> = (1..=25).map(twice).chain([json!({})]).collect();
-    let error = load(&json!({"$defs": {"It": twice(0)}, "parts": parts})).unwrap_err();
-    assert!(error.contains("expands past"), "{error}");
+    let printed = load(&json!({"$defs": {"It": twice(0)}, "parts": parts})).unwrap().to_json();
+    assert!(printed.to_string().len() < 1_000_000);
+
+    let either =
+        |n| json!({"anyOf": [{"required": [format!("a{n}")]}, {"required": [format!("b{n}")]}]});
+    let all = json!({"type": "object", "allOf": Vec::from_iter((0..40).map(either))});
+    let schema = Schema::standalone("s", "It", &all).unwrap();
+    let mut value = Value::from_iter((0..40).map(|n| (format!("a{n}"), 1)));
+    assert_eq!(accepts(&schema, &value), Some(true));
+    value.as_object_mut().unwrap().remove("a39");
+    assert_eq!(accepts(&schema, &value), Some(false));
 }
 
 #[test]
@@ -134,42 +147,13 @@ fn keywords_beside_a_reference_count_only_after_draft_07() {
     assert!(matches!(shape("https://json-schema.org/draft/2020-12/schema"), Shape::Never));
 }
 
-/// Any mixture of the supported keywords. It may refer to the first `names` definitions.
-fn random_schema(rng: &mut fastrand::Rng, depth: usize, names: usize) -> Value {
-    let mut schema = json!({});
-    for _ in 0..rng.usize(..4) {
-        let choice = rng.usize(..if depth == 0 { 7 } else { 13 });
-        let (small, other) = (rng.usize(..3), rng.usize(..7));
-        let types = ["object", "array", "string", "integer", "number", "boolean", "null"];
-        let scalars = [json!("a"), json!(1), json!(1.0), json!(0.5), json!(null), json!(true)];
-        let key = ["a", "b", "c"][small];
-        let mut nested = || random_schema(rng, depth - 1, names);
-        let (keyword, value) = match choice {
-            0 => ("type", json!(types[other])),
-            1 => ("type", json!([types[other], types[(other + 1 + small) % 7]])),
-            2 => ("enum", json!([scalars[other % 6], "b"])),
-            3 => (["minimum", "maximum", "maxItems"][small], json!(other % 3)),
-            4 => ("required", json!([key])),
-            5 if names > 0 => ("$ref", json!(format!("#/$defs/D{}", other % names))),
-            5 | 6 => ("additionalProperties", json!(small == 0)),
-            7 | 8 => ("properties", json!({key: nested(), "d": nested()})),
-            9 => ("items", nested()),
-            10 => ("additionalProperties", nested()),
-            11 => ("anyOf", json!([nested(), nested()])),
-            _ => ("allOf", json!([nested(), nested()])),
-        };
-        schema[keyword] = value;
-    }
-    schema
-}
-
 #[test]
 fn the_model_accepts_what_the_document_accepts() {
     for seed in 0..150 {
         let mut rng = fastrand::Rng::with_seed(seed);
         let mut document = json!({"$defs": {}});
         for index in 0..4 {
-            document["$defs"][format!("D{index}")] = random_schema(&mut rng, 2, index);
+            document["$defs"][format!("D{index}")] = random_schema(&mut rng, 2, index, 4);
         }
         let schema = load(&document).unwrap();
         let (written, printed) = (Oracle::new(&document), Oracle::new(&schema.to_json()));
@@ -179,10 +163,105 @@ fn the_model_accepts_what_the_document_accepts() {
             let name = &definition.name;
             let valid = generator.values(&definition.node, 6);
             assert!(valid.iter().all(|it| written.accepts(name, it)), "{name} of {document}");
-            for value in valid.iter().chain([&json!({"a": 1})]).flat_map(|it| mutator.mutants(it)) {
+            let mut values: Vec<_> =
+                valid.iter().take(2).flat_map(|it| mutator.mutants(it)).collect();
+            values.extend((0..40).map(|_| random_value(&mut rng, 2)));
+            for value in values {
                 let verdicts = [&written, &printed].map(|oracle| oracle.accepts(name, &value));
-                assert_eq!(verdicts[0], verdicts[1], "{value} as {name} of {document}");
+                let own = schema.accepts(&definition.node, &value);
+                assert_eq!(verdicts.map(Some), [own; 2], "{value} as {name} of {document}");
             }
         }
     }
+}
+
+#[test]
+fn references_lead_anywhere_in_the_document() {
+    let text = json!({"type": "string"});
+    let list =
+        |reference: &str| json!({"type": "array", "items": {"anyOf": [text, {"$ref": reference}]}});
+    let with = |mut schema: Value, key: &str, value: Value| {
+        schema[key] = value;
+        schema
+    };
+    let dialect = json!("https://json-schema.org/draft/2020-12/schema");
+    for document in [
+        list("#"),
+        json!({"allOf": [list("#/allOf/0")]}),
+        json!({"$ref": "#/$defs/a%20b~1c", "$defs": {"a b/c": list("#/$defs/a%20b~1c")}}),
+        json!({"$ref": "#list", "$defs": {"L": with(list("#list"), "$anchor", "list".into())}}),
+        with(list("https://example.com/list#"), "$id", "https://example.com/list".into()),
+        json!({"$ref": "in/list", "$defs": {"L": with(list("#"), "$id", "in/list".into())}}),
+        json!({"allOf": [{"$schema": dialect, "$ref": "#/$defs/L", "$defs": {"L": list("#/$defs/L")}}]}),
+    ] {
+        let schema = Schema::standalone("s", "It", &document).unwrap();
+        assert_eq!(accepts(&schema, &json!(["a", ["b", []]])), Some(true), "{document}");
+        assert_eq!(accepts(&schema, &json!(["a", [[1]]])), Some(false), "{document}");
+        assert!(schema.definitions().is_sorted_by_key(|it| &it.name));
+    }
+}
+
+#[test]
+fn each_part_is_read_in_its_own_dialect() {
+    let legacy =
+        json!({"$schema": "http://json-schema.org/draft-07/schema#", "prefixItems": [false]});
+    let document = json!({"properties": {"old": legacy, "new": {"prefixItems": [false]}}});
+    let schema = Schema::standalone("s", "It", &document).unwrap();
+    assert_eq!(accepts(&schema, &json!({"old": [1]})), Some(true));
+    assert_eq!(accepts(&schema, &json!({"new": [1]})), Some(false));
+}
+
+#[test]
+fn one_of_is_a_plain_union_if_its_members_exclude_each_other() {
+    let tagged = |tag| json!({"type": "object", "properties": {"kind": {"const": tag}}, "required": ["kind"]});
+    let keyword = |members: Value| {
+        let printed = folded(json!({"$defs": {"It": {"oneOf": members}}}));
+        printed.as_object().unwrap().keys().next().unwrap().clone()
+    };
+    assert_eq!(keyword(json!([tagged("a"), tagged("b"), {"type": "null"}])), "anyOf");
+    assert_eq!(keyword(json!([tagged("a"), {"type": "object"}])), "oneOf");
+    assert_eq!(keyword(json!([{"const": 1}, {"const": 1.0}])), "oneOf");
+}
+
+#[test]
+fn what_cannot_be_expressed_is_listed_and_left_open() {
+    let document = json!({"type": "object", "x-order": 1, "properties": {
+        "closed": {"properties": {"a": {}}, "unevaluatedProperties": false},
+        "far": {"$ref": "https://example.com/far.json"},
+        "old": {"type": "string", "deprecated": true},
+        "wrong": {"type": "text"},
+    }});
+    let schema = Schema::standalone("s", "It", &document).unwrap();
+    let keywords: Vec<_> = schema.unsupported().iter().map(|it| it.keyword.as_str()).collect();
+    assert_eq!(keywords, ["unevaluatedProperties", "$ref", "type"]);
+    assert_eq!(accepts(&schema, &json!({"closed": {"a": 1}})), Some(true));
+    assert_eq!(accepts(&schema, &json!({"closed": {"b": 1}})), None);
+    assert_eq!(accepts(&schema, &json!({"far": 1, "old": 1})), Some(false));
+    let object = schema.object(&schema.root().unwrap().node).unwrap();
+    assert!(object.property("old").unwrap().node.deprecated);
+}
+
+#[test]
+fn numbers_are_exact() {
+    let number = |text| Decimal::parse(text).unwrap();
+    let rising = [
+        "-1e400",
+        "-1.5",
+        "-1e-400",
+        "0",
+        "0.1",
+        "0.10000000000000000001",
+        "9007199254740992",
+        "9007199254740993",
+        "1e400",
+    ];
+    assert!(rising.map(number).is_sorted_by(|a, b| a < b));
+    assert_eq!(number("-0.0e5"), number("0"));
+    assert_eq!(number("1.50E+2").to_string(), "150");
+    assert!(number("0.3").is_multiple_of(&number("0.1")));
+    assert!(number("1e400").is_multiple_of(&number("0.25")));
+    assert!(!number("1e400").is_multiple_of(&number("3")));
+    assert!(!number("9007199254740993").is_multiple_of(&number("2")));
+    let both = json!({"type": "number", "allOf": [{"multipleOf": 0.4}, {"multipleOf": 0.6}]});
+    assert_eq!(folded(json!({"$defs": {"It": both}}))["multipleOf"], 1.2);
 }

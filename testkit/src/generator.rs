@@ -15,6 +15,9 @@ const MAX_RECURSION: usize = 3;
 /// How many values in a row must show nothing new before [`Generator::cover`] stops.
 const PATIENCE: usize = 40;
 
+/// How often a part is built anew before giving up on a constraint that is met only by chance.
+const ATTEMPTS: usize = 30;
+
 /// The same schema, seed and calls give the same values.
 pub struct Generator<'a> {
     schema: &'a Schema,
@@ -57,10 +60,14 @@ impl<'a> Generator<'a> {
         Self { unknown_keys: true, ..self }
     }
 
-    /// `None` if `node` allows no value. Choices that no earlier value made are preferred.
+    /// `None` if `node` allows no value, or none was hit upon that meets its patterns and
+    /// conditions. Choices that no earlier value made are preferred.
     pub fn value(&mut self, node: &Node) -> Option<Value> {
-        self.parts = 0;
-        self.height(node).map(|_| self.build(node))
+        self.height(node)?;
+        (0..ATTEMPTS).find_map(|_| {
+            self.parts = 0;
+            Some(self.build(node)).filter(|value| self.schema.accepts(node, value) == Some(true))
+        })
     }
 
     pub fn values(&mut self, node: &Node, count: usize) -> Vec<Value> {
@@ -92,7 +99,16 @@ impl<'a> Generator<'a> {
             Shape::Number(range) => scalars::numbers(range).first().map(|_| 0),
             Shape::Literals(values) => values.first().map(|_| 0),
             Shape::Ref(id) => self.heights.get(id).copied(),
-            Shape::Union(members) => members.iter().filter_map(|it| self.height(it)).min(),
+            Shape::Union(members) | Shape::OneOf(members) => {
+                members.iter().filter_map(|it| self.height(it)).min()
+            }
+            Shape::Refined(refined) => self.height(&refined.base),
+            Shape::Array(array) => {
+                let required = 0..array.min_items.min(array.prefix.len() + 1);
+                required
+                    .into_iter()
+                    .try_fold(0, |most, index| Some(most.max(self.height(array.item(index))? + 1)))
+            }
             Shape::Object(object) => {
                 let mut required = object.properties.iter().filter(|it| it.required);
                 required.try_fold(0, |most, it| Some(most.max(self.height(&it.node)? + 1)))
@@ -124,17 +140,35 @@ impl<'a> Generator<'a> {
 
     /// `node` has a height.
     fn build(&mut self, node: &Node) -> Value {
+        let is_met_by_chance = match &node.shape {
+            Shape::String(text) => !text.is_unconstrained(),
+            Shape::Array(array) => !array.is_simple(),
+            Shape::Object(object) => !object.is_simple(),
+            shape => matches!(shape, Shape::OneOf(_) | Shape::Refined(_)),
+        };
+        let mut value = self.attempt(node);
+        for _ in 0..if is_met_by_chance { ATTEMPTS } else { 0 } {
+            if self.parts > MAX_PARTS || self.schema.accepts(node, &value) == Some(true) {
+                break;
+            }
+            value = self.attempt(node);
+        }
+        value
+    }
+
+    fn attempt(&mut self, node: &Node) -> Value {
         self.parts += 1;
         match &node.shape {
             Shape::Never | Shape::Null => Value::Null,
             Shape::Any => scalars::anything(&mut self.rng),
             Shape::Boolean => self.rng.bool().into(),
             Shape::Number(range) => pick(&mut self.rng, &scalars::numbers(range)).clone(),
-            Shape::String { format } => scalars::string(&mut self.rng, format.as_deref()),
+            Shape::String(text) => scalars::string(&mut self.rng, text),
             Shape::Literals(values) => values[self.choose(node, values.len())].clone(),
             Shape::Array(array) => self.array(array),
             Shape::Object(object) => self.object(object),
-            Shape::Union(members) => {
+            Shape::Refined(refined) => self.build(&refined.base),
+            Shape::Union(members) | Shape::OneOf(members) => {
                 let usable = members.iter().filter(|it| self.height(it).is_some());
                 let mut usable: Vec<_> = usable.collect();
                 let index = if self.must_end() {
@@ -154,13 +188,20 @@ impl<'a> Generator<'a> {
         }
     }
 
-    fn array(&mut self, Array { items, max_items }: &Array) -> Value {
-        let length = match *max_items {
-            _ if !self.includes(items) => 0,
+    fn array(&mut self, array: &Array) -> Value {
+        let length = match array.max_items {
+            _ if !self.includes(array.item(0)) => 0,
             Some(most) if most <= MAX_PARTS && self.rng.u8(..8) == 0 => most,
             most => self.rng.usize(1..=3).min(most.unwrap_or(usize::MAX)),
         };
-        (0..length).map(|_| self.build(items)).collect()
+        let mut items = Vec::new();
+        for index in 0..length.max(array.min_items.min(MAX_PARTS)) {
+            if self.height(array.item(index)).is_none() {
+                break;
+            }
+            items.push(self.build(array.item(index)));
+        }
+        items.into()
     }
 
     fn object(&mut self, object: &Object) -> Value {
@@ -176,6 +217,21 @@ impl<'a> Generator<'a> {
                 let key = *pick(&mut self.rng, &UNKNOWN_KEYS);
                 if object.property(key).is_none() {
                     members.insert(key.to_owned(), self.build(&object.additional));
+                }
+            }
+        }
+        if !object.is_simple() && !self.must_end() {
+            for _ in 0..self.rng.usize(..3).max(object.min_properties.min(MAX_PARTS)) {
+                let key = match (&object.names, object.patterns.is_empty()) {
+                    (_, false) => scalars::matching(&mut self.rng, &object.patterns[0].pattern),
+                    (Some(names), _) if self.height(names).is_some() => {
+                        self.build(names).as_str().unwrap_or_default().to_owned()
+                    }
+                    _ => format!("key{}", members.len()),
+                };
+                let node = object.nodes_for(&key).map(|nodes| nodes[0]);
+                if let Some(node) = node.filter(|node| self.height(node).is_some()) {
+                    members.insert(key, self.build(node));
                 }
             }
         }

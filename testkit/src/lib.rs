@@ -18,7 +18,9 @@ mod generator;
 mod mutator;
 mod oracle;
 mod scalars;
+mod schemas;
 
 pub use generator::Generator;
 pub use mutator::Mutator;
 pub use oracle::Oracle;
+pub use schemas::{random_schema, random_value};

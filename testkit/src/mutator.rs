@@ -25,14 +25,11 @@ impl Mutator {
         let mut constants = BTreeSet::from(["other"]);
         let mut open: Vec<&Node> = schema.definitions().iter().map(|it| &it.node).collect();
         while let Some(node) = open.pop() {
+            open.extend(node.shape.children());
             match &node.shape {
                 Shape::Literals(values) => constants.extend(values.iter().flat_map(Value::as_str)),
-                Shape::Array(array) => open.push(&array.items),
-                Shape::Union(members) => open.extend(members),
                 Shape::Object(object) => {
-                    keys.extend(object.properties.iter().map(|it| it.name.as_str()));
-                    open.extend(object.properties.iter().map(|it| &it.node));
-                    open.push(&object.additional);
+                    keys.extend(object.properties.iter().map(|it| it.name.as_str()))
                 }
                 _ => {}
             }

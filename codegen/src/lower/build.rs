@@ -212,11 +212,15 @@ impl<'a> Builder<'a> {
 
     fn unnamed(&mut self, node: &Node, place: &Place) -> Type {
         match &node.shape {
-            Shape::Any | Shape::Union(_) => Type::Any,
+            Shape::Any | Shape::Union(_) | Shape::OneOf(_) | Shape::Refined(_) => Type::Any,
             Shape::Never => Type::Never,
             Shape::Null => Type::Null,
             Shape::Boolean => Type::Boolean,
-            Shape::Number(number) => Type::Number(*number),
+            Shape::Number(number) => Type::Number(super::Number {
+                integer: number.integer,
+                minimum: number.minimum.as_ref().map(|it| it.value.to_f64()),
+                maximum: number.maximum.as_ref().map(|it| it.value.to_f64()),
+            }),
             Shape::String { .. } => Type::String,
             Shape::Literals(values) => match values.first() {
                 None => Type::Never,
@@ -316,7 +320,7 @@ impl<'a> Builder<'a> {
         match &member.shape {
             Shape::Ref(id) => same(&self.items[self.ids[id].0].name),
             Shape::Any | Shape::Never => same("Any"),
-            Shape::Union(_) => same("Mixed"),
+            Shape::Union(_) | Shape::OneOf(_) | Shape::Refined(_) => same("Mixed"),
             Shape::Null => same("Null"),
             Shape::Boolean => same("Boolean"),
             Shape::Number(number) => same(if number.integer { "Integer" } else { "Number" }),
@@ -372,7 +376,7 @@ fn accepts_anything(schema: &Schema, node: &Node, assumed: &mut Vec<*const Node>
             Shape::Null => covered[0] = true,
             Shape::Boolean => covered[1] = true,
             Shape::String { .. } => covered[2] = true,
-            Shape::Number(it) => covered[3] |= !it.integer && it.minimum.or(it.maximum).is_none(),
+            Shape::Number(it) => covered[3] |= !it.integer && it.is_unconstrained(),
             Shape::Array(it) if it.max_items.is_none() => {
                 covered[4] = covered[4] || accepts_anything(schema, &it.items, assumed);
             }

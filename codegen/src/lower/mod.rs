@@ -9,7 +9,7 @@ pub mod names;
 mod protocol;
 mod rules;
 
-use mcplumb_schema::{MethodKind, Number, Revision, Side};
+use mcplumb_schema::{MethodKind, Revision, Side};
 use serde_json::Value;
 
 pub use build::lower;
@@ -52,6 +52,13 @@ pub enum Kind {
     Enum(Vec<Case>),
     Union(Union),
     Alias(Type),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Number {
+    pub integer: bool,
+    pub minimum: Option<f64>,
+    pub maximum: Option<f64>,
 }
 
 #[derive(Debug, Clone, PartialEq)]

@@ -2,12 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use mcplumb_schema::Number;
 use serde_json::Value;
 
 use super::literal;
-use crate::lower::Model;
 use crate::lower::names::{self, Namer};
+use crate::lower::{Model, Number};
 
 pub(super) struct Scalars {
     namer: Namer,

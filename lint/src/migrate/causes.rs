@@ -72,6 +72,9 @@ pub(super) fn of<'c, 'a>(
 
 /// Whether a change of this kind can be why, if it is at the token itself or else around it.
 fn may_cause(kind: Kind, mismatch: &Mismatch<'_>, is_token: bool) -> bool {
+    let is_too_small = |range: &mcplumb_schema::Number| {
+        mcplumb_schema::Decimal::parse(mismatch.at.raw()).is_some_and(|it| range.is_too_small(&it))
+    };
     match (kind, &mismatch.problem) {
         (Kind::VariantRemoved | Kind::TypeNarrowed | Kind::TypeChanged, _) => true,
         (Kind::PropertyAdded | Kind::ObjectClosed | Kind::MethodRemoved, _) => true,
@@ -81,8 +84,8 @@ fn may_cause(kind: Kind, mismatch: &Mismatch<'_>, is_token: bool) -> bool {
         | (Kind::PropertyRemoved | Kind::RequiredPropertyRemoved, _)
         | (Kind::ValueRemoved | Kind::ValueChanged, Problem::NotAmong(_))
         | (Kind::MaxItemsChanged, Problem::TooManyItems(_)) => true,
-        (Kind::MinimumChanged, Problem::OutOfRange(range)) => mismatch.at.as_f64() < range.minimum,
-        (Kind::MaximumChanged, Problem::OutOfRange(range)) => mismatch.at.as_f64() >= range.minimum,
+        (Kind::MinimumChanged, Problem::OutOfRange(range)) => is_too_small(range),
+        (Kind::MaximumChanged, Problem::OutOfRange(range)) => !is_too_small(range),
         _ => false,
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use mcplumb_scan::json::{Json, Kind};
-use mcplumb_schema::{Node, Number, Object, Schema, Shape, closest};
+use mcplumb_schema::{Node, Object, Schema, Shape, closest};
 use serde_json::Value;
 
 use super::{Case, completion, completion_requests, results};
@@ -187,12 +187,20 @@ pub(crate) fn explain<'a, 'f>(
             )
         }
         Problem::OutOfRange(range) => {
-            let help = format!("use {}", describe_number(range));
+            let help = format!("use {range}");
             faults.report(&DISALLOWED_VALUE, at, format!("{subject} is out of range"), help)
         }
         Problem::TooManyItems(most) => {
             let message = format!("{subject} has {} items", at.len());
             faults.report(&DISALLOWED_VALUE, at, message, format!("send {most} at most"))
+        }
+        Problem::Violates(constraint) => {
+            let (problem, help) = constraint.explain();
+            faults.report(&DISALLOWED_VALUE, at, format!("{subject} {problem}"), help)
+        }
+        Problem::Unchecked(reason) => {
+            let message = format!("{subject} was not fully checked: {reason}");
+            faults.report(&DISALLOWED_VALUE, at, message, "check it with another validator")
         }
         Problem::NotAllowedIn(object) => {
             let message = format!("{} is not a field of this object", quote(at));
@@ -218,25 +226,19 @@ fn describe(schema: &Schema, node: &Node) -> String {
     let describe_one = |member| match &schema.resolve(member).shape {
         Shape::Null => "null".to_owned(),
         Shape::Boolean => "a boolean".to_owned(),
-        Shape::Number(number) => describe_number(number),
+        Shape::Number(number) => number.to_string(),
         Shape::String { .. } => "a string".to_owned(),
         Shape::Literals(values) => alternatives(values.iter().map(ToString::to_string).collect()),
         Shape::Array(_) => "an array".to_owned(),
         Shape::Object(_) => "an object".to_owned(),
         Shape::Never => "absent".to_owned(),
+        Shape::OneOf(members) => {
+            alternatives(members.iter().map(|it| describe(schema, it)).collect())
+        }
+        Shape::Refined(refined) => describe(schema, &refined.base),
         Shape::Any | Shape::Union(_) | Shape::Ref(_) => "any value".to_owned(),
     };
     alternatives(schema.members(node).into_iter().map(describe_one).collect())
-}
-
-fn describe_number(number: &Number) -> String {
-    let kind = if number.integer { "an integer" } else { "a number" };
-    match (number.minimum, number.maximum) {
-        (Some(least), Some(most)) => format!("{kind} from {least} to {most}"),
-        (Some(least), None) => format!("{kind} of {least} or more"),
-        (None, Some(most)) => format!("{kind} of {most} or less"),
-        (None, None) => kind.to_owned(),
-    }
 }
 
 fn how_to_retype(value: Json<'_>, expected: &str) -> String {

@@ -114,7 +114,10 @@ impl<'a> Describer<'a> {
                 Shape::Any | Shape::Never => "object".to_owned(),
                 _ => format!("Record<string, {}>", self.label(&object.additional)),
             },
-            Shape::Union(members) => alternatives(members.iter().map(|it| self.label(it))),
+            Shape::Refined(refined) => self.label(&refined.base),
+            Shape::Union(members) | Shape::OneOf(members) => {
+                alternatives(members.iter().map(|it| self.label(it)))
+            }
             Shape::Ref(id) => self.name(*id).to_owned(),
         }
     }

@@ -120,7 +120,7 @@ impl Pair {
             (Shape::Ref(a), Shape::Ref(b)) => a == b,
             (Shape::Ref(_), _) => self.same_node(self.ours.resolve(ours), official),
             (Shape::Number(a), Shape::Number(b)) => a == b,
-            (Shape::String { format: a }, Shape::String { format: b }) => a == b,
+            (Shape::String(a), Shape::String(b)) => a == b,
             (Shape::Literals(a), Shape::Literals(b)) => same_members(a, b, Value::eq),
             (Shape::Union(a), Shape::Union(b)) => same_members(a, b, |a, b| self.same_node(a, b)),
             (Shape::Array(a), Shape::Array(b)) => {
