@@ -110,6 +110,8 @@ fn a_dead_server_fails_the_run_and_spares_the_fixture() {
     assert_eq!((rules(&output), output.status.code()), (json!(["incomplete-probe"]), Some(2)));
     assert!(printed(&output).contains("server's stderr: no config"));
     assert_eq!(fs::read_to_string(folder.path().join("saved")).unwrap(), "precious");
+    let partial = fs::read_to_string(folder.path().join("saved.partial")).unwrap();
+    assert!(partial.contains(r#""from":"client""#) && printed(&output).contains("saved.partial"));
 }
 
 #[test]

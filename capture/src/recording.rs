@@ -43,11 +43,6 @@ impl Session {
     }
 }
 
-/// Replaces the file at `path` with `recording`.
-pub fn save(path: &Path, recording: &str) -> io::Result<()> {
-    open_private(path, File::options().write(true).truncate(true))?.write_all(recording.as_bytes())
-}
-
 /// Opens a recording to add to it, on a line of its own even if the last writer was cut short.
 pub(crate) fn append_to(path: &Path) -> io::Result<File> {
     let mut file = open_private(path, File::options().append(true))?;

@@ -3,11 +3,11 @@
 use std::fs::File;
 use std::io::Read;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 use mcplumb_lint::{Finding, Safety};
 
 use super::{Engine, Input, Job, Plan, parallel, stop_if};
-use crate::files;
+use crate::files::{self, Access, Replacement};
 use crate::report::Report;
 use crate::terminal::{self, progress};
 
@@ -85,6 +85,7 @@ fn fix_job(job: &Job, engine: &impl Engine, fixing: Fixing, threads: usize) -> R
     // Two names of one file may be in the hands of two threads.
     let _turn = (cfg!(unix) && !fixing.preview)
         .then(|| File::open(&job.path).ok().filter(|file| file.lock().is_ok()));
+    let replacement = (!fixing.preview).then(|| Replacement::begin(&job.path, Access::Unchanged));
     let mut bytes = Vec::new();
     job.open()?.read_to_end(&mut bytes)?;
     let Ok(text) = String::from_utf8(bytes) else {
@@ -95,14 +96,11 @@ fn fix_job(job: &Job, engine: &impl Engine, fixing: Fixing, threads: usize) -> R
     let mut change = Change { fixes: fixed.fixes, diff: String::new() };
     if fixed.text == text {
         change.fixes = 0;
-    } else if fixing.preview {
+    } else if let Some(replacement) = replacement {
+        replacement?.finish(fixed.text.as_bytes())?;
+    } else {
         let mask = |line: &str| job.linter.mask(line);
         change.diff = files::preview::unified(&job.name, &text, &fixed.text, mask);
-    } else {
-        let length = job.path.metadata()?.len();
-        let is_live = length != text.len() as u64 || files::is_being_written(&job.path);
-        ensure!(!is_live, "another program is writing to it");
-        files::replace(&job.path, fixed.text.as_bytes())?;
     }
     Ok(change)
 }

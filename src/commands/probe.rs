@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use mcplumb_capture::probe::{Options, probe};
-use mcplumb_capture::{Endpoint, end_servers_on_signal, recording};
+use mcplumb_capture::{Endpoint, end_servers_on_signal};
 
 use crate::check::{self, Plan};
 use crate::probe::{LimitArgs, lint, overview};
@@ -37,7 +37,7 @@ pub struct Args {
     #[arg(long = "header", short = 'H', value_name = "NAME: VALUE", conflicts_with = "command")]
     headers: Vec<String>,
 
-    /// Save the traffic to this file, in place of what it holds
+    /// Save the traffic to this file; only a complete probe replaces an existing one
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
 
@@ -68,9 +68,15 @@ pub fn run(args: Args) -> Result<Outcome> {
     end_servers_on_signal()?;
     let seen = probe(endpoint, &Options::new(revision, args.limits.limits()))?;
     let overview = overview(&seen);
-    // A server that never came up must not cost the user a good fixture.
-    let out = args.out.as_deref().filter(|out| seen.server.is_some() || !out.exists());
-    let saved = out.map_or(Ok(()), |out| recording::save(out, &seen.recording));
+    let is_complete = seen.failure.is_none();
+    let saved =
+        args.out.as_deref().map(|out| files::recording::save(out, &seen.recording, is_complete));
+    // The findings' lines are those of the file that holds this traffic.
+    let holder = if let Some(Ok(holder)) = &saved { holder } else { path };
+    if holder != path {
+        let partial = files::name(holder);
+        terminal::note(format_args!("{name} is unchanged; the partial traffic is in {partial}"));
+    }
 
     if args.report.format == Format::Text {
         terminal::print(overview)?;
@@ -78,8 +84,8 @@ pub fn run(args: Args) -> Result<Outcome> {
         io::stderr().write_all(overview.as_bytes())?;
     }
     let mut report = Report::new(args.report, Fixes::Unavailable);
-    lint(&mut plan, path, &seen, &mut report)?;
-    if let Err(cause) = saved {
+    lint(&mut plan, holder, &seen, &mut report)?;
+    if let Some(Err(cause)) = saved {
         report.failure(&name, format_args!("cannot write {name}: {cause}"));
     }
     Ok(report.finish()?)

@@ -17,7 +17,7 @@ pub enum Drift {
     Orphaned,
 }
 
-/// Finds how `folder` differs from `wanted` and, unless `only_check`, mends it. If a user's file is
+/// Finds how `folder` differs from `wanted` and, unless `only_check`, updates it. If a user's file is
 /// in the way, nothing is written.
 pub fn sync(folder: &Path, wanted: &[File], only_check: bool) -> Result<Vec<(PathBuf, Drift)>> {
     let failed = |verb, path: &Path| format!("cannot {verb} {}", name(path));
@@ -46,19 +46,13 @@ pub fn sync(folder: &Path, wanted: &[File], only_check: bool) -> Result<Vec<(Pat
         fs::create_dir_all(folder).with_context(|| failed("create", folder))?;
         for (path, drift, text) in &plan {
             let done = match drift {
-                Drift::Missing => create(path, text),
-                Drift::Stale => replace(path, text.as_bytes()),
+                Drift::Missing | Drift::Stale => replace(path, text.as_bytes()),
                 Drift::Orphaned => fs::remove_file(path),
             };
             done.with_context(|| failed("write", path))?;
         }
     }
     Ok(plan.into_iter().map(|(path, drift, _)| (path, drift)).collect())
-}
-
-/// Leaves no fragment behind, which the next run would take for the user's file.
-fn create(path: &Path, text: &str) -> io::Result<()> {
-    fs::write(path, text).inspect_err(|_| drop(fs::remove_file(path)))
 }
 
 fn is_generated(text: &str) -> bool {

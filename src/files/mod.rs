@@ -1,7 +1,10 @@
 //! Finding, naming, reading and replacing the user's files.
 
+mod draft;
 pub mod generated;
+mod metadata;
 pub mod preview;
+pub mod recording;
 mod replace;
 pub mod walk;
 mod writers;
@@ -13,8 +16,7 @@ use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use anyhow::{Context, Result};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-pub use replace::replace;
-pub use writers::is_being_written;
+pub use replace::{Access, Replacement, replace, replace_private};
 
 /// Absolute, and without links.
 pub fn working_folder() -> Result<PathBuf> {

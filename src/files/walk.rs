@@ -48,6 +48,7 @@ pub fn walk(
         .sort_by_file_path(|a, b| a.as_os_str().cmp(b.as_os_str()))
         .filter_entry(move |entry| {
             !is_one_of(entry.file_name(), NEVER_WALKED)
+                && !super::draft::is_draft(entry.file_name())
                 && (!entry.file_type().is_some_and(|kind| kind.is_dir()) || enter(entry.path()))
         })
         .build();

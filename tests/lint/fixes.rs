@@ -44,11 +44,36 @@ fn a_preview_changes_nothing_and_git_can_apply_it() {
 
 #[cfg(unix)]
 #[test]
-fn every_name_of_a_linked_file_shows_the_fix() {
+fn a_symbolic_link_shows_the_fix() {
     let project = Project::with(&[("a.json", FAULTY)]);
-    project.shell("ln a.json b.json; ln -s a.json c.json");
-    project.lint("--fix --threads 3 c.json b.json a.json").says(0, "Fixed 1 fault.");
-    project.shell("test a.json -ef b.json && test -L c.json && cat c.json").says(0, CLEAN);
+    project.shell("ln -s a.json b.json");
+    project.lint("--fix --threads 2 b.json a.json").says(0, "Fixed 1 fault.");
+    project.shell("test -L b.json && cat b.json").says(0, CLEAN);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_with_hard_links_is_refused() {
+    let project = Project::with(&[("a.json", FAULTY)]);
+    project.shell("ln a.json b.json");
+    project.lint("--fix a.json").says(2, "cannot fix a.json: it has other hard links");
+    project.shell("test a.json -ef b.json && cat b.json").says(0, FAULTY);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_run_that_is_killed_while_it_writes_leaves_nothing_behind() {
+    let text = FAULTY.repeat(100);
+    let project = Project::with(&[("a.jsonl", &text)]);
+    project.shell("ulimit -c 0; ulimit -f 1; $0 lint --fix; kill -l $?").says(0, "XFSZ");
+    assert_eq!(project.read("a.jsonl"), text);
+    assert_eq!(fs::read_dir(&project.0).unwrap().count(), 1);
+}
+
+#[test]
+fn a_temporary_file_that_was_left_behind_is_not_linted() {
+    let project = Project::with(&[("a.json", CLEAN), (".mcplumb-a1B2c3", FAULTY)]);
+    assert_eq!(project.findings(""), [""; 0]);
 }
 
 #[cfg(unix)]
