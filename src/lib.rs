@@ -65,13 +65,18 @@ impl From<Outcome> for ExitCode {
 
 /// Runs one command line, given without the program's name, and prints as the program does.
 pub fn run(args: impl IntoIterator<Item = impl Into<OsString>>) -> Outcome {
-    let args = std::iter::once("mcplumb".into()).chain(with_dashed_files_as_paths(args));
-    let cli = match Cli::try_parse_from::<_, OsString>(args) {
+    let args: Vec<OsString> = with_dashed_files_as_paths(args).collect();
+    // An error message may repeat a part of a URL.
+    let urls = args.iter().filter_map(|arg| arg.to_str()).filter(|arg| arg.contains("://"));
+    urls.for_each(terminal::conceal_secrets_of);
+    let cli = match Cli::try_parse_from(std::iter::once("mcplumb".into()).chain(args)) {
         Ok(cli) => cli,
-        Err(usage) => {
-            let printed = usage.print().is_ok();
-            return if printed && !usage.use_stderr() { Outcome::Clean } else { Outcome::Failed };
+        // A usage error quotes the argument that caused it.
+        Err(usage) if usage.use_stderr() => {
+            terminal::eprint(usage.render().ansi());
+            return Outcome::Failed;
         }
+        Err(help) => return if help.print().is_ok() { Outcome::Clean } else { Outcome::Failed },
     };
     terminal::choose_colour(cli.color);
     cli.command.run().unwrap_or_else(|error| {

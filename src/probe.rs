@@ -6,10 +6,11 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
-use mcplumb_capture::Limits;
 use mcplumb_capture::probe::{self, Argument, Fault, Observation};
+use mcplumb_capture::{Endpoint, Limits};
 use mcplumb_lint::rules::probe as rules;
 use mcplumb_lint::{Finding, Fixed, Tally};
+use mcplumb_secrets::is_secret_variable;
 
 use crate::check::{self, Engine, Input, Job, Lint, Plan};
 use crate::config::server::parse_duration;
@@ -45,6 +46,22 @@ impl LimitArgs {
     }
 }
 
+/// Masks the secrets that a server is given in all later output, since it may repeat them.
+pub fn conceal_secrets(endpoint: &Endpoint) {
+    match endpoint {
+        Endpoint::Url { url, .. } => terminal::conceal_secrets_of(url),
+        Endpoint::Command(program) => {
+            terminal::conceal_secrets_of(&format!("{:?}", program.words));
+            for (name, value) in std::env::vars_os().chain(program.env.iter().cloned()) {
+                let value = value.to_string_lossy();
+                if is_secret_variable(&name.to_string_lossy(), &value) {
+                    terminal::conceal(&value);
+                }
+            }
+        }
+    }
+}
+
 /// Lints a probe's recording as the file `path`, which becomes the only job of `plan`.
 pub fn lint(
     plan: &mut Plan,
@@ -58,11 +75,8 @@ pub fn lint(
     remarks.sort_by_key(|remark| remark.line);
     check::check(plan, &Remarking(remarks), report, |_, _| true)?;
     if let Some(failure) = &seen.failure {
-        let linter = &plan.jobs[0].linter;
-        report.failure(&files::name(path), linter.mask(failure));
-        for line in seen.stderr.lines().filter(|line| !line.trim().is_empty()) {
-            terminal::note(format_args!("server's stderr: {}", linter.mask(line)));
-        }
+        report.failure(&files::name(path), plan.jobs[0].linter.mask(failure));
+        terminal::quote("server's stderr", &seen.stderr, usize::MAX);
     }
     Ok(())
 }

@@ -5,31 +5,22 @@ use std::ops::Range;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 
+use crate::names::{self, Name};
 use crate::text::{
-    head, is_among, is_phrase, is_placeholder, labels, leading, runs, starts_with_date, switches,
-    tail,
+    head, is_among, is_phrase, is_placeholder, is_random, labels, leading, runs, starts_with_date,
+    switches, tail,
 };
 use crate::{Class, Leak};
 
-/// A value is judged by this many bytes at most.
+pub(crate) const BEARER: &str = "a bearer token";
+pub(crate) const LOGIN: &str = "a user name and password";
+
+/// Only this many bytes of a value decide whether it is a secret.
 const LONG: usize = 128;
 
 /// Words that stand in for a secret, or describe one.
 const NO_SECRETS: &str = "password passwd pass pwd token null none nil undefined true false \
     string text required optional empty hidden masked unset yes no on off env prompt";
-
-#[derive(Clone, Copy, PartialEq)]
-enum Name {
-    Password,
-    /// Such as `api_key` or `client_secret`.
-    Key,
-    /// "Secret" or "token" alone, which may also be followed by the name of one.
-    Secret,
-    /// Names something harmless, except in a query string or a cookie.
-    Parameter,
-    Bearer,
-    Basic,
-}
 
 /// What stands between a name and its value.
 #[derive(Clone, Copy, PartialEq)]
@@ -45,55 +36,13 @@ pub(crate) fn find(text: &str, leaks: &mut Vec<Leak>) {
     let mut end = 0;
     for word in runs(text, |byte| byte.is_ascii_alphanumeric()) {
         if word.start >= end
-            && let Some(name) = name(&text[..word.start], &text[word.clone()])
+            && let Some(name) = names::of(&text[..word.start], &text[word.clone()])
             && let Some(leak) = assigned(text, word, name)
         {
             end = leak.range.end;
             leaks.push(leak);
         }
     }
-}
-
-/// `word` is the last of a name such as `DB_PASSWORD`, `apiKey` or "client secret".
-fn name(before: &str, word: &str) -> Option<Name> {
-    const SECRET_KEYS: &str = "api access secret private account master signing encryption auth \
-        client app application subscription license licence admin service sharedaccess";
-    const PUBLIC_TOKENS: &str = "page next nextpage prev continuation sync cursor progress resume \
-        idempotency cancellation design eos bos pad";
-    let ending = |end: &str| {
-        let (stem, last) = word.split_at(word.len().checked_sub(end.len())?);
-        last.eq_ignore_ascii_case(end).then_some(stem)
-    };
-    // The word before the last, which may be the end of a longer one in camel case.
-    let qualified_by = |stem: &str, list: &str| {
-        let stem = if stem.is_empty() { labels(before).next().unwrap_or_default() } else { stem };
-        let hump = stem.rfind(|c: char| c.is_ascii_uppercase()).unwrap_or(0);
-        is_among(stem, list) || is_among(&stem[hump..], list)
-    };
-    let ends_in = |ends: &[&str]| ends.iter().any(|end| ending(end).is_some());
-    let is = |other: &str| word.eq_ignore_ascii_case(other);
-    // The last letter dismisses most words at once.
-    Some(match word.bytes().next_back()?.to_ascii_lowercase() {
-        b'd' | b'e' if ends_in(&["password", "passwd", "pwd", "passphrase"]) => Name::Password,
-        b'w' if is("pw") => Name::Password,
-        b's' if is("pass") && before.ends_with('_') => Name::Password,
-        b's' | b'l' if is("pass") || ends_in(&["credentials", "credential"]) => Name::Secret,
-        b't' if qualified_by(ending("secret")?, SECRET_KEYS) => Name::Key,
-        b't' => Name::Secret,
-        b'n' if is("authorization") => Name::Secret,
-        b'n' if is("session") => Name::Parameter,
-        b'n' if qualified_by(ending("token")?, SECRET_KEYS) => Name::Key,
-        b'n' if !qualified_by(ending("token")?, PUBLIC_TOKENS) => Name::Secret,
-        b'y' if qualified_by(ending("key")?, SECRET_KEYS) => Name::Key,
-        b'y' => Name::Parameter,
-        b'd' if is("sid") || ends_in(&["sessionid", "sessid"]) => Name::Parameter,
-        b'e' | b'g' | b'h' if is("signature") || is("code") || is("sig") || is("auth") => {
-            Name::Parameter
-        }
-        b'r' if is("bearer") => Name::Bearer,
-        b'c' if is("basic") => Name::Basic,
-        _ => return None,
-    })
 }
 
 fn assigned(text: &str, word: Range<usize>, name: Name) -> Option<Leak> {
@@ -143,9 +92,15 @@ fn assigned(text: &str, word: Range<usize>, name: Name) -> Option<Leak> {
         Name::Parameter => (is_parameter && is_random(sample), "a secret parameter"),
         Name::Bearer => {
             let link = if follows("authorization") { Link::Code } else { Link::Label };
-            (is_secret(sample, link), "a bearer token")
+            (is_secret(sample, link), BEARER)
         }
-        Name::Basic => (is_login(sample), "a user name and password"),
+        Name::Basic => (login(sample).is_some(), LOGIN),
+        Name::Pin => (is_pin(near, &text[word], sample, link), "a PIN or access code"),
+        Name::Passcode => {
+            (is_pin(near, &text[word], sample, link) || is_password(sample, link), "a passcode")
+        }
+        // Twilio's public ids have two capitals before their 32 digits.
+        Name::Provider => (sample.len() == 32 && is_random(sample), KEY),
     };
     let start = text.len() - rest.len();
     (is_secret && !is_stand_in(sample))
@@ -157,6 +112,9 @@ fn link(text: &str, is_option: bool) -> Option<(Link, &str)> {
     let blank = |text: &'_ str| leading(text, |byte| matches!(byte, b' ' | b'\t'));
     let text = text.trim_start_matches(['\\', '"', '\'', ']']);
     let spaced = &text[blank(text)..];
+    // This skips the subject in "PIN for the door: 1234".
+    let subject = spaced.starts_with("for ").then(|| head(spaced, 40).find(": ")).flatten();
+    let spaced = &spaced[subject.unwrap_or(0)..];
     let mut signs = ["==", "::", "=>", ":=", "=", ":", "is "].into_iter();
     let (sign, rest) =
         signs.find_map(|sign| Some((sign, spaced.strip_prefix(sign)?))).unwrap_or(("", spaced));
@@ -172,12 +130,12 @@ fn link(text: &str, is_option: bool) -> Option<(Link, &str)> {
 }
 
 /// Drops what belongs to the sentence or the JSON around a value.
-fn without_punctuation(value: &str) -> &str {
+pub(crate) fn without_punctuation(value: &str) -> &str {
     value.trim_end_matches(['.', ',', ';', ':', ')', ']', '}', '>', '\'', '`', '\\'])
 }
 
 /// A placeholder, a way to fetch the secret, or its version or date.
-fn is_stand_in(value: &str) -> bool {
+pub(crate) fn is_stand_in(value: &str) -> bool {
     const SOURCES: &str = "process os env secrets config settings self this arn vault";
     let (name, rest) = value.split_at(leading(value, |it| it.is_ascii_lowercase() || it == b'_'));
     let is_expression = (rest.starts_with(['.', ':']) && is_among(name, SOURCES))
@@ -234,20 +192,28 @@ fn is_no_word(value: &str) -> bool {
     (is_mixed || is_jumbled || switches(value) > 2 || small + capitals >= 16) && !is_phrase(value)
 }
 
-/// Random, and no UUID.
-fn is_random(value: &str) -> bool {
-    let is_uuid = value.split('-').map(str::len).eq([8, 4, 4, 4, 12]);
-    let has_digit = value.bytes().any(|byte| byte.is_ascii_digit());
-    value.len() >= 16 && switches(value) * if has_digit { 6 } else { 4 } >= value.len() && !is_uuid
+fn is_pin(before: &str, name: &str, value: &str, link: Link) -> bool {
+    let is_on_card = is_among(name, "cvv cvc")
+        || labels(before).next().is_some_and(|it| is_among(it, "security"));
+    let is_year = value.len() == 4 && (value.starts_with("19") || value.starts_with("20"));
+    // "Pin 2026 roadmap" is a command, and India's postal codes are called PIN codes.
+    let is_verb = matches!(name, "pin" | "Pin") && link == Link::Space && is_year;
+    let is_postal = value.len() == 6
+        && (is_among(name, "pincode")
+            || is_among(name, "code")
+                && labels(before).next().is_some_and(|it| is_among(it, "pin")));
+    (if is_on_card { 3 } else { 4 }..=10).contains(&value.len())
+        && value.bytes().all(|byte| byte.is_ascii_digit())
+        && !is_verb
+        && !is_postal
 }
 
-/// `user:password` in base64.
-fn is_login(value: &str) -> bool {
-    STANDARD_NO_PAD.decode(value.trim_end_matches('=')).is_ok_and(|login| {
-        login.len() > 4
-            && login.contains(&b':')
-            && login.iter().all(|it| (b' '..=b'~').contains(it))
-    })
+/// Decodes `user:password` from base64.
+pub(crate) fn login(value: &str) -> Option<String> {
+    let login =
+        String::from_utf8(STANDARD_NO_PAD.decode(value.trim_end_matches('=')).ok()?).ok()?;
+    let is_printable = login.bytes().all(|byte| (b' '..=b'~').contains(&byte));
+    (login.len() > 4 && login.contains(':') && is_printable).then_some(login)
 }
 
 /// The password, or a token in place of the user, in `scheme://user:password@host`.

@@ -16,12 +16,12 @@ const PATTERNS: [&[&[u8]]; 12] = [
     &[ALPHANUMERIC, b".", b"0123456789lLicsa"],
     &[b"=:"],
     &[b"/\\"],
-    &[b"-", b"-"],
+    &[b"- \"'", b"-"],
     &[b"@"],
     &[b"%", b"4", b"0"],
-    &[b"aA", b"rR", b"eE", b"rR", b" "],
-    &[b"aA", b"sS", b"iI", b"cC", b" "],
-    &[b"aA", b"sS", b"sS", b"wWpP"],
+    &[b"aA", b"rRsS", b"eEiI", b"rRcC", b" "],
+    &[b" ", DIGIT, DIGIT, DIGIT],
+    &[b"aA", b"sS", b"sS", b"wWpPcC"],
     &[CAPITAL, DIGIT, DIGIT, DIGIT, CAPITAL],
 ];
 
@@ -32,10 +32,11 @@ pub(crate) const DIGITS: u64 = last_bit(1) | last_bit(11);
 pub(crate) const DOTTED: u64 = last_bit(2);
 pub(crate) const ASSIGNMENT: u64 = last_bit(3);
 pub(crate) const SLASH: u64 = last_bit(4);
+/// The start of an option, or of a PEM header.
 pub(crate) const DASHES: u64 = last_bit(5);
 /// Plain or percent-encoded.
 pub(crate) const AT: u64 = last_bit(6) | last_bit(7);
-/// A piece of "bearer", "basic", "password" or "passphrase".
+/// A piece of "bearer", "basic", "password" and the like, or a number that may be a PIN.
 pub(crate) const KEYWORD: u64 = last_bit(8) | last_bit(9) | last_bit(10);
 
 const LAST_BITS: u64 = LONG_WORD | DIGITS | DOTTED | ASSIGNMENT | SLASH | DASHES | AT | KEYWORD;

@@ -3,6 +3,8 @@
 use crate::text::{head, is_among, labels, tail};
 use crate::{Class, Leak};
 
+pub(crate) const WHAT: &str = "an e-mail address";
+
 /// The limits of RFC 5321.
 const LONGEST_MAILBOX: usize = 64;
 const LONGEST_DOMAIN: usize = 255;
@@ -27,7 +29,7 @@ pub(crate) fn find(text: &str, leaks: &mut Vec<Leak>) {
             && !is_sample(mailbox, domain)
             && !is_login(&text[..range.start], mailbox, &text[range.end..])
         {
-            leaks.push(Class::Personal.at(range, "an e-mail address"));
+            leaks.push(Class::Personal.at(range, WHAT));
         }
     }
 }

@@ -11,7 +11,7 @@ pub(crate) const WHAT: &str = "a phone number";
 /// The limit of ITU-T E.164.
 const MOST_DIGITS: usize = 15;
 
-const LABELS: &str = "tel telephone phone ph mobile mob cell fax whatsapp sms call hotline \
+pub(crate) const LABELS: &str = "tel telephone phone ph mobile mob cell fax whatsapp sms call hotline \
     telefon teléfono téléphone tél handy";
 
 pub(crate) fn find(text: &str, leaks: &mut Vec<Leak>) {

@@ -5,7 +5,9 @@ use std::net::{Ipv4Addr, Ipv6Addr};
 use crate::text::{head, is_among, labels, leading, runs, tail};
 use crate::{Class, Leak};
 
-const ADDRESS: &str = "a private network address";
+pub(crate) const ADDRESS: &str = "a private network address";
+pub(crate) const NETWORK_WORDS: &str = "ip address addr host server node replica gateway router \
+    proxy subnet dns vpn db database agent runner on at via";
 
 /// IPv4 addresses and host names.
 pub(crate) fn dotted_names(text: &str, leaks: &mut Vec<Leak>) {
@@ -45,20 +47,21 @@ fn is_version(before: &str, address: Ipv4Addr, after: &str) -> bool {
     const VERSION: &str = "version versions ver v release releases released build rev revision tag \
         update updated upgrade upgraded downgrade bump patch hotfix firmware driver sdk edition \
         changelog notes section chapter clause oracle windows macos ios chrome";
-    const NETWORK: &str = "ip address addr host server node replica gateway router proxy subnet \
-        dns vpn db database agent runner on at via";
-    let has_port =
-        after.strip_prefix([':', '/']).is_some_and(|it| it.starts_with(char::is_numeric));
     let [first, .., last] = address.octets();
-    if first != 10 || has_port || before.ends_with("//") {
+    if first != 10 || has_port(after) || before.ends_with("//") {
         return false;
     }
     let next = head(after, 16).split(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty());
     let mut words = labels(before).chain(next);
     ["==", ">=", "<=", "~", "^"].iter().any(|sign| before.ends_with(sign))
         || words
-            .find(|word| is_among(word, VERSION) || is_among(word, NETWORK))
+            .find(|word| is_among(word, VERSION) || is_among(word, NETWORK_WORDS))
             .map_or(last == 0, |word| is_among(word, VERSION))
+}
+
+/// Whether a port or a prefix length follows an address.
+pub(crate) fn has_port(after: &str) -> bool {
+    after.strip_prefix([':', '/']).is_some_and(|it| it.starts_with(char::is_numeric))
 }
 
 fn is_internal_host(before: &str, name: &str, after: &str) -> bool {

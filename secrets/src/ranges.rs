@@ -23,13 +23,14 @@ pub fn within(ranges: &[Range<usize>], window: Range<usize>) -> impl Iterator<It
     inside.map(move |range| range.start.max(start) - start..range.end.min(end) - start)
 }
 
-/// Writes `*` for each character in the [`merged`] ranges, so that columns stay true.
+/// Writes `*` for each character in the [`merged`] ranges, so that lines and columns stay true.
 pub fn hide(text: &str, ranges: &[Range<usize>]) -> String {
     let mut hidden = String::with_capacity(text.len());
     let mut copied = 0;
     for range in ranges {
         hidden.push_str(&text[copied..range.start]);
-        hidden.extend(text[range.clone()].chars().map(|_| '*'));
+        let blank = |character| if matches!(character, '\r' | '\n') { character } else { '*' };
+        hidden.extend(text[range.clone()].chars().map(blank));
         copied = range.end;
     }
     hidden + &text[copied..]

@@ -127,3 +127,14 @@ pub(crate) fn starts_with_date(number: &str) -> bool {
         _ => false,
     }
 }
+
+/// Whether `value` looks random and is not a UUID.
+pub(crate) fn is_random(value: &str) -> bool {
+    let is_uuid = value.split('-').map(str::len).eq([8, 4, 4, 4, 12]);
+    let has_digit = value.bytes().any(|byte| byte.is_ascii_digit());
+    value.len() >= 16 && switches(value) * if has_digit { 6 } else { 4 } >= value.len() && !is_uuid
+}
+
+pub(crate) fn is_base64(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() | (byte == b'+') | (byte == b'/') | (byte == b'=')
+}

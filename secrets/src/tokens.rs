@@ -6,7 +6,14 @@ use std::sync::LazyLock;
 use crate::text::{head, is_phrase, is_placeholder, leading, runs, switches};
 use crate::{Class, Leak};
 
-/// A body is judged by this many bytes at most.
+pub(crate) const AWS: &str = "an AWS access key";
+pub(crate) const MAILGUN: &str = "a Mailgun key";
+pub(crate) const META: &str = "a Meta token";
+pub(crate) const PASSWORD_HASH: &str = "a password hash";
+pub(crate) const TWILIO: &str = "a Twilio key";
+pub(crate) const WEB_TOKEN: &str = "a JSON Web Token";
+
+/// Only this many bytes of a token's body are examined.
 const LONG: usize = 256;
 const SHORTEST_TOKEN: usize = 16;
 
@@ -29,7 +36,7 @@ type Format = (&'static str, Alphabet, RangeInclusive<usize>, &'static str);
 #[rustfmt::skip]
 static FORMATS: &[Format] = &[
     // Clouds and hosting
-    ("AKIA ASIA ABIA ACCA", CAPITALS, 16..=16, "an AWS access key"),
+    ("AKIA ASIA ABIA ACCA", CAPITALS, 16..=16, AWS),
     ("ABSK", BASE64, 100..=LONG, "an Amazon Bedrock key"),
     ("AIza", URL_SAFE, 30..=40, "a Google API key"),
     ("GOCSPX-", URL_SAFE, 24..=LONG, "a Google client secret"),
@@ -83,9 +90,10 @@ static FORMATS: &[Format] = &[
     ("hooks.slack.com/services/ hooks.slack.com/workflows/", BASE64, 30..=LONG, "a Slack webhook"),
     ("discord.com/api/webhooks/ discordapp.com/api/webhooks/", BASE64, 60..=LONG, "a Discord webhook"),
     ("SG.", DOTTED, 60..=70, "a SendGrid key"),
-    ("SK", HEX, 32..=32, "a Twilio key"),
+    ("SK", HEX, 32..=32, TWILIO),
+    ("key-", BASE62, 32..=32, MAILGUN),
     ("xkeysib-", URL_SAFE, 64..=LONG, "a Brevo key"),
-    ("EAA", BASE62, 90..=LONG, "a Meta token"),
+    ("EAA", BASE62, 90..=LONG, META),
     // Work tools and monitoring
     ("lin_api_ lin_oauth_", BASE62, 32..=LONG, "a Linear key"),
     ("ntn_ secret_", BASE62, 43..=50, "a Notion token"),
@@ -100,7 +108,7 @@ static FORMATS: &[Format] = &[
     ("dp.pt. dp.st. dp.sa. dp.ct.", DOTTED, 40..=LONG, "a Doppler token"),
     ("ops_eyJ", BASE64, 60..=LONG, "a 1Password token"),
     ("AGE-SECRET-KEY-1", CAPITALS, 58..=58, "an age key"),
-    ("$2a$ $2b$ $2y$ $6$ $argon2", ANY, 50..=LONG, "a password hash"),
+    ("$2a$ $2b$ $2y$ $6$ $argon2", ANY, 50..=LONG, PASSWORD_HASH),
 ];
 
 /// Each prefix under its first byte, so that a word is compared with few.
@@ -119,17 +127,39 @@ pub(crate) fn find(text: &str, leaks: &mut Vec<Leak>) {
         let mut start = word.start;
         while start + SHORTEST_TOKEN <= word.end {
             let rest = &text[start..word.end];
-            let first = leading(rest, |byte| byte.is_ascii_alphanumeric());
-            match prefixed(rest).or_else(|| unprefixed(rest, first)) {
-                Some((length, what)) => {
-                    let length = rest[..length].trim_end_matches(['.', ',', ':']).len();
-                    leaks.push(Class::Credential.at(start..start + length, what));
-                    start += length;
+            // In `cache-key-…`, the prefix is only the end of a name.
+            let is_in_name =
+                |leak: &Leak| leak.what == MAILGUN && text[..start].ends_with(['-', '_']);
+            match at_start_of_word(rest).filter(|leak| !is_in_name(leak)) {
+                Some(leak) => {
+                    leaks.push(Class::Credential.at(start..start + leak.range.end, leak.what));
+                    start += leak.range.end;
                 }
-                None => start += first + 1,
+                None => {
+                    start += colour_code(&text[..start], rest).unwrap_or(leading(rest, BASE62) + 1);
+                }
             }
         }
     }
+}
+
+/// The length of the `32m` in `ESC[32m`, which a coloured log puts right before a word.
+fn colour_code(before: &str, word: &str) -> Option<usize> {
+    let digits = leading(head(word, 3), |byte| byte.is_ascii_digit());
+    (before.ends_with(['[', ';']) && word[digits..].starts_with('m')).then_some(digits + 1)
+}
+
+/// The token that `text` starts with.
+pub(crate) fn at_start(text: &str) -> Option<Leak> {
+    // Trying the first bytes alone saves reading the whole of a long text.
+    let word = |most: usize| &text[..leading(head(text, most), is_in_token)];
+    (word(2 * LONG).len() >= SHORTEST_TOKEN).then(|| at_start_of_word(word(2 * LONG)))??;
+    at_start_of_word(word(text.len()))
+}
+
+fn at_start_of_word(word: &str) -> Option<Leak> {
+    let (length, what) = prefixed(word).or_else(|| unprefixed(word, leading(word, BASE62)))?;
+    Some(Class::Credential.at(0..word[..length].trim_end_matches(['.', ',', ':']).len(), what))
 }
 
 /// The length and name of the token that `word` starts with.
@@ -158,11 +188,18 @@ fn unprefixed(word: &str, first: usize) -> Option<(usize, &'static str)> {
     let is_hex = || start.bytes().all(HEX);
     let bot_number = start.strip_prefix("bot").unwrap_or(start);
     if start.starts_with("eyJ") {
-        Some((web_token(word)?, "a JSON Web Token"))
+        Some((web_token(word)?, WEB_TOKEN))
     } else if (8..=10).contains(&bot_number.len()) && bot_number.bytes().all(|it| it <= b'9') {
         Some((after(":A", URL_SAFE, 34)?, "a Telegram bot token"))
     } else if first == 32 && is_hex() {
-        Some((after("-us", |byte| byte.is_ascii_digit(), 1)?, "a Mailchimp key"))
+        let mailgun = || {
+            let groups = head(rest, 18).split('-').map(|group| leading(group, HEX));
+            (groups.eq([0, 8, 8]) && leading(&rest[18..], BASE62) == 0).then_some((50, MAILGUN))
+        };
+        let mailchimp = after("-us", |byte| byte.is_ascii_digit(), 1);
+        mailchimp.map(|length| (length, "a Mailchimp key")).or_else(mailgun)
+    } else if first == 34 && start.starts_with("AC") && is_hex() {
+        Some((after(":", HEX, 32)?, "a Twilio account and token"))
     } else if first == 14 {
         Some((after(".atlasv1.", URL_SAFE, 60)?, "a Terraform token"))
     } else if (24..=28).contains(&first) && start.starts_with(['M', 'N', 'O']) {

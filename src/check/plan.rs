@@ -11,7 +11,7 @@ use std::sync::{Arc, OnceLock};
 use std::thread::available_parallelism;
 
 use anyhow::{Context, Result};
-use mcplumb_lint::{Linter, Settings, SettingsError};
+use mcplumb_lint::{Linter, Settings};
 use mcplumb_schema::Revision;
 
 use super::{Input, Job, Options, Paths};
@@ -167,10 +167,7 @@ impl Plan {
         if let Some((_, linter)) = self.linters.iter().find(|(known, _)| *known == settings) {
             return Ok(linter.clone());
         }
-        let linter = Arc::new(Linter::new(&settings).map_err(|error| match error {
-            SettingsError::Pattern(error) => bad_pattern(config, &error.to_string()),
-            _ => error.into(),
-        })?);
+        let linter = Arc::new(Linter::new(&settings)?);
         self.linters.push((settings, linter.clone()));
         Ok(linter)
     }
@@ -209,13 +206,4 @@ impl Plan {
         let chosen = self.options.threads.or_else(|| available_parallelism().ok());
         chosen.map_or(1, NonZeroUsize::get).min(MAX_THREADS)
     }
-}
-
-/// `drawing` has a heading, the pattern, carets under it, and then the cause.
-fn bad_pattern(config: &Config, drawing: &str) -> anyhow::Error {
-    let fault = match drawing.lines().collect::<Vec<_>>()[..] {
-        [_, pattern, _, cause] => format!("`{}`: {}", pattern.trim(), cause.replace("error: ", "")),
-        _ => drawing.to_owned(),
-    };
-    anyhow::anyhow!("{}: a pattern for leaks is invalid: {fault}", config.name)
 }

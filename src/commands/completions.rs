@@ -20,6 +20,6 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     // `generate` panics when it cannot write, so it gets a buffer.
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut Cli::command(), "mcplumb", &mut script);
-    terminal::print(String::from_utf8(script)?)?;
+    terminal::print_verbatim(String::from_utf8(script)?)?;
     Ok(Outcome::Clean)
 }

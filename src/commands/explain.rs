@@ -11,7 +11,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
-    terminal::print(match args.rule {
+    terminal::print_verbatim(match args.rule {
         Some(name) => page(Rule::named(&name)?),
         None => list(),
     })?;

@@ -1,5 +1,4 @@
 use std::ffi::OsString;
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -7,7 +6,7 @@ use mcplumb_capture::probe::{Options, probe};
 use mcplumb_capture::{Endpoint, end_servers_on_signal};
 
 use crate::check::{self, Plan};
-use crate::probe::{LimitArgs, lint, overview};
+use crate::probe::{LimitArgs, conceal_secrets, lint, overview};
 use crate::report::{self, Fixes, Format, Report};
 use crate::{Outcome, files, terminal};
 
@@ -65,6 +64,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     let mut plan = Plan::new(args.check)?;
     let revision = plan.revision_for(path)?;
 
+    conceal_secrets(&endpoint);
     end_servers_on_signal()?;
     let seen = probe(endpoint, &Options::new(revision, args.limits.limits()))?;
     let overview = overview(&seen);
@@ -81,7 +81,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     if args.report.format == Format::Text {
         terminal::print(overview)?;
     } else {
-        io::stderr().write_all(overview.as_bytes())?;
+        terminal::eprint(overview);
     }
     let mut report = Report::new(args.report, Fixes::Unavailable);
     lint(&mut plan, holder, &seen, &mut report)?;

@@ -13,6 +13,6 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
-    terminal::print(format_args!("{:#}\n", args.schema.load()?.to_json()))?;
+    terminal::print_verbatim(format_args!("{:#}\n", args.schema.load()?.to_json()))?;
     Ok(Outcome::Clean)
 }

@@ -15,6 +15,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use mcplumb_schema::Revision;
 
 use crate::files::{self, working_folder};
+use crate::terminal;
 use file::{File, Override, WrongOnPurpose};
 
 pub const FILE_NAME: &str = "mcplumb.toml";
@@ -47,6 +48,8 @@ impl Config {
                 Err(_) => anyhow!("{name}: {}", error.message()),
             }
         })?;
+        terminal::apply_patterns(&file.leaks.allow, &file.leaks.extra)
+            .map_err(|error| bad_pattern(&name, &error.to_string()))?;
         let compile = |patterns: &[String]| {
             let mut builder = GitignoreBuilder::new(".");
             for pattern in patterns {
@@ -103,6 +106,15 @@ impl Config {
                 patterns.matched_path_or_any_parents(path, is_folder).is_ignore()
             })
     }
+}
+
+/// Shortens regex's error, which has a heading, the pattern, carets under it, and then the cause.
+fn bad_pattern(config: &str, drawing: &str) -> anyhow::Error {
+    let problem = match drawing.lines().collect::<Vec<_>>()[..] {
+        [_, pattern, _, cause] => format!("`{}`: {}", pattern.trim(), cause.replace("error: ", "")),
+        _ => drawing.to_owned(),
+    };
+    anyhow!("{config}: a pattern for leaks is invalid: {problem}")
 }
 
 /// What holds for the files of one folder.

@@ -16,7 +16,7 @@ use mcplumb_schema::{Revision, closest};
 
 use crate::config::server::Settings;
 use crate::config::{self, Config};
-use crate::probe::LimitArgs;
+use crate::probe::{LimitArgs, conceal_secrets};
 use crate::{files, terminal};
 pub use redact::Redactor;
 use variables::expand;
@@ -115,6 +115,7 @@ impl Server {
     /// Runs the `build` command if there is one, and returns how to reach the server.
     pub fn prepare(&self) -> Result<Endpoint> {
         let endpoint = self.endpoint().with_context(|| format!("cannot reach {}", self.label()))?;
+        conceal_secrets(&endpoint);
         self.build().with_context(|| format!("cannot build {}", self.label()))?;
         Ok(endpoint)
     }
@@ -149,11 +150,7 @@ impl Server {
         let output = command.output().with_context(|| format!("cannot run `{shown}`"))?;
         if !output.status.success() {
             let printed = [output.stdout, output.stderr].concat();
-            let printed = String::from_utf8_lossy(&printed);
-            let lines: Vec<_> = printed.lines().filter(|line| !line.trim().is_empty()).collect();
-            for line in &lines[lines.len().saturating_sub(BUILD_LINES_SHOWN)..] {
-                terminal::note(format_args!("build output: {line}"));
-            }
+            terminal::quote("build output", &String::from_utf8_lossy(&printed), BUILD_LINES_SHOWN);
             bail!("`{shown}` failed ({})", output.status);
         }
         Ok(())
@@ -171,9 +168,7 @@ impl Server {
         let options = Options { listings_only: true, ..self.probe_options(revision, limits) };
         let seen = probe::probe(self.prepare()?, &options)?;
         if let Some(failure) = &seen.failure {
-            for line in seen.stderr.lines().filter(|line| !line.trim().is_empty()) {
-                terminal::note(format_args!("server's stderr: {line}"));
-            }
+            terminal::quote("server's stderr", &seen.stderr, usize::MAX);
             return Err(anyhow!("{failure}").context(format!("cannot probe {}", self.label())));
         }
         self.listing_in(&seen.recording)

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use mcplumb_listing::{Kind, Listing};
-use mcplumb_secrets::{Class, Detector};
+use mcplumb_secrets::{Class, Detector, is_distinctive, is_secret_variable};
 use serde_json::Value;
 
 use super::variables;
@@ -16,10 +16,6 @@ use crate::config::server::Settings;
 /// The same for every secret, so that a snapshot does not depend on whose key it was taken with.
 const REDACTED: &str = "<redacted>";
 const PROJECT: &str = "<project>";
-
-/// The last word in the name of an environment variable that holds a secret.
-const SECRET_WORDS: [&str; 9] =
-    ["APIKEY", "CREDENTIALS", "KEY", "PASS", "PASSWD", "PASSWORD", "PAT", "SECRET", "TOKEN"];
 
 pub struct Redactor {
     detector: Detector,
@@ -40,9 +36,8 @@ impl Redactor {
         let in_headers: Vec<_> =
             settings.headers.values().flat_map(|it| variables::names(it)).collect();
         let is_secret = |(name, value): &(String, String)| {
-            let word = name.rsplit('_').next().unwrap_or_default().to_uppercase();
-            (SECRET_WORDS.contains(&&*word) || in_headers.contains(&&**name))
-                && is_distinctive(value)
+            is_secret_variable(name, value)
+                || (in_headers.contains(&&**name) && is_distinctive(value))
         };
         let mut secrets: Vec<_> =
             inherited.chain(added).filter(is_secret).map(|(_, it)| it).collect();
@@ -79,11 +74,6 @@ impl Redactor {
         }
         text
     }
-}
-
-/// A password such as `postgres` may be an ordinary word of a description, or a value of an enum.
-fn is_distinctive(value: &str) -> bool {
-    value.len() >= 8 && !value.bytes().all(|byte| byte.is_ascii_lowercase()) || value.len() >= 16
 }
 
 /// Servers often put their working directory in a default or a description.

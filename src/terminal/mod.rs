@@ -1,14 +1,19 @@
-//! Standard output and error: colour, closed pipes, and users' text kept as text.
+//! Standard output and error: colour, closed pipes, masked credentials, and users' text kept as text.
 
+mod masking;
 pub(crate) mod progress;
 
 use std::borrow::Cow;
 use std::fmt::{self, Display};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
+
+use masking::Masked;
+pub(crate) use masking::apply_patterns;
+pub use masking::{conceal, conceal_secrets_of};
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
@@ -42,10 +47,10 @@ pub fn paint(style: Style, text: impl Display) -> impl Display {
     fmt::from_fn(move |f| write!(f, "{style}{text}{style:#}"))
 }
 
-/// Buffered standard output. Flush it at the end, or a failed write goes unnoticed.
+/// Buffered standard output, in which credentials are masked. Flush it at the end, or a failed
+/// write goes unnoticed.
 pub fn stdout() -> impl Write + Send {
-    let wrap = if is_coloured() { AutoStream::always } else { AutoStream::always_ansi };
-    BufWriter::with_capacity(64 << 10, Stdout(wrap(io::stdout())))
+    Masked::new(Stdout::new())
 }
 
 /// Like `print!`, which would panic on a closed pipe or a full disk.
@@ -53,6 +58,22 @@ pub fn print(text: impl Display) -> io::Result<()> {
     let mut out = stdout();
     write!(out, "{text}")?;
     out.flush()
+}
+
+/// Like [`print`], but masks nothing. It is for the program's own text, and for a document that
+/// other programs read and that a mask would corrupt.
+pub fn print_verbatim(text: impl Display) -> io::Result<()> {
+    let mut out = Stdout::new();
+    out.write_all(text.to_string().as_bytes())?;
+    out.flush()
+}
+
+/// Like `eprint!`, for whole lines, in which credentials are masked.
+pub fn eprint(lines: impl Display) {
+    let lines = masking::for_stderr(&lines.to_string());
+    let _hidden = progress::hide();
+    // With standard error gone too, there is nowhere left to complain.
+    let _ = anstream::stderr().write_all(lines.as_bytes());
 }
 
 /// Whether the reader of standard output has left, as `head` does. That needs no error message.
@@ -63,6 +84,11 @@ pub(crate) fn is_stdout_closed() -> bool {
 struct Stdout(AutoStream<io::Stdout>);
 
 impl Stdout {
+    fn new() -> Self {
+        let wrap = if is_coloured() { AutoStream::always } else { AutoStream::always_ansi };
+        Self(wrap(io::stdout()))
+    }
+
     fn failed(error: io::Error) -> io::Error {
         CLOSED.fetch_or(error.kind() == io::ErrorKind::BrokenPipe, Relaxed);
         io::Error::new(error.kind(), format!("cannot write to standard output: {error}"))
@@ -93,11 +119,17 @@ pub fn note(message: impl Display) {
     say(BOLD, "note", message);
 }
 
+/// Shows the last lines of another program's output as notes, with all that is sensitive masked.
+pub fn quote(label: &str, output: &str, max_lines: usize) {
+    let masked = masking::excerpt(output);
+    let lines: Vec<_> = masked.lines().filter(|line| !line.trim().is_empty()).collect();
+    for line in &lines[lines.len().saturating_sub(max_lines)..] {
+        note(format_args!("{label}: {line}"));
+    }
+}
+
 fn say(style: Style, label: &str, message: impl Display) {
-    let message = message.to_string();
-    let _hidden = progress::hide();
-    // With standard error gone too, there is nowhere left to complain.
-    let _ = writeln!(anstream::stderr(), "{style}{label}{style:#}: {}", safe(message.trim_end()));
+    eprint(format_args!("{style}{label}{style:#}: {}\n", safe(message.to_string().trim_end())));
 }
 
 /// Users' text as one inert line: characters that a terminal would obey, or that reorder or break
