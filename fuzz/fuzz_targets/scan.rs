@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 
 use mcplumb_scan::{Chunk, Item, Options, Place, scan_in_chunks_of};
 
-const NAMES: [&str; 8] = ["a.json", "a.jsonl", "a.log", "a.md", "a.yaml", "a.snap", "a.py", "-"];
+const NAMES: [&str; 9] = ["a.http", "a.json", "a.jsonl", "a.log", "a.md", "a.yaml", "a.snap", "a.py", "-"];
 
 libfuzzer_sys::fuzz_target!(|file: &[u8]| {
     // Taking these from the length lets any real file serve as a seed.
@@ -40,12 +40,18 @@ fn describe(chunk: &Chunk, item: Item) -> String {
                 .descendants()
                 .map(|token| locate(message.place(token.span())))
                 .collect();
-            format!("{message:?} {places:?}")
+            format!("{message:?} {places:?} {:?}", message.flaws())
         }
         Item::Broken { place, cause, text, in_document } => {
             format!("{:?} {cause} {text} {in_document}", locate(place))
         }
-        Item::Noise { place, .. } | Item::Refused { place, .. } => format!("{:?}", locate(place)),
+        Item::Http(head) => {
+            let headers: Vec<_> = head.headers().map(|header| locate(header.place())).collect();
+            format!("{head:?} {:?} {:?} {headers:?}", head.body(), locate(head.place()))
+        }
+        Item::Noise { place, .. } | Item::Refused { place, .. } | Item::Stopped { place, .. } => {
+            format!("{:?}", locate(place))
+        }
         Item::Skipped { .. } => format!("{item:?}"),
     }
 }

@@ -154,9 +154,7 @@ impl<'c> Locator<'c> {
                 Fidelity::Verbatim => {}
                 Fidelity::Yaml
                     if is_scalar && self.chunk.text()[place.range.clone()] == *spelled => {}
-                Fidelity::Yaml => return Err("the file is YAML"),
-                Fidelity::Escaped => return Err("the message is escaped, or split over records"),
-                Fidelity::Encoded => return Err("the message is in base64"),
+                other => other.obstacle().map_or(Ok(()), Err)?,
             }
             let start = place.offset as usize;
             Ok(Edit { range: start..start + place.range.len(), text: edit.text })

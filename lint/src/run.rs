@@ -95,6 +95,7 @@ fn follow<'l>(follower: &mut Follower<'l>, chunk: &Chunk) -> Vec<Option<(Facts<'
             Item::Skipped { channel, .. } => follower.lose_message(Some(channel)),
             Item::Broken { .. } | Item::Refused { .. } => follower.lose_message(None),
             Item::Noise { .. } => follower.pass_noise(),
+            Item::Http(_) | Item::Stopped { .. } => {}
         }
     }
     verdicts

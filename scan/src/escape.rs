@@ -29,6 +29,12 @@ pub(crate) fn decode(bytes: &[u8]) -> (char, usize) {
     (character, 2)
 }
 
+/// Whether `bytes` starts with the escape for either half of a surrogate pair.
+#[inline]
+pub(crate) fn is_surrogate(bytes: &[u8]) -> bool {
+    matches!(bytes, [_, b'u', b'd' | b'D', b'8' | b'9' | b'a'..=b'f' | b'A'..=b'F', ..])
+}
+
 fn numeric(bytes: &[u8]) -> Option<(char, usize)> {
     let (code, length) = match bytes {
         [_, b'u', b'{', digits @ ..] => {

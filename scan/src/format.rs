@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use crate::derive::literal;
 use crate::envelope;
 use crate::json::{self, Json};
 
@@ -18,8 +19,39 @@ pub(crate) enum Format {
     Template,
     /// Programs and markup, where what looks like JSON need not be.
     Code,
+    Patch,
     Log,
     Text,
+}
+
+const SOURCE_EXTENSIONS: &[&str] = &[
+    "bash", "c", "cc", "cjs", "cpp", "cs", "cts", "dart", "ex", "exs", "go", "h", "hpp", "java",
+    "js", "jsx", "kt", "kts", "lua", "map", "mjs", "mts", "php", "ps1", "py", "pyi", "rb", "rs",
+    "scala", "sh", "svelte", "swift", "ts", "tsx", "vue", "zig", "zsh",
+];
+
+/// Whether a file is a program's source, judging by its extension.
+pub fn is_source_code(name: &Path) -> bool {
+    SOURCE_EXTENSIONS.contains(&extension(name).as_str())
+}
+
+/// The extension in lower case, ignoring a final `.gz` and the number that log rotation adds.
+fn extension(name: &Path) -> String {
+    let name = name.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let name = name.strip_suffix(".gz").unwrap_or(&name);
+    let rotated = name.trim_end_matches(|c: char| c.is_ascii_digit() || matches!(c, '.' | '-'));
+    let name = if rotated.ends_with(".log") { rotated } else { name };
+    Path::new(name).extension().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// Whether a file that starts with `head` is not text. A crash or a container runtime may leave NULs in a log.
+pub(crate) fn is_binary(name: &Path, head: &str) -> bool {
+    head.contains('\0') && !(extension(name) == "log" && head.contains("jsonrpc"))
+}
+
+/// Whether a line is the kind that decides a file's format.
+pub(crate) fn mentions_message(line: &str) -> bool {
+    line.contains("jsonrpc") || line.starts_with("{\"result\"")
 }
 
 impl Format {
@@ -27,8 +59,9 @@ impl Format {
     pub const HEAD: usize = 16 << 10;
 
     pub fn detect(name: &Path, head: &str) -> Self {
-        let extension = name.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        match extension.as_str() {
+        match extension(name).as_str() {
+            "patch" | "diff" | "rej" => Self::Patch,
+            _ if is_patch(head) => Self::Patch,
             // Pasted from a page or a chat, fence and all.
             _ if head.trim_start().starts_with("```") => Self::Markdown,
             "json" | "jsonc" | "har" => Self::Json,
@@ -37,10 +70,8 @@ impl Format {
             "http" | "rest" | "hurl" | "bru" | "tmpl" | "tpl" | "j2" | "hbs" | "mustache" => {
                 Self::Template
             }
-            "json5" | "js" | "mjs" | "cjs" | "jsx" | "ts" | "tsx" | "py" | "rs" | "go" | "java"
-            | "kt" | "cs" | "rb" | "php" | "swift" | "sh" | "ps1" | "rst" | "adoc" | "html" => {
-                Self::Code
-            }
+            "json5" | "rst" | "adoc" | "html" => Self::Code,
+            extension if SOURCE_EXTENSIONS.contains(&extension) => Self::Code,
             "log" => Self::Log,
             "snap" if !looks_like_yaml(head) => Self::Snapshot,
             "" | "jsonl" | "ndjson" | "out" | "stdout" | "stdio" if is_stream(head) => Self::Stream,
@@ -54,6 +85,34 @@ impl Format {
     pub fn has_placeholders(self) -> bool {
         matches!(self, Self::Markdown | Self::Template | Self::Code | Self::Snapshot)
     }
+
+    /// Whether HTTP messages may be written out as text in it.
+    #[inline]
+    pub fn may_show_http(self) -> bool {
+        matches!(self, Self::Markdown | Self::Template | Self::Code | Self::Log | Self::Text)
+    }
+
+    /// Whether an HTTP body in it was, or will be, sent as it stands. One in a document or a program may be a sketch.
+    #[inline]
+    pub fn shows_traffic(self) -> bool {
+        matches!(self, Self::Template | Self::Log | Self::Text)
+    }
+}
+
+/// Whether the text starts like the output of `diff`, in any of its formats.
+fn is_patch(head: &str) -> bool {
+    let mut lines = head.lines();
+    let (first, second) = (lines.next().unwrap_or_default(), lines.next().unwrap_or_default());
+    let is_range = |text: &str| {
+        !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit() || byte == b',')
+    };
+    let is_plain = second.starts_with(['<', '>'])
+        && first
+            .split_once(['a', 'c', 'd'])
+            .is_some_and(|(old, new)| is_range(old) && is_range(new));
+    is_plain
+        || first.starts_with("diff -")
+        || first.starts_with("--- ") && second.starts_with("+++ ")
 }
 
 fn looks_like_yaml(head: &str) -> bool {
@@ -79,6 +138,7 @@ fn is_stream(head: &str) -> bool {
         "-- ",
         "```",
         "$ ",
+        "curl ",
         "< ",
         "> ",
         "HTTP/",
@@ -87,14 +147,15 @@ fn is_stream(head: &str) -> bool {
         "Content-Length:",
         "content-length:",
     ];
-    let mentions_message =
-        |line: &&str| line.contains("jsonrpc") || line.starts_with("{\"result\"");
     let is_bare = |line: &str| {
         let (line, mut tape) = (line.strip_prefix('[').unwrap_or(line), Vec::new());
         let _ = json::parse(line, &mut tape);
-        line.starts_with('{') && envelope::starts_like_message(Json::new(line, &tape))
+        // A Python server that prints a dictionary in place of JSON is a classic mistake.
+        let is_dictionary = line.starts_with("{'") && literal::opens_message(&line[1..]);
+        is_dictionary
+            || line.starts_with('{') && envelope::starts_like_message(Json::new(line, &tape))
     };
-    head.lines().find(mentions_message).is_some_and(is_bare)
+    head.lines().find(|line| mentions_message(line)).is_some_and(is_bare)
         && !head.lines().any(|line| {
             framings.iter().any(|framing| line.starts_with(framing)) && !is_npm_banner(line)
         })

@@ -1,27 +1,44 @@
-//! Finds JSON-RPC messages in fixtures, documents and logs.
+//! Finds JSON-RPC messages and HTTP exchanges in fixtures, documents and logs.
 //!
-//! Text is a sea with islands of JSON (`sea`). An island is a message, or a wrapper that may hold messages at any
-//! depth. Whatever hides JSON (a string, base64, split records, YAML, a Python literal) is turned into a layer of
-//! derived text that remembers where each byte came from (`derive`), and the same code scans the layer. Large files
-//! go through in chunks, on several threads (`pipeline`).
+//! The `scanner` reads text line by line. Each line first goes to `framing`, which knows what surrounds messages:
+//! code fences, patches, HTTP transcripts and so on. Then `extract` parses each candidate for a JSON value, which is
+//! either a message or a wrapper that may hold messages at any depth. Anything that hides JSON (a string, base64,
+//! split records, YAML, a Python literal) becomes a layer of derived text that remembers where each byte came from
+//! (`derive`), and the scanner reads that layer in turn. Large files are scanned in chunks, on several threads
+//! (`pipeline`).
 //!
-//! What is found depends on a file's name and text alone, never on the number of threads or where chunks end.
+//! The results depend only on a file's name and text, never on the number of threads or on where chunks end.
 
 mod chunk;
+mod context;
 mod derive;
 mod envelope;
 mod escape;
+mod extract;
 mod format;
+mod found;
+mod framing;
+mod gzip;
+mod head;
 mod item;
 pub mod json;
 mod labels;
+mod limits;
+mod message;
+mod ordered;
 mod pipeline;
+mod place;
 mod position;
 mod reader;
-mod sea;
-mod turns;
+mod scanner;
 
-pub use chunk::{Chunk, Message};
-pub use item::{Context, Direction, Fidelity, Item, Limit, Place, Skip};
+pub use chunk::Chunk;
+pub use context::{Annotations, BodyKind, Context, Direction, ExchangeId};
+pub use extract::truncation::hints_at_cut;
+pub use format::is_source_code;
+pub use head::{Head, Header};
+pub use item::Item;
+pub use limits::{Limit, Skip};
+pub use message::Message;
 pub use pipeline::{Options, Outcome, scan, scan_in_chunks_of};
-pub use sea::hints_at_cut;
+pub use place::{Fidelity, Place};

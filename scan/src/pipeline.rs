@@ -1,8 +1,9 @@
 //! Takes a file through the scanner and its caller's stages, chunk by chunk.
 //!
-//! Each worker reads a block and scans it at once, guessing that the block before left nothing open. At its turn it
-//! learns the truth: if the guess was wrong it scans again, with the open text carried over in front.
+//! Each worker reads a block and scans it at once, guessing that the block before left nothing open. In its turn it
+//! checks that guess, and if it was wrong scans again, with the open text carried over in front.
 
+use std::collections::VecDeque;
 use std::io::{self, Read};
 use std::ops::ControlFlow;
 use std::path::Path;
@@ -13,12 +14,13 @@ use std::thread;
 use memchr::memchr;
 
 use crate::chunk::Chunk;
-use crate::format::Format;
+use crate::format::{self, Format};
+use crate::found::Found;
 use crate::json::Json;
+use crate::ordered::OrderedMutex;
 use crate::position::Position;
 use crate::reader::{self, Block, Blocks};
-use crate::sea::{Checkpoint, Scanner, State};
-use crate::turns::Turns;
+use crate::scanner::{Scanned, Scanner, State};
 
 /// Large enough to make taking turns cheap, small enough to stay in the processor's cache with its tape.
 const CHUNK_SIZE: usize = 256 << 10;
@@ -44,6 +46,9 @@ pub struct Outcome {
 
 /// Scans a file. Each chunk goes to `follow` in file order, then to `check` on any thread, and what comes of it to
 /// `deliver` in file order, which may stop the scan.
+///
+/// A reader that fails with [`io::ErrorKind::WouldBlock`] signals a pause: the lines so far are delivered without
+/// waiting for a full chunk, and the reader is called again. It should then block until it has more.
 pub fn scan<A, B: Send>(
     reader: impl Read + Send,
     options: &Options,
@@ -64,20 +69,23 @@ pub fn scan_in_chunks_of<A, B: Send>(
     check: impl Fn(&Chunk, A) -> B + Sync,
     deliver: impl FnMut(&Chunk, B) -> ControlFlow<()> + Send,
 ) -> io::Result<Outcome> {
-    let mut blocks = Blocks::new(reader, size);
-    let head = blocks.head(Format::HEAD)?;
-    if memchr(0, head).is_some() {
+    let mut blocks = Blocks::new(reader, size)?;
+    let head = String::from_utf8_lossy(blocks.head(Format::HEAD, format::mentions_message)?);
+    let (format, is_binary) =
+        (Format::detect(options.name, &head), format::is_binary(options.name, &head));
+    if is_binary || head.is_empty() && blocks.leading_nuls > 0 {
         return Ok(Outcome { binary: true, lossy: false });
     }
-    let format = Format::detect(options.name, &String::from_utf8_lossy(head));
+    let position = Position { offset: blocks.leading_nuls, ..Position::default() };
     let helpers = if blocks.is_last_block()? { 0 } else { options.threads.saturating_sub(1) };
     let pipeline = Pipeline {
-        scanner: Scanner { format, is_bare: options.is_bare },
+        scanner: Scanner::new(format, options.is_bare),
+        is_compressed: blocks.is_compressed,
         input: Mutex::new(Input { blocks, next_ticket: Some(0), error: None }),
         guess: Mutex::new(None),
-        following: Turns::new((Progress::default(), follow)),
+        following: OrderedMutex::new((Progress { position, ..Progress::default() }, follow)),
         check,
-        delivering: Turns::new((true, deliver)),
+        delivering: OrderedMutex::new((true, deliver)),
         is_lossy: AtomicBool::new(false),
     };
     thread::scope(|scope| {
@@ -95,25 +103,26 @@ pub fn scan_in_chunks_of<A, B: Send>(
     }
 }
 
-struct Pipeline<'a, R, F, C, D> {
+struct Pipeline<'a, 'r, F, C, D> {
     scanner: Scanner<'a>,
-    input: Mutex<Input<R>>,
+    input: Mutex<Input<'r>>,
+    is_compressed: bool,
     /// The state after the latest chunk, unless that left something open.
     guess: Mutex<Option<State>>,
-    following: Turns<(Progress, F)>,
+    following: OrderedMutex<(Progress, F)>,
     check: C,
-    /// With whether the caller still wants results.
-    delivering: Turns<(bool, D)>,
+    /// The flag says whether the caller still wants results.
+    delivering: OrderedMutex<(bool, D)>,
     is_lossy: AtomicBool,
 }
 
-struct Input<R> {
-    blocks: Blocks<R>,
+struct Input<'r> {
+    blocks: Blocks<'r>,
     next_ticket: Option<u64>,
     error: Option<io::Error>,
 }
 
-impl<R: Read> Input<R> {
+impl Input<'_> {
     fn next(&mut self, bytes: &mut Vec<u8>) -> Option<(u64, Block)> {
         let ticket = self.next_ticket.take()?;
         let block = self.blocks.next(bytes).map_err(|error| self.error = Some(error)).ok()?;
@@ -122,9 +131,8 @@ impl<R: Read> Input<R> {
     }
 }
 
-impl<R, F, C, D, A, B> Pipeline<'_, R, F, C, D>
+impl<F, C, D, A, B> Pipeline<'_, '_, F, C, D>
 where
-    R: Read,
     F: FnMut(&Chunk) -> A,
     C: Fn(&Chunk, A) -> B,
     D: FnMut(&Chunk, B) -> ControlFlow<()>,
@@ -143,20 +151,24 @@ where
 
     fn process_block(&self, bytes: &mut Vec<u8>, chunk: &mut Chunk) -> Option<()> {
         let (ticket, block) = self.input.lock().ok()?.next(bytes)?;
-        if !reader::decode(bytes, &mut chunk.text) {
+        reader::decode(bytes, &mut chunk.text, &mut chunk.replacements);
+        chunk.is_compressed = self.is_compressed;
+        if !chunk.replacements.is_empty() {
             self.is_lossy.store(true, Relaxed);
         }
         let guess = self.guess.lock().ok()?.filter(|_| block.starts_line);
-        let attempt = guess.map(|state| (state, self.scanner.scan(chunk, state, block.is_last)));
-        let followed = self.following.take(ticket, |(progress, follow)| {
-            let is_ready = progress.settle(&self.scanner, chunk, attempt, block.is_last);
+        let attempt = guess.map(|state| {
+            (state, self.scanner.scan(&chunk.text, &mut chunk.found, state, block.is_last))
+        });
+        let followed = self.following.with_lock(ticket, |(progress, follow)| {
+            let is_ready = progress.settle(&self.scanner, chunk, attempt, block);
             if let Ok(mut guess) = self.guess.lock() {
                 *guess = progress.carry.is_empty().then_some(progress.state);
             }
             is_ready.then(|| follow(chunk))
         })?;
         let checked = followed.map(|followed| (self.check)(chunk, followed));
-        self.delivering.take(ticket, |(is_wanted, deliver)| {
+        self.delivering.with_lock(ticket, |(is_wanted, deliver)| {
             *is_wanted =
                 *is_wanted && checked.is_none_or(|checked| deliver(chunk, checked).is_continue());
             is_wanted.then_some(())
@@ -181,26 +193,33 @@ struct Progress {
     /// The end of the text before `position`.
     lead_in: String,
     state: State,
-    /// Text from `position` on that could not be judged without more.
+    /// How many HTTP exchanges began before `position`.
+    exchanges: u64,
+    /// The offsets of the replacement characters from `position` on.
+    replacements: VecDeque<u64>,
+    /// Text from `position` on that could not be scanned without more.
     carry: String,
     /// The length that the carry had when it was last scanned, and whether it was part of one line.
     tried: (usize, bool),
 }
 
 impl Progress {
-    /// Makes `chunk` the next stretch of the file, truly scanned. False if there is none yet.
+    /// Makes `chunk` the next part of the file, scanned with the right state. Returns false if there is none yet.
     fn settle(
         &mut self,
         scanner: &Scanner,
         chunk: &mut Chunk,
-        mut attempt: Option<(State, Checkpoint)>,
-        is_last: bool,
+        mut attempt: Option<(State, Scanned)>,
+        block: Block,
     ) -> bool {
+        let block_offset = self.position.offset + self.carry.len() as u64;
+        self.replacements.extend(chunk.replacements.drain(..).map(|at| block_offset + at));
         if !self.carry.is_empty() {
             self.carry.push_str(&chunk.text);
             // Scanning again only at twice the length keeps the work linear.
             let (length, was_one_line) = self.tried;
-            if !(is_last
+            if !(block.is_last
+                || block.precedes_pause && length <= CHUNK_SIZE
                 || self.carry.len() >= 2 * length
                 || was_one_line && chunk.text.ends_with('\n'))
             {
@@ -212,13 +231,13 @@ impl Progress {
         }
         let reached = match attempt {
             Some((guess, reached)) if guess == self.state => reached,
-            _ => scanner.scan(chunk, self.state, is_last),
+            _ => scanner.scan(&chunk.text, &mut chunk.found, self.state, block.is_last),
         };
-        if reached.at == 0 {
+        if reached.end == 0 {
             std::mem::swap(&mut self.carry, &mut chunk.text);
         } else {
-            self.carry.push_str(&chunk.text[reached.at..]);
-            chunk.text.truncate(reached.at);
+            self.carry.push_str(&chunk.text[reached.end..]);
+            chunk.text.truncate(reached.end);
         }
         self.tried = (self.carry.len(), memchr(b'\n', self.carry.as_bytes()).is_none());
         self.state = reached.state;
@@ -226,6 +245,18 @@ impl Progress {
         chunk.lead_in = std::mem::take(&mut self.lead_in);
         self.lead_in = chunk.text_before(chunk.text.len());
         self.position = self.position.after(chunk.text.as_bytes());
+        let count = self.replacements.partition_point(|&at| at < self.position.offset);
+        chunk.replacements.extend(self.replacements.drain(..count));
+        self.number_exchanges(&mut chunk.found);
         !chunk.text.is_empty()
+    }
+
+    /// The scanner counts exchanges within a chunk, because it cannot know how many came before.
+    fn number_exchanges(&mut self, found: &mut Found) {
+        if self.exchanges > 0 {
+            let ids = found.entries.iter_mut().filter_map(|entry| entry.context.exchange.as_mut());
+            ids.for_each(|id| *id = id.after(self.exchanges));
+        }
+        self.exchanges += found.exchanges;
     }
 }

@@ -58,9 +58,5 @@ pub fn closest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Opt
 
 /// Appends one key to a JSON Pointer.
 pub fn pointer_to(parent: &str, key: &str) -> String {
-    if key.contains(['~', '/']) {
-        [parent, "/", &key.replace('~', "~0").replace('/', "~1")].concat()
-    } else {
-        [parent, "/", key].concat()
-    }
+    [parent, "/", jsonptr::Token::new(key).encoded()].concat()
 }

@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use mcplumb_lint::{Finding, Linter, Severity, rules::UNMET_EXPECTATION};
 
+use super::live::Pipe;
 use crate::baseline::Known;
 use crate::config::Folder;
 use crate::config::file::{Level, Levels, Named, RuleName};
@@ -44,6 +45,16 @@ impl Job {
             Input::Bytes(bytes) => Box::new(&bytes[..]),
         };
         Ok(progress::Counted(reader))
+    }
+
+    /// Opens the input if it is a pipe or a terminal, whose lines may be a long time coming.
+    pub(super) fn open_live(&self) -> Option<io::Result<impl Read + Send>> {
+        let pipe = match self.input {
+            Input::File if !self.path.is_file() => File::open(&self.path).map(Pipe::new),
+            Input::Stdin => Pipe::stdin(),
+            _ => return None,
+        };
+        Some(pipe.map(progress::Counted))
     }
 
     /// The finding's severity in this file, unless its rule is off.

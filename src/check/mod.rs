@@ -4,12 +4,14 @@
 mod adopt;
 mod fix;
 mod job;
+mod live;
 mod options;
 mod parallel;
 mod plan;
 
 use std::io::{self, Read};
 use std::ops::ControlFlow;
+use std::sync::{Mutex, PoisonError};
 
 use anyhow::Result;
 use mcplumb_lint::{Finding, Fixed, Tally};
@@ -126,12 +128,20 @@ impl<K: FnMut(&Job, &Finding) -> bool + Send> Turn<'_, K> {
     fn stream(&mut self, engine: &impl Engine, threads: usize) -> Result<io::Result<Tally>> {
         let job = self.job;
         let mut written = Ok(());
-        let tally = job.open().and_then(|reader| {
-            engine.find(job, reader, threads, |finding| {
-                written = self.take(finding);
-                stop_if(written.is_err())
-            })
-        });
+        let turn = Mutex::new(self);
+        let lock = || turn.lock().unwrap_or_else(PoisonError::into_inner);
+        let sink = |finding| {
+            written = lock().take(finding);
+            stop_if(written.is_err())
+        };
+        let tally = match job.open_live() {
+            // A flush that fails leaves its bytes in the buffer, so a later write reports it.
+            Some(pipe) => live::flushing(
+                || _ = lock().report.flush(),
+                || engine.find(job, pipe?, threads, sink),
+            ),
+            None => job.open().and_then(|reader| engine.find(job, reader, threads, sink)),
+        };
         written?;
         Ok(tally)
     }

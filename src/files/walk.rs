@@ -7,12 +7,6 @@ use ignore::{DirEntry, WalkBuilder};
 
 use crate::{baseline, config};
 
-/// JSON in a program's source is often a template, or wrong for the sake of a test.
-const SOURCE_CODE: &[&str] = &[
-    "c", "cc", "cjs", "cpp", "cs", "cts", "dart", "ex", "exs", "go", "h", "hpp", "java", "js",
-    "jsx", "kt", "kts", "lua", "map", "mjs", "mts", "php", "ps1", "py", "pyi", "rb", "rs", "scala",
-    "sh", "svelte", "swift", "ts", "tsx", "vue", "zig",
-];
 /// What belongs to tools, ours included.
 const NEVER_WALKED: &[&str] =
     &[".git", ".hg", ".jj", ".venv", "node_modules", config::FILE_NAME, baseline::FILE_NAME];
@@ -61,7 +55,8 @@ pub fn walk(
 fn classify(entry: DirEntry) -> Option<Entry> {
     let kind = entry.file_type().filter(|kind| !kind.is_dir() && entry.depth() > 0)?;
     let path = entry.into_path();
-    Some(if path.extension().is_some_and(|extension| is_one_of(extension, SOURCE_CODE)) {
+    // JSON in a program's source is often a template, or wrong for the sake of a test.
+    Some(if mcplumb_scan::is_source_code(&path) {
         Entry::Skipped("source code")
     } else if kind.is_file() {
         Entry::File(path)

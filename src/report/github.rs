@@ -28,6 +28,10 @@ impl<W: Write + Send> Printer for Github<W> {
         writeln!(self.out, "{annotation}")
     }
 
+    fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
+    }
+
     fn finish(&mut self, summary: &Summary, failures: &[Failure]) -> io::Result<()> {
         for Failure { file, message } in failures {
             let file = file.as_deref();

@@ -126,6 +126,10 @@ impl<W: Write + Send> Printer for Json<W> {
         self.0.push(OPENING, &finding)
     }
 
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.out.flush()
+    }
+
     fn finish(&mut self, summary: &Summary, failures: &[Failure]) -> io::Result<()> {
         self.0.finish(OPENING, &Document { findings: &[], failures, summary })
     }

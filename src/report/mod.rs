@@ -98,6 +98,11 @@ trait Printer: Send {
         Ok(())
     }
 
+    /// Writes out the findings so far, if the format is read line by line.
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+
     fn finish(&mut self, summary: &Summary, failures: &[Failure]) -> io::Result<()>;
 }
 
@@ -147,6 +152,10 @@ impl Report {
     pub fn finding(&mut self, file: &str, finding: &Finding) -> io::Result<()> {
         self.summary.count(finding);
         self.printer.finding(file, finding)
+    }
+
+    pub fn flush(&mut self) -> io::Result<()> {
+        self.printer.flush()
     }
 
     pub fn file_done(&mut self, file: &str, tally: Tally) -> io::Result<()> {

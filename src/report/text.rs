@@ -101,6 +101,10 @@ impl Printer for Text {
         if self.show_all { Ok(()) } else { self.out.flush() }
     }
 
+    fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
+    }
+
     fn finish(&mut self, summary: &Summary, _: &[Failure]) -> io::Result<()> {
         let mut kinds: Vec<_> = self.kinds.drain().collect();
         kinds.retain(|(_, repeats)| !repeats.places.is_empty());

@@ -4,6 +4,7 @@ mod baseline;
 mod configuration;
 mod fixes;
 mod inputs;
+mod live;
 mod reports;
 mod snapshots;
 

@@ -57,7 +57,7 @@ pub(crate) fn check(
     locator: &mut Locator<'_>,
 ) -> Option<Reviewed> {
     match item {
-        Item::Message(_) | Item::Skipped { .. } => None,
+        Item::Message(_) | Item::Skipped { .. } | Item::Http(_) | Item::Stopped { .. } => None,
         Item::Broken { place, cause, text, in_document } => {
             let needs_mcp = !mentions_mcp(text, &linter.schemas);
             // A page about MCP shows other JSON too, and not always whole.
@@ -69,7 +69,7 @@ pub(crate) fn check(
             let finding = locator.finding(&BROKEN_JSON, next, &place, message, help.into());
             Some(Reviewed { finding, needs_mcp })
         }
-        Item::Noise { place, is_recorded } => {
+        Item::Noise { place, is_recorded, .. } => {
             let message = "this line is not a message".into();
             let help = "on stdio, write everything but messages to standard error";
             let mut finding =

@@ -1,28 +1,76 @@
-//! Bodies in base64, as HAR files, cassettes and proxies store them.
+//! Bodies in base64, compressed or not, as HAR files, cassettes and proxies store them.
 
+use std::io::Read;
 use std::ops::Range;
 
 use ::base64::Engine;
 use ::base64::engine::general_purpose::STANDARD as BASE64;
 
-use super::Layer;
-use crate::item::Fidelity;
+use super::layer::Layer;
+use crate::context::BodyKind;
+use crate::limits::{BODY_ALLOWANCE, Limit, MAX_EXPANSION, MAX_SIZE};
+use crate::place::Fidelity;
+use crate::{escape, gzip};
 
-/// Whether `spelled` starts like JSON or an event stream in base64.
+/// Whether `spelled` starts like JSON, an event stream or compressed data, in base64.
+#[inline]
 pub(crate) fn may_hold_message(spelled: &str) -> bool {
     let mut start = [0; 9];
     spelled.len() >= 24
         && BASE64.decode_slice(&spelled.as_bytes()[..12], &mut start).is_ok()
-        && ["{", "[", "event:", "data:", "id:", "retry:", ":"]
-            .iter()
-            .any(|text| start.starts_with(text.as_bytes()))
+        && (BodyKind::of(&start).may_hold_message() || gzip::is_compressed_body(&start))
 }
 
-/// The text in the content of a JSON string.
-pub(crate) fn decode(parent: &str, content: Range<usize>) -> Option<Layer> {
-    let mut encoded = crate::escape::unescape(&parent[content.clone()]);
+/// What the body that `encoded` stands for starts like.
+pub(crate) fn body_kind(encoded: &str) -> BodyKind {
+    let Some(start) = first_bytes(encoded) else { return BodyKind::Other };
+    BodyKind::of(&decompress(&start, 64).unwrap_or(start))
+}
+
+/// Whether `encoded` is base64 for something other than text.
+pub(crate) fn is_binary(encoded: &str) -> bool {
+    first_bytes(encoded).is_some_and(|bytes| {
+        str::from_utf8(&bytes).is_err_and(|error| error.error_len().is_some())
+            || bytes.iter().any(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace())
+    })
+}
+
+fn first_bytes(encoded: &str) -> Option<Vec<u8>> {
+    let digits = encoded.bytes().filter(|byte| !byte.is_ascii_whitespace());
+    BASE64.decode(digits.take(1 << 10).collect::<Vec<_>>()).ok()
+}
+
+/// Decodes the content of a JSON string. What it decompresses is subtracted from `budget`.
+pub(crate) fn decode(
+    parent: &str,
+    content: Range<usize>,
+    budget: &mut usize,
+) -> Result<Option<Layer>, Limit> {
+    let mut encoded = escape::unescape(&parent[content.clone()]);
     encoded.retain(|character| !character.is_ascii_whitespace());
+    let Ok(mut bytes) = BASE64.decode(encoded) else { return Ok(None) };
+    if gzip::is_compressed_body(&bytes) {
+        let is_relevant = |start: Vec<u8>| BodyKind::of(&start).may_hold_message();
+        if !decompress(&bytes, 64).is_some_and(is_relevant) {
+            return Ok(None);
+        }
+        let limit = (BODY_ALLOWANCE + bytes.len() * MAX_EXPANSION).min(MAX_SIZE).min(*budget);
+        bytes = decompress(&bytes, limit + 1).unwrap_or_default();
+        *budget -= bytes.len().min(limit);
+        if bytes.len() > limit {
+            return Err(Limit::Expansion);
+        }
+    }
     let mut layer = Layer::new(Fidelity::Encoded);
-    layer.push(&String::from_utf8_lossy(&BASE64.decode(encoded).ok()?), content);
-    Some(layer)
+    layer.is_lossy = str::from_utf8(&bytes).is_err();
+    layer.push(&String::from_utf8_lossy(&bytes), content);
+    Ok(Some(layer))
+}
+
+/// Up to `limit` bytes of a compressed body.
+fn decompress(bytes: &[u8], limit: usize) -> Option<Vec<u8>> {
+    let mut body = Vec::new();
+    // A stream that was cut off still yields its start, in which a message shows as truncated.
+    let _ = gzip::body_decoder(bytes)?.take(limit as u64).read_to_end(&mut body);
+    Some(body)
 }

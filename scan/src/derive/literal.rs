@@ -1,15 +1,16 @@
 //! Objects as Python, JavaScript, Ruby and Rust print them, rewritten as JSON token by token.
 
-use super::Layer;
-use crate::item::Fidelity;
-use crate::json::MAX_DEPTH;
+use super::layer::Layer;
+use crate::limits::MAX_DEPTH;
+use crate::place::Fidelity;
 use crate::{envelope, escape};
 
 /// What Node.js and Python print in place of what is nested too deep.
 const ABBREVIATIONS: [&str; 4] = ["[Object]", "[Array]", "[Circular]", "{...}"];
 
-/// How `str` of a message starts in the Python SDK. Spaces part its fields, and the line's end closes it.
-pub(crate) const FIELD_LIST: &str = "jsonrpc='2.0' ";
+/// The field that marks the `str` of a message in the Python SDK. Spaces separate the fields, in any order, and the
+/// list ends with the line.
+pub(crate) const VERSION_FIELD: &str = "jsonrpc='2.0'";
 
 /// What serde_json's `Debug` and syrupy put before a value, which it then stands for.
 const TYPE_NAMES: [&str; 7] =
@@ -37,14 +38,50 @@ pub(crate) fn is_model(name: &str) -> bool {
         )
 }
 
-/// Rewrites the literal at `start`, and returns where it ends; or else where it stops being a literal.
+/// Whether the [`VERSION_FIELD`] at `version` in `line` is set off by spaces, not by the commas of a call.
+pub(crate) fn is_field_list(line: &str, version: usize) -> bool {
+    let after = &line[version + VERSION_FIELD.len()..];
+    after.starts_with(' ')
+        || after.trim_end().is_empty() && field_list_start(line, version) < version
+}
+
+/// Where the first field is, in a `line` that has its [`VERSION_FIELD`] at `version`.
+pub(crate) fn field_list_start(line: &str, version: usize) -> usize {
+    let fields = ["method='", "params=", "id=", "result=", "error="];
+    let mut starts: Vec<_> = fields
+        .iter()
+        .flat_map(|field| {
+            let matches = line[..version].match_indices(field).map(|(at, _)| at);
+            let in_word = |c: char| c.is_alphanumeric() || c == '_';
+            // Trying only the first few keeps the work linear.
+            matches.filter(move |&at| !line[..at].ends_with(in_word)).take(3)
+        })
+        .collect();
+    starts.sort_unstable();
+    // A field of the logger's own may have the same name, but it does not lead up to the version.
+    let leads_to_version = |&start: &usize| {
+        transcribe_field_list(&line[..version + VERSION_FIELD.len()], start)
+            .is_ok_and(|(layer, _)| crate::json::parse(&layer.text, &mut Vec::new()).is_ok())
+    };
+    starts.into_iter().find(leads_to_version).unwrap_or(version)
+}
+
+/// Rewrites the literal at `start`, and returns where it ends. The error is where it stops being a literal.
 pub(crate) fn transcribe(text: &str, start: usize) -> Result<(Layer, usize), usize> {
+    rewrite(text, start, false)
+}
+
+/// Like [`transcribe`], for a list of fields without brackets.
+pub(crate) fn transcribe_field_list(text: &str, start: usize) -> Result<(Layer, usize), usize> {
+    rewrite(text, start, true)
+}
+
+fn rewrite(text: &str, start: usize, is_field_list: bool) -> Result<(Layer, usize), usize> {
     let layer = Layer::new(Fidelity::Escaped);
-    let is_field_list = text[start..].starts_with(FIELD_LIST);
     let mut writer =
         Writer { text, layer, depth: 0, member_start: 0, typed: Vec::new(), is_field_list };
     let mut at = start;
-    if writer.is_field_list {
+    if is_field_list {
         writer.open("{", start, 0)?;
     }
     loop {
@@ -101,7 +138,7 @@ impl Writer<'_> {
             [b'\'' | b'"' | b'`', ..] => self.string(at),
             [b'{' | b'[', ..] => self.open(&rest[..1], at, 1),
             [closer @ (b'}' | b']' | b')'), ..] => {
-                self.depth -= 1;
+                self.depth = self.depth.checked_sub(1).ok_or(at)?;
                 Ok(self.write(if *closer == b']' { "]" } else { "}" }, at, 1))
             }
             [b',', ..] => Ok(self.comma(at)),
@@ -140,6 +177,7 @@ impl Writer<'_> {
         let rest = &self.text[at..];
         let length = rest
             .find(|c: char| !c.is_ascii_alphanumeric() && !"_$.+-".contains(c))
+            .or(self.is_field_list.then_some(rest.len()))
             .ok_or(self.text.len())?;
         let (word, after) = rest.split_at(length);
         let json = match word {

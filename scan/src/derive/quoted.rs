@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Layer;
+use super::layer::Layer;
 use crate::escape;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,6 +16,7 @@ pub(crate) enum Quoting {
 impl Quoting {
     pub const JSON: Self = Self::Backslash(b'"');
     pub const PYTHON: Self = Self::Backslash(b'\'');
+    pub const TEMPLATE: Self = Self::Backslash(b'`');
 
     pub fn quote(self) -> u8 {
         match self {
@@ -31,14 +32,12 @@ impl Layer {
     pub fn unquote(&mut self, parent: &str, within: Range<usize>, quoting: Quoting) -> usize {
         let (bytes, quote) = (&parent.as_bytes()[..within.end], quoting.quote());
         let (escape, stop) = match quoting {
-            Quoting::Backslash(b'`') => (b'\\', quote),
+            Quoting::TEMPLATE => (b'\\', quote),
             Quoting::Backslash(_) => (b'\\', b'\n'),
             Quoting::Doubled => (quote, quote),
         };
         // Room for a typical message, within the sizes that allocators serve fastest.
-        let room = within.len().min(1 << 10);
-        self.text.reserve(room);
-        self.anchors.reserve(room / 8);
+        self.reserve(within.len().min(1 << 10));
         let mut at = within.start;
         self.anchor(at);
         loop {

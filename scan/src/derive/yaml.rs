@@ -1,31 +1,35 @@
 //! YAML rewritten as JSON, one value for each document.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use saphyr_parser::{Event, Parser, ScalarStyle, Tag};
 
-use super::Layer;
-use crate::escape;
-use crate::item::Fidelity;
-use crate::json;
+use super::layer::Layer;
+use crate::limits::MAX_ALIAS_BYTES;
+use crate::place::Fidelity;
+use crate::{escape, json};
 
-/// Aliases may add this many bytes. Past that they become placeholders, so that a small file cannot fill the memory.
-const ALIAS_BUDGET: usize = 4 << 20;
+pub(crate) struct Transcribed {
+    pub layer: Layer,
+    /// The first alias that became a placeholder because of [`MAX_ALIAS_BYTES`].
+    pub refused_alias: Option<Range<usize>>,
+}
 
 pub(crate) struct YamlError {
     pub at: usize,
     pub cause: String,
 }
 
-pub(crate) fn transcribe(parent: &str, range: Range<usize>) -> Result<Layer, YamlError> {
+pub(crate) fn transcribe(parent: &str, range: Range<usize>) -> Result<Transcribed, YamlError> {
     let mut offsets = Offsets { text: &parent[..range.end], characters: 0, bytes: range.start };
     let mut writer = Writer {
         parent,
         layer: Layer::new(Fidelity::Yaml),
         open: Vec::new(),
-        named: HashMap::new(),
-        alias_budget: ALIAS_BUDGET,
+        anchored: HashMap::new(),
+        alias_budget: MAX_ALIAS_BYTES,
+        refused_alias: None,
         ignored: 0,
         last_end: range.start,
     };
@@ -37,7 +41,7 @@ pub(crate) fn transcribe(parent: &str, range: Range<usize>) -> Result<Layer, Yam
         })?;
         writer.event(event, offsets.byte(span.start.index())..offsets.byte(span.end.index()));
     }
-    Ok(writer.layer)
+    Ok(Transcribed { layer: writer.layer, refused_alias: writer.refused_alias })
 }
 
 /// The parser counts characters. This follows along in bytes.
@@ -60,24 +64,54 @@ impl Offsets<'_> {
     }
 }
 
+#[derive(Default)]
 struct Container {
     is_mapping: bool,
-    /// Keys and values so far.
-    nodes: usize,
-    /// The latest key was `<<`.
-    is_merging: bool,
-    name: usize,
+    /// The id of its anchor, or 0.
+    anchor: usize,
     start: usize,
+    /// How many keys and values it has so far, not counting merges.
+    nodes: usize,
+    members: Vec<Member>,
+    /// The latest key was `<<`.
+    expects_merge: bool,
+    /// The mappings to merge in: the anchor's id for an alias, and 0 for anything else.
+    merges: Vec<(usize, Range<usize>)>,
+}
+
+impl Container {
+    /// Notes that the latest key or value of a mapping ends at `end`.
+    fn note_end(&mut self, end: usize) {
+        if let Some(member) = self.members.last_mut() {
+            member.whole.end = end;
+            if self.nodes % 2 == 1 {
+                member.key.end = end;
+            }
+        }
+    }
+}
+
+/// The ranges in the layer of a mapping's key, and of the key with its value.
+#[derive(Clone)]
+struct Member {
+    key: Range<usize>,
+    whole: Range<usize>,
+}
+
+/// A node that has an anchor.
+struct Anchored {
+    range: Range<usize>,
+    members: Vec<Member>,
 }
 
 struct Writer<'a> {
     parent: &'a str,
     layer: Layer,
     open: Vec<Container>,
-    /// Where the nodes that have a YAML anchor are in the layer.
-    named: HashMap<usize, Range<usize>>,
+    anchored: HashMap<usize, Anchored>,
     alias_budget: usize,
-    /// How deep we are in a container that JSON cannot hold.
+    refused_alias: Option<Range<usize>>,
+    /// The current depth inside a container that JSON cannot hold.
     ignored: usize,
     last_end: usize,
 }
@@ -86,8 +120,14 @@ impl Writer<'_> {
     fn event(&mut self, event: Event, span: Range<usize>) {
         let opens = matches!(event, Event::MappingStart(..) | Event::SequenceStart(..));
         let closes = matches!(event, Event::MappingEnd | Event::SequenceEnd);
-        if self.ignored > 0 {
+        if self.open.last().is_some_and(|container| container.expects_merge) {
+            self.merge_source(&event, span.clone());
+        }
+        if self.ignored > 0 || self.open.last().is_some_and(|container| container.expects_merge) {
             self.ignored = self.ignored + usize::from(opens) - usize::from(closes);
+            if let Some(container) = self.open.last_mut().filter(|_| self.ignored == 0) {
+                container.expects_merge = false;
+            }
         } else if closes {
             self.close(span);
         } else if opens || matches!(event, Event::Scalar(..) | Event::Alias(_)) {
@@ -97,40 +137,55 @@ impl Writer<'_> {
         }
     }
 
-    /// Writes a scalar or opens a container. False if something else stands in for it.
+    /// Notes an event in the value of a merge key, which is an alias or a sequence of aliases.
+    fn merge_source(&mut self, event: &Event, span: Range<usize>) {
+        let anchor = match (event, self.ignored) {
+            (Event::Alias(anchor), 0 | 1) => *anchor,
+            (Event::MappingStart(..), 0 | 1) => 0,
+            _ => return,
+        };
+        self.open.last_mut().into_iter().for_each(|it| it.merges.push((anchor, span.clone())));
+    }
+
+    /// Writes a scalar or opens a container. Returns false if a placeholder stands in for it.
     fn node(&mut self, event: Event, span: Range<usize>) -> bool {
-        let is_merge_key =
-            matches!(&event, Event::Scalar(text, ScalarStyle::Plain, ..) if text == "<<");
         let mut is_key = false;
         if let Some(container) = self.open.last_mut() {
             is_key = container.is_mapping && container.nodes % 2 == 0;
+            if is_key
+                && matches!(&event, Event::Scalar(text, ScalarStyle::Plain, ..) if text == "<<")
+            {
+                container.expects_merge = true;
+                return true;
+            }
+            container.note_end(self.layer.text.len());
             container.nodes += 1;
-            if std::mem::replace(&mut container.is_merging, is_key && is_merge_key) {
-                self.layer.push("...", span);
-                return false;
-            } else if container.nodes > 1 {
+            if container.nodes > 1 {
                 self.layer.text.push(if container.is_mapping && !is_key { ':' } else { ',' });
+            }
+            if is_key {
+                let start = self.layer.text.len();
+                container.members.push(Member { key: start..start, whole: start..start });
             }
         }
         let start = self.layer.text.len();
         let is_mapping = matches!(event, Event::MappingStart(..));
         self.last_end = span.end;
         match event {
-            _ if is_key && is_merge_key => {}
-            Event::Scalar(text, style, name, tag) => {
+            Event::Scalar(text, style, anchor, tag) => {
                 match plain_value(&text, style, tag.as_deref()).filter(|_| !is_key) {
                     Some(json) => self.layer.push(json, span),
                     None => self.string(&text, style, span),
                 }
-                self.name(name, start);
+                self.define(anchor, start, Vec::new());
             }
-            Event::Alias(name) if !is_key => self.alias(name, span),
-            Event::MappingStart(name, _) | Event::SequenceStart(name, _)
+            Event::Alias(anchor) if !is_key => self.alias(anchor, span),
+            Event::MappingStart(anchor, _) | Event::SequenceStart(anchor, _)
                 if !is_key && !self.parent[span.start..].starts_with("{{") =>
             {
-                // The line break marks this as laid out by hand: an array is then a list, not a batch.
+                // The line break marks this as indented, so that an array is a list and not a batch.
                 self.layer.push(if is_mapping { "{\n" } else { "[\n" }, span);
-                self.open.push(Container { is_mapping, nodes: 0, is_merging: false, name, start });
+                self.open.push(Container { is_mapping, anchor, start, ..Container::default() });
             }
             _ => {
                 self.layer.push(if is_key { "\"?\"" } else { "<template>" }, span);
@@ -141,36 +196,69 @@ impl Writer<'_> {
     }
 
     fn close(&mut self, span: Range<usize>) {
-        let Some(container) = self.open.pop() else { return };
+        let Some(mut container) = self.open.pop() else { return };
+        container.note_end(self.layer.text.len());
+        self.merge(&mut container);
         // A block has no closing token, and the parser puts its end at whatever comes next.
         if self.parent[span.start..].starts_with(['}', ']']) {
             self.last_end = span.start + 1;
         }
         self.layer.push(if container.is_mapping { "}" } else { "]" }, self.last_end..self.last_end);
-        self.name(container.name, container.start);
+        self.define(container.anchor, container.start, container.members);
     }
 
-    fn name(&mut self, name: usize, start: usize) {
-        if name != 0 {
-            self.named.insert(name, start..self.layer.text.len());
+    /// Appends the merged members. A mapping's own keys take precedence, and then earlier merges.
+    fn merge(&mut self, container: &mut Container) {
+        if container.merges.is_empty() {
+            return;
+        }
+        let key = |layer: &Layer, member: &Member| layer.text[member.key.clone()].to_owned();
+        let mut keys: HashSet<_> =
+            container.members.iter().map(|it| key(&self.layer, it)).collect();
+        for (anchor, span) in std::mem::take(&mut container.merges) {
+            self.last_end = self.last_end.max(span.end);
+            let separator = |layer: &Layer| if layer.text.ends_with("{\n") { "" } else { "," };
+            if !self.spend_on(anchor, &span) {
+                self.layer.push(&[separator(&self.layer), "..."].concat(), span);
+                continue;
+            }
+            for member in &self.anchored[&anchor].members {
+                if keys.insert(key(&self.layer, member)) {
+                    self.layer.text.push_str(separator(&self.layer));
+                    let start = self.layer.text.len();
+                    self.layer.repeat(member.whole.clone());
+                    let (key, whole) =
+                        (start..start + member.key.len(), start..self.layer.text.len());
+                    container.members.push(Member { key, whole });
+                }
+            }
         }
     }
 
-    /// Repeats a named node. Places in the copy point at the original, which is where a fault is mended.
-    fn alias(&mut self, name: usize, span: Range<usize>) {
-        let Some(original) =
-            self.named.get(&name).filter(|original| original.len() <= self.alias_budget)
-        else {
-            return self.layer.push("<alias>", span);
-        };
-        self.alias_budget -= original.len();
-        let Layer { text, anchors, .. } = &mut self.layer;
-        let first = anchors.partition_point(|anchor| anchor.0 as usize <= original.start) - 1;
-        let end = anchors.partition_point(|anchor| anchor.0 as usize <= original.end);
-        let (copies, shift) = (anchors.len(), (text.len() - original.start) as u32);
-        anchors.extend_from_within(first..end);
-        anchors[copies..].iter_mut().for_each(|anchor| anchor.0 += shift);
-        text.extend_from_within(original.clone());
+    fn define(&mut self, anchor: usize, start: usize, members: Vec<Member>) {
+        if anchor != 0 {
+            self.anchored.insert(anchor, Anchored { range: start..self.layer.text.len(), members });
+        }
+    }
+
+    /// Repeats an anchored node. Places in the copy point at the original, which is where a problem must be fixed.
+    fn alias(&mut self, anchor: usize, span: Range<usize>) {
+        if self.spend_on(anchor, &span) {
+            self.layer.repeat(self.anchored[&anchor].range.clone());
+        } else {
+            self.layer.push("<alias>", span);
+        }
+    }
+
+    /// Takes the size of an anchored node from the budget, and returns whether the node may be repeated.
+    fn spend_on(&mut self, anchor: usize, alias: &Range<usize>) -> bool {
+        let Some(node) = self.anchored.get(&anchor) else { return false };
+        let left = self.alias_budget.checked_sub(node.range.len());
+        match left {
+            Some(left) => self.alias_budget = left,
+            None => _ = self.refused_alias.get_or_insert(alias.clone()),
+        }
+        left.is_some()
     }
 
     /// Writes a string, matching each character with its spelling so that a message inside it can be located.

@@ -3,10 +3,11 @@
 use memchr::{memchr, memmem};
 use wide::u8x16;
 
-use super::Fault;
+use super::error::{ErrorKind, SyntaxError};
+use crate::escape;
 
 /// A position and what is wrong there.
-pub(super) type Failure = (usize, Fault);
+pub(super) type Failure = (usize, ErrorKind);
 
 /// Bounds on looking ahead, so that a text full of openings that never close is still read in linear time.
 const MAX_COMMENT: usize = 16 << 10;
@@ -20,30 +21,46 @@ pub(super) fn byte(bytes: &[u8], at: usize) -> u8 {
     bytes.get(at).copied().unwrap_or(0)
 }
 
-/// The end of the string that opens at `start`, and whether it has escapes.
+/// Which escapes a string has.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Escapes {
+    None,
+    Ordinary,
+    LoneSurrogate,
+}
+
+/// The end of the string that opens at `start`.
 #[inline(always)]
-pub(super) fn string_end(bytes: &[u8], start: usize) -> Result<(usize, bool), Failure> {
+pub(super) fn string_end(bytes: &[u8], start: usize) -> Result<(usize, Escapes), Failure> {
     let at = find(bytes, start + 1, |block| specials(block).to_bitmask(), is_special);
     if byte(bytes, at) == b'"' {
-        Ok((at + 1, false))
+        Ok((at + 1, Escapes::None))
     } else {
-        Ok((escaped_string_end(bytes, at)?, true))
+        escaped_string_end(bytes, at)
     }
 }
 
 #[inline(never)]
-fn escaped_string_end(bytes: &[u8], mut at: usize) -> Result<usize, Failure> {
+fn escaped_string_end(bytes: &[u8], mut at: usize) -> Result<(usize, Escapes), Failure> {
     // JSON in a string is full of `\"`, so those are passed without stopping.
     let in_block = |block| {
         let pairs = is(block, b'\\').to_bitmask() & is(block, b'"').to_bitmask() >> 1;
         specials(block).to_bitmask() & !(pairs | pairs << 1)
     };
+    let mut escapes = Escapes::Ordinary;
     loop {
         at = match byte(bytes, at) {
-            b'"' => return Ok(at + 1),
+            b'"' => return Ok((at + 1, escapes)),
+            b'\\' if escape::is_surrogate(&bytes[at..]) => {
+                let end = escape_end(bytes, at)?.max(at + escape::decode(&bytes[at..]).1);
+                if end - at == 6 {
+                    escapes = Escapes::LoneSurrogate;
+                }
+                find(bytes, end, in_block, is_special)
+            }
             b'\\' => find(bytes, escape_end(bytes, at)?, in_block, is_special),
-            b'\n' | b'\r' => return Err((at, Fault::LineBreakInString)),
-            _ => return Err((at, Fault::ControlInString)),
+            b'\n' | b'\r' => return Err((at, ErrorKind::LineBreakInString)),
+            _ => return Err((at, ErrorKind::ControlInString)),
         };
     }
 }
@@ -102,9 +119,9 @@ fn escape_end(bytes: &[u8], at: usize) -> Result<usize, Failure> {
         _ => at + 1,
     };
     Err(match bytes.get(bad) {
-        None => (bad, Fault::End),
-        Some(b'\n' | b'\r') => (bad, Fault::LineBreakInString),
-        Some(_) => (at, Fault::Escape),
+        None => (bad, ErrorKind::End),
+        Some(b'\n' | b'\r') => (bad, ErrorKind::LineBreakInString),
+        Some(_) => (at, ErrorKind::Escape),
     })
 }
 
@@ -118,13 +135,13 @@ pub(super) fn number_end(bytes: &[u8], start: usize) -> Result<usize, Failure> {
         if at > from {
             Ok(at)
         } else {
-            Err((if at < bytes.len() { start } else { at }, Fault::Number))
+            Err((if at < bytes.len() { start } else { at }, ErrorKind::Number))
         }
     };
     let first = start + usize::from(byte(bytes, start) == b'-');
     let mut at = digits(first)?;
     if byte(bytes, first) == b'0' && at > first + 1 {
-        return Err((start, Fault::Number));
+        return Err((start, ErrorKind::Number));
     }
     if byte(bytes, at) == b'.' && byte(bytes, at + 1) != b'.' {
         at = digits(at + 1)?;
@@ -203,8 +220,18 @@ fn word_end(bytes: &[u8], at: usize) -> usize {
     at + bytes[at..].iter().take(MAX_PLACEHOLDER).take_while(in_word).count()
 }
 
+impl SyntaxError {
+    /// An error on the token at `at`.
+    pub(crate) fn new(text: &str, at: usize, kind: ErrorKind) -> Self {
+        let start = text.floor_char_boundary(at);
+        let kind = if start == text.len() { ErrorKind::End } else { kind };
+        let end = text.ceil_char_boundary(token_end(text.as_bytes(), start));
+        Self { span: start..end, kind }
+    }
+}
+
 /// The end of whatever stands at `at`, to underline it in an error.
-pub(super) fn token_end(bytes: &[u8], at: usize) -> usize {
+fn token_end(bytes: &[u8], at: usize) -> usize {
     match bytes.get(at) {
         None | Some(b'\n' | b'\r') => at,
         Some(b'"') => string_end(bytes, at).map_or(at + 1, |(end, _)| end),

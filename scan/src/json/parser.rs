@@ -1,7 +1,20 @@
 //! One pass from text to tape, without recursion.
 
-use super::lexer::{self, Failure, Trivia, byte};
-use super::{Fault, Kind, MAX_DEPTH, SyntaxError};
+use super::error::{ErrorKind, SyntaxError};
+use super::lexer::{self, Escapes, Failure, Trivia, byte};
+use crate::limits::MAX_DEPTH;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    Null,
+    Bool,
+    Number,
+    String,
+    Array,
+    Object,
+    /// A bare `...`, `{{id}}`, `${x}`, `<id>` or `Any<String>` where a value belongs.
+    Placeholder,
+}
 
 /// A value or a key. A container is followed by everything inside it, each key just before its value.
 /// Links are distances, so any subtree is a tape too.
@@ -33,19 +46,34 @@ pub(crate) struct Parsed {
     pub end: usize,
     /// The value has placeholders or elisions.
     pub is_sketch: bool,
+    /// The value has comments, trailing commas or lone surrogates.
+    pub is_irregular: bool,
 }
 
 /// Appends the value at the start of `text` to `tape`. After an error the tape holds what was read, made whole.
 pub(crate) fn parse(text: &str, tape: &mut Vec<Token>) -> Result<Parsed, SyntaxError> {
     let open = tape.len();
     let bytes = text.as_bytes();
-    let mut parser =
-        Parser { bytes, tape, at: 0, open, members: 0, depth: 0, closer: 0, is_sketch: false };
+    let mut parser = Parser {
+        bytes,
+        tape,
+        at: 0,
+        open,
+        members: 0,
+        depth: 0,
+        closer: 0,
+        is_sketch: false,
+        is_irregular: false,
+    };
     match parser.run() {
-        Ok(()) => Ok(Parsed { end: parser.at, is_sketch: parser.is_sketch }),
-        Err((at, fault)) => {
+        Ok(()) => Ok(Parsed {
+            end: parser.at,
+            is_sketch: parser.is_sketch,
+            is_irregular: parser.is_irregular,
+        }),
+        Err((at, kind)) => {
             parser.abandon(text.floor_char_boundary(at));
-            Err(SyntaxError::new(text, at, fault))
+            Err(SyntaxError::new(text, at, kind))
         }
     }
 }
@@ -61,6 +89,7 @@ struct Parser<'a> {
     closer: u8,
     depth: usize,
     is_sketch: bool,
+    is_irregular: bool,
 }
 
 impl Parser<'_> {
@@ -76,8 +105,10 @@ impl Parser<'_> {
                 if next == b',' && !wants_member {
                     self.at += 1;
                     wants_member = true;
-                    if self.peek() == b'"' {
-                        break;
+                    match self.peek() {
+                        b'"' => break,
+                        next if next == self.closer => self.is_irregular = true,
+                        _ => {}
                     }
                 } else if next == self.closer {
                     self.at += 1;
@@ -113,7 +144,7 @@ impl Parser<'_> {
 
     #[inline(always)]
     fn expected<T>(&self, what: &'static str) -> Result<T, Failure> {
-        Err((self.at, Fault::Expected(what)))
+        Err((self.at, ErrorKind::Expected(what)))
     }
 
     /// Skips comments or an ellipsis between members, if any stand here.
@@ -122,6 +153,7 @@ impl Parser<'_> {
         if !matches!(byte(self.bytes, self.at), b'/' | b'#' | b'.' | 0x80..) {
             return false;
         }
+        self.is_irregular = true;
         let (mut end, mut trivia) = lexer::skip_trivia(self.bytes, self.at);
         if let Some(dots) = lexer::ellipsis_end(self.bytes, end) {
             let next = lexer::skip_space(self.bytes, dots);
@@ -140,9 +172,9 @@ impl Parser<'_> {
         if byte(self.bytes, self.at) != b'"' {
             return self.expected("a key in double quotes");
         }
-        let (end, escaped) = lexer::string_end(self.bytes, self.at)?;
-        self.push(Kind::String, end, escaped, true);
+        self.string(true)?;
         if self.peek() != b':' {
+            self.is_irregular = true;
             self.at = lexer::skip_trivia(self.bytes, self.at).0;
             if byte(self.bytes, self.at) != b':' {
                 return self.expected("`:`");
@@ -152,15 +184,24 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// Reads a scalar or opens a container, and says whether it opened one.
+    #[inline(always)]
+    fn string(&mut self, is_key: bool) -> Result<(), Failure> {
+        let (end, escapes) = lexer::string_end(self.bytes, self.at)?;
+        if escapes == Escapes::LoneSurrogate {
+            self.is_irregular = true;
+        }
+        self.push(Kind::String, end, escapes != Escapes::None, is_key);
+        Ok(())
+    }
+
+    /// Reads a scalar or opens a container, and returns whether it opened one.
     #[inline(always)]
     fn value(&mut self) -> Result<bool, Failure> {
         loop {
             let first = self.peek();
             let (bytes, at) = (self.bytes, self.at);
             if first == b'"' {
-                let (end, escaped) = lexer::string_end(bytes, at)?;
-                self.push(Kind::String, end, escaped, false);
+                self.string(false)?;
                 return Ok(false);
             }
             let (kind, end) = match first {
@@ -176,7 +217,7 @@ impl Parser<'_> {
                         (Kind::Placeholder, end)
                     }
                     Unusual::StartsAt(start) => {
-                        self.at = start;
+                        (self.at, self.is_irregular) = (start, true);
                         continue;
                     }
                 },
@@ -208,7 +249,7 @@ impl Parser<'_> {
     #[inline(always)]
     fn enter(&mut self, kind: Kind, closer: u8) -> Result<bool, Failure> {
         if self.depth == MAX_DEPTH {
-            return Err((self.at, Fault::TooDeep));
+            return Err((self.at, ErrorKind::TooDeep));
         }
         self.push(kind, self.at + 1, false, false);
         (self.open, self.members, self.closer) = (self.tape.len() - 1, 0, closer);
@@ -266,8 +307,8 @@ fn unusual_value(bytes: &[u8], at: usize) -> Result<Unusual, Failure> {
         // Jest before version 29 names each container.
         Ok(Unusual::StartsAt(at + label.len() - 1))
     } else if ["true", "false", "null"].iter().any(|word| word.as_bytes().starts_with(rest)) {
-        Err((bytes.len(), Fault::End))
+        Err((bytes.len(), ErrorKind::End))
     } else {
-        Err((at, Fault::Expected("a value")))
+        Err((at, ErrorKind::Expected("a value")))
     }
 }

@@ -1,3 +1,5 @@
+//! Read access to a value on a tape.
+
 use std::borrow::Cow;
 use std::collections::HashSet;
 use std::fmt::{self, Write};
@@ -5,7 +7,7 @@ use std::ops::Range;
 
 use serde_json::Value;
 
-use super::{Kind, Token};
+use super::parser::{Kind, Token};
 use crate::escape::unescape;
 
 /// A value, or a key, on a tape.
@@ -81,7 +83,9 @@ impl<'a> Json<'a> {
         steps.next().filter(|before_first_slash| before_first_slash.is_empty())?;
         steps.try_fold(self, |value, step| match value.kind() {
             Kind::Array => value.items().nth(step.parse().ok()?),
-            _ if step.contains('~') => value.get(&step.replace("~1", "/").replace("~0", "~")),
+            _ if step.contains('~') => {
+                value.get(&jsonptr::Token::from_encoded(step).ok()?.decoded())
+            }
             _ => value.get(step),
         })
     }
@@ -220,7 +224,7 @@ impl<'a> Json<'a> {
             write!(pointer, "/{}", if token.up == 1 { 0 } else { token.ordinal })
         } else {
             let key = content(self.text, &self.tokens[index - usize::from(!token.is_key)]);
-            write!(pointer, "/{}", key.replace('~', "~0").replace('/', "~1"))
+            write!(pointer, "/{}", jsonptr::Token::new(key).encoded())
         };
     }
 

@@ -50,9 +50,8 @@ fn what_a_logger_cut_is_skipped() {
     for cut in [
         "{%,\"result\":{\"a\":\"b",
         "{%,\"result\":{\"a\":[1, { metadata: undefined }",
-        "{\"result\":{\"a\":\"b...[9 chars truncated]...c\"},%}",
+        &format!("{{\"result\":{{\"a\":\"{0}...[9 chars truncated]...{0}\"}},%}}", "b".repeat(200)),
         "{\"result\":{\"a...[9 chars truncated]...c\"},%}",
-        "{%,\"result\":{\"a\":\"b… (truncated)\"}}",
         "data=\"{\\\"jsonrpc\\\":\\\"2.0\\\",\\\"res\" n=1",
         "{'jsonrpc': '2.0', 'result': {'a': 'b",
     ] {
@@ -70,6 +69,15 @@ fn what_a_logger_cut_is_skipped() {
 fn a_message_may_speak_of_truncation() {
     check("a.jsonl", "{%,\"id\":1,\"result\":{\"a\":\"b...[9 chars truncated]\"}}", &["message 1"]);
     check("a.log", "got {%,\"id\":1,\"result\":{\"truncated\":true}}", &["message 1"]);
+    let long = "b".repeat(200);
+    for text in [
+        "b… (truncated)".to_owned(),
+        "b...[9 chars truncated]...c".to_owned(),
+        format!("{long}...[9 chars truncated]\",\"c\":\"{long}"),
+        format!("{long}\\n...[9 chars truncated]...\\n{long}"),
+    ] {
+        check("a.log", &format!("got {{%,\"result\":{{\"a\":\"{text}\"}}}}"), &["message 1"]);
+    }
 }
 
 #[test]
@@ -99,7 +107,7 @@ fn only_a_raw_stream_has_noise() {
     check("a.log", &text, &["message 3", "message 8"]);
     check("-", "ready\n1 got @\n", &["message 2"]);
     check("-", "ready\n{\"message\":@}\n", &["message 2"]);
-    check("-", "HTTP/1.1 200 OK\n\n@\n", &["message 3"]);
+    check("-", "HTTP/1.1 200 OK\n\n@\n", &["head 1", "message 3"]);
     check("a.jsonl", r#"{"time":1,"session":"a","from":"server","text":"{ready"}"#, &["noise 1"]);
 }
 
@@ -123,6 +131,10 @@ fn what_a_program_prints_is_not_broken_json() {
         r#"got {"jsonrpc"=>"2.0", "id" => 1, "result"=>{"a"=>[nil, true]}}"#,
         r#"got Object {"id": Number(1), "jsonrpc": String("2.0"), "result": Object {"a": Array [Null, Bool(true)]}}"#,
         "DEBUG:mcp:SSE message: jsonrpc='2.0' id=1 result={'a': [None, True]}",
+        "DEBUG id=9 sent: id=1 result={'a': [None, True]} jsonrpc='2.0'",
+        "result={'a': [None, True]} jsonrpc='2.0' id=1",
+        "got {'result': {'a': [None, True]}, 'id': 1, 'jsonrpc': '2.0'}",
+        "JSONRPCResponse(id=1, result={'a': [None, True]}, jsonrpc='2.0')",
         "dict({\n  'id': 1,\n  'jsonrpc': '2.0',\n  'result': dict({\n    'a': list([\n      None,\n      True,\n    ]),\n  }),\n})",
     ] {
         let expected = json!({"jsonrpc": "2.0", "id": 1, "result": {"a": [null, true]}});

@@ -9,12 +9,15 @@ use proptest::sample::{Index, select};
 
 use crate::forms::forms;
 use crate::harness::{PING, marked, options, read, seeded};
+use crate::http::transcripts;
 
-const NAMES: &[&str] = &["a.json", "a.jsonl", "a.log", "a.md", "a.yaml", "a.snap", "a.py", "-"];
+const NAMES: &[&str] =
+    &["a.json", "a.jsonl", "a.log", "a.md", "a.yaml", "a.snap", "a.py", "a.http", "-"];
 
 /// Files of every form, whole or in shreds, one after another.
 fn medley() -> impl Strategy<Value = String> {
-    let texts: Vec<_> = forms(&marked("é\"\\")).into_iter().map(|(_, _, text)| text).collect();
+    let texts: Vec<_> =
+        forms(&marked("é\"\\")).into_iter().map(|(_, _, text)| text).chain(transcripts()).collect();
     let part = (select(texts), any::<[Index; 2]>(), 0..4).prop_map(|(text, cuts, mode)| {
         let [a, b] = cuts.map(|cut| text.floor_char_boundary(cut.index(text.len())));
         match mode {

@@ -1,11 +1,11 @@
 //! In every form that a message takes, it comes out whole, and its tokens are located in the original file.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use mcplumb_scan::Fidelity::{self, Encoded, Escaped, Verbatim, Yaml};
+use mcplumb_scan::Fidelity::{self, Encoded, Escaped, Patch, Verbatim, Yaml};
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
-use crate::harness::{marked, messages, read, scan, seeded};
+use crate::harness::{gzip, marked, messages, read, scan, seeded};
 
 fn pretty(value: &Value) -> String {
     format!("{value:#}")
@@ -204,6 +204,31 @@ pub fn forms(m: &Value) -> Vec<(&'static str, Fidelity, String)> {
             pretty(&json!({"content": {"text": BASE64_STANDARD.encode(&event)}})),
         ),
         (
+            "gzip.yaml",
+            Encoded,
+            format!("string: !!binary |\n  {}\n", BASE64_STANDARD.encode(gzip(&event))),
+        ),
+        (
+            "merge.yaml",
+            Yaml,
+            format!(
+                "a: &a {{id: 1, result: {}}}\nb: &b {{<<: *a}}\nc:\n  <<: [*b, *a]\n  jsonrpc: '2.0'\n  id: 7\n",
+                m["result"]
+            ),
+        ),
+        (
+            "curl.txt",
+            Verbatim,
+            format!(
+                "$ curl -v localhost -d @a\n> POST / HTTP/2\n> a: b\n>\n< HTTP/2 200\n<\n{event}"
+            ),
+        ),
+        ("change.patch", Patch, format!("--- a\n+++ b\n@@ -1 +1,2 @@\n{}", behind(" ", &block))),
+        ("mail.txt", Patch, format!("See:\n@@ -1 +1,2 @@\n-a\n{}", behind(" ", &block))),
+        ("added.txt", Patch, format!("See:\n+{m}\n")),
+        ("diff.md", Patch, format!("```diff\n-```\n{}```\n", behind(" ", &block))),
+        ("after.md", Verbatim, format!("```\n@@ -1 +1 @@\n-a\n```\n- {m}\n")),
+        (
             "binary.yaml",
             Encoded,
             format!("string: !!binary |\n  {}\n", BASE64_STANDARD.encode(&line)),
@@ -269,7 +294,7 @@ fn a_lone_cr_ends_a_line() {
 #[test]
 fn binary_files_and_invalid_text_are_told_apart() {
     let line = marked("").to_string();
-    let (seen, outcome) = read("a.bin", &[b"\0\x01", line.as_bytes()].concat()[..], 64, 1);
+    let (seen, outcome) = read("a.bin", &[b"\0\x01\0", line.as_bytes()].concat()[..], 64, 1);
     assert!(outcome.binary && seen.is_empty());
     let (seen, outcome) = read("a.log", &[b"caf\xe9 ", line.as_bytes()].concat()[..], 64, 1);
     assert!(outcome.lossy && !outcome.binary && seen.len() == 1);

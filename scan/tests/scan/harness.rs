@@ -1,9 +1,9 @@
 use std::io::Read;
 use std::ops::ControlFlow;
 
-use mcplumb_scan::json::Json;
+use mcplumb_scan::json::{Flaw, Json};
 use mcplumb_scan::{
-    Chunk, Context, Fidelity, Item, Limit, Options, Outcome, Skip, scan_in_chunks_of,
+    Annotations, Chunk, Context, Fidelity, Item, Limit, Options, Outcome, Skip, scan_in_chunks_of,
 };
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
@@ -15,6 +15,8 @@ pub const PONG: &str = r#"{"jsonrpc":"2.0","id":1,"result":{}}"#;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Seen {
     Message(Box<Found>),
+    Head(Box<FoundHead>),
+    Stopped(String),
     Broken { line: u64, column: u32, token: String },
     Noise(u64),
     Skipped(Skip),
@@ -31,6 +33,20 @@ pub struct Found {
     pub column: u32,
     pub spelled: String,
     pub fidelity: Fidelity,
+    /// Each with the text that the file has in its place.
+    pub flaws: Vec<(Flaw, String)>,
+    pub annotations: Annotations,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct FoundHead {
+    /// The method and URL, or the status and the kind of body.
+    pub start_line: String,
+    /// Each as `name: value`, with the value as the file has it in its place.
+    pub headers: Vec<String>,
+    pub has_all_headers: bool,
+    pub context: Context,
+    pub line: u64,
 }
 
 pub fn is_bare(object: Json<'_>, _depth: usize) -> bool {
@@ -48,10 +64,10 @@ pub fn read(
     size: usize,
     threads: usize,
 ) -> (Vec<Seen>, Outcome) {
-    let (mut seen, mut offset) = (Vec::new(), 0);
+    let (mut seen, mut offset) = (Vec::new(), None);
     let follow = |chunk: &Chunk| {
-        assert_eq!(chunk.offset(), offset, "chunks must tile the file");
-        offset += chunk.text().len() as u64;
+        assert_eq!(chunk.offset(), offset.unwrap_or(chunk.offset()), "chunks must tile the file");
+        offset = Some(chunk.offset() + chunk.text().len() as u64);
     };
     let check =
         |chunk: &Chunk, ()| chunk.items().map(|item| describe(chunk, item)).collect::<Vec<_>>();
@@ -79,8 +95,25 @@ fn describe(chunk: &Chunk, item: Item) -> Seen {
                 column: place.column,
                 spelled: chunk.text()[place.range].to_owned(),
                 fidelity: place.fidelity,
+                flaws: (message.flaws().into_iter())
+                    .map(|(flaw, span)| (flaw, chunk.text()[message.place(span).range].into()))
+                    .collect(),
+                annotations: message.annotations().clone(),
             }))
         }
+        Item::Http(head) => Seen::Head(Box::new(FoundHead {
+            start_line: match (head.method(), head.status()) {
+                (Some(method), _) => format!("{method} {}", head.url().unwrap_or("?")),
+                (None, status) => format!("{} {:?}", status.unwrap(), head.body()),
+            },
+            headers: (head.headers())
+                .map(|it| format!("{}: {}", it.name(), &chunk.text()[it.place().range]))
+                .collect(),
+            has_all_headers: head.has_all_headers(),
+            context: head.context(),
+            line: head.place().line,
+        })),
+        Item::Stopped { reason, .. } => Seen::Stopped(reason.into()),
         Item::Broken { place, .. } => Seen::Broken {
             line: place.line,
             column: place.column,
@@ -103,13 +136,14 @@ pub fn scan(name: &str, text: &str) -> Vec<Seen> {
     whole
 }
 
-/// The messages of a file that holds nothing else.
+/// The messages of a file that holds nothing else but HTTP heads.
 pub fn messages(name: &str, text: &str) -> Vec<Found> {
     let message = |seen| match seen {
-        Seen::Message(found) => *found,
+        Seen::Message(found) => Some(*found),
+        Seen::Head(_) => None,
         other => panic!("{other:?} in {name}: {text:.2000}"),
     };
-    scan(name, text).into_iter().map(message).collect()
+    scan(name, text).into_iter().filter_map(message).collect()
 }
 
 /// One phrase for each item.
@@ -117,6 +151,8 @@ pub fn outline(name: &str, text: &str) -> Vec<String> {
     let phrase = |seen| match seen {
         Seen::Message(found) => format!("message {}", found.line),
         Seen::Broken { line, column, token } => format!("broken {line}:{column} {token}"),
+        Seen::Head(head) => format!("head {}", head.line),
+        Seen::Stopped(reason) => format!("stopped: {reason}"),
         Seen::Noise(line) => format!("noise {line}"),
         Seen::Skipped(reason) => format!("{reason:?}"),
         Seen::Refused(line, limit) => format!("{limit:?} {line}"),
@@ -131,4 +167,11 @@ pub fn marked(text: &str) -> Value {
 
 pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
+pub fn gzip(text: impl AsRef<[u8]>) -> Vec<u8> {
+    let mut compressed = Vec::new();
+    let mut encoder = flate2::read::GzEncoder::new(text.as_ref(), flate2::Compression::fast());
+    encoder.read_to_end(&mut compressed).unwrap();
+    compressed
 }

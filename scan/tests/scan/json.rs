@@ -89,7 +89,7 @@ fn errors_name_the_token_and_the_cause() {
         (r#"{"a": 1 "b": 2}"#, "\"b\"", "expected `,` or `}`"),
         ("{a: 1}", "a", "expected a key in double quotes"),
         ("[Infinity]", "Infinity", "expected a value"),
-        (r#"["\q"]"#, "\\", "JSON has no such escape"),
+        (r#"["\q"]"#, "\\", "invalid escape sequence"),
         ("[1] 2", "2", "expected nothing after the value"),
         ("[tr", "", "the value ends before it is closed"),
     ] {

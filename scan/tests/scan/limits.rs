@@ -110,7 +110,7 @@ fn aliases_cannot_fill_the_memory() {
     let levels =
         (0..40).map(|n| format!("a{}: &a{} [*a{n}, *a{n}]\n", n + 1, n + 1)).collect::<String>();
     let text = format!("a0: &a0 {}\n{levels}last: {PING}\n", "x".repeat(1000));
-    assert_eq!(outline("a.yaml", &text), ["message 42"]);
+    assert_eq!(outline("a.yaml", &text), ["message 42", "Aliases 13"]);
 }
 
 #[test]

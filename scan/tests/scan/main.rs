@@ -1,7 +1,10 @@
 mod broken;
 mod chunks;
 mod context;
+mod flaws;
 mod forms;
 mod harness;
+mod http;
+mod input;
 mod json;
 mod limits;

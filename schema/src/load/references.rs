@@ -150,5 +150,6 @@ fn resolve(base: &str, reference: &str) -> String {
 /// The last key of a pointer that can serve as a name.
 fn last_key(pointer: &str) -> String {
     let is_name = |key: &&str| !key.bytes().all(|it| it.is_ascii_digit());
-    pointer.rsplit('/').find(is_name).unwrap_or("Root").replace("~1", "/").replace("~0", "~")
+    let name = pointer.rsplit('/').find(is_name).unwrap_or("Root");
+    jsonptr::Token::from_encoded(name).map_or_else(|_| name.into(), |it| it.decoded().into_owned())
 }

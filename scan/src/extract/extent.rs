@@ -1,10 +1,8 @@
-//! Where a value ends when it cannot be parsed, judged by its brackets and its layout.
-
-use super::{LONG_LINE, NEARBY, Sea, Step};
+//! Estimates where a value that cannot be parsed ends, from its brackets and its indentation.
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Extent {
-    /// That of the line on which the value starts.
+pub(crate) struct Extent {
+    /// The indentation of the line on which the value starts.
     indent: usize,
     depth: usize,
     in_string: bool,
@@ -14,7 +12,7 @@ pub(super) struct Extent {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum End {
+pub(crate) enum End {
     /// Just after the bracket that balances the first.
     Closed(usize),
     /// At a line that cannot belong to the value.
@@ -26,7 +24,7 @@ impl Extent {
         Self { indent, ..Self::default() }
     }
 
-    /// Goes on through `bytes` from `from`, and returns the value's end if it is there.
+    /// Continues through `bytes` from `from`, and returns the value's end if it is there.
     pub fn advance(&mut self, bytes: &[u8], from: usize) -> Option<End> {
         for (at, &byte) in bytes.iter().enumerate().skip(from) {
             match (byte, self.margin.take()) {
@@ -51,35 +49,5 @@ impl Extent {
             }
         }
         None
-    }
-}
-
-impl Sea<'_> {
-    pub(super) fn indent_at(&self, at: usize) -> usize {
-        let before = &self.text.as_bytes()[self.line.start.max(at.saturating_sub(NEARBY))..at];
-        let line = before.rsplit(|&byte| byte == b'\n').next().unwrap_or(before);
-        line.len() - line.trim_ascii_start().len()
-    }
-
-    /// Has the rest of a value, from `at`, passed over without holding it.
-    pub(super) fn start_passing(&mut self, at: usize, mut extent: Extent) -> usize {
-        let next = self.text.ceil_char_boundary(at + 1);
-        if extent.advance(&self.text.as_bytes()[..next], at).is_none() {
-            self.state.passing = Some(extent);
-        }
-        next
-    }
-
-    pub(super) fn pass(&mut self, start: usize) -> Step {
-        let limit = self.reach(start, LONG_LINE)?;
-        let end = self
-            .state
-            .passing
-            .as_mut()
-            .and_then(|extent| extent.advance(&self.text.as_bytes()[..limit], start));
-        self.state.is_mid_line = !matches!(end, Some(End::Abandoned(_)));
-        let Some(End::Closed(end) | End::Abandoned(end)) = end else { return Ok(limit) };
-        self.state.passing = None;
-        Ok(end)
     }
 }

@@ -1,0 +1,116 @@
+//! One step of derived text.
+
+use std::ops::Range;
+
+use memchr::memchr;
+
+use crate::escape;
+use crate::place::Fidelity;
+
+/// Which text a range is in: a layer by its index, or the chunk's own.
+pub(crate) type Source = Option<usize>;
+
+/// An unescaped string, joined records, decoded base64, or YAML or a literal rewritten as JSON.
+#[derive(Debug)]
+pub(crate) struct Layer {
+    pub text: String,
+    pub parent: Source,
+    pub fidelity: Fidelity,
+    /// The text was decoded from bytes that were not all UTF-8.
+    pub is_lossy: bool,
+    /// Pairs of corresponding offsets here and in the parent, in order. After each pair, both advance together.
+    anchors: Vec<(u32, u32)>,
+}
+
+impl Layer {
+    pub fn new(fidelity: Fidelity) -> Self {
+        Self { text: String::new(), parent: None, fidelity, is_lossy: false, anchors: Vec::new() }
+    }
+
+    /// Notes that the end of the text so far corresponds to `at` in the parent.
+    #[inline]
+    pub(super) fn anchor(&mut self, at: usize) {
+        self.anchors.push((self.text.len() as u32, at as u32));
+    }
+
+    /// Appends `text` as the stand-in for `origin`.
+    pub fn push(&mut self, text: &str, origin: Range<usize>) {
+        self.anchor(origin.start);
+        self.text.push_str(text);
+        self.anchor(origin.end);
+    }
+
+    /// Appends part of the parent, without a terminal's colour codes.
+    pub fn copy(&mut self, parent: &str, mut range: Range<usize>) {
+        while let Some(found) = memchr(escape::ESC, parent[range.clone()].as_bytes()) {
+            let code = range.start + found;
+            self.push(&parent[range.start..code], range.start..code);
+            range.start = escape::colour_end(&parent.as_bytes()[..range.end], code);
+        }
+        self.push(&parent[range.clone()], range);
+    }
+
+    /// Appends one character of a JSON string's content, which came from `at`.
+    pub(super) fn push_escaped(&mut self, character: char, at: usize) {
+        if self
+            .anchors
+            .last()
+            .is_none_or(|&(here, there)| there as usize + self.text.len() - here as usize != at)
+        {
+            self.anchor(at);
+        }
+        match character {
+            '"' | '\\' => self.text.extend(['\\', character]),
+            '\n' => self.text.push_str("\\n"),
+            ..' ' => self.text.push_str(&format!("\\u{:04x}", u32::from(character))),
+            _ => self.text.push(character),
+        }
+    }
+
+    #[inline]
+    pub(super) fn reserve(&mut self, bytes: usize) {
+        self.text.reserve(bytes);
+        self.anchors.reserve(bytes / 8);
+    }
+
+    /// Appends a copy of part of this layer. Places in the copy point at the original's origin.
+    pub(super) fn repeat(&mut self, range: Range<usize>) {
+        let Self { text, anchors, .. } = self;
+        let first = anchors.partition_point(|anchor| anchor.0 as usize <= range.start) - 1;
+        let end = anchors.partition_point(|anchor| anchor.0 as usize <= range.end);
+        let (copies, shift) = (anchors.len(), (text.len() - range.start) as u32);
+        anchors.extend_from_within(first..end);
+        anchors[copies..].iter_mut().for_each(|anchor| anchor.0 += shift);
+        text.extend_from_within(range);
+    }
+
+    pub fn truncate(&mut self, length: usize) {
+        self.text.truncate(length);
+        let before = self.anchors.partition_point(|anchor| (anchor.0 as usize) < length);
+        let ends_here = self.anchors.get(before).is_some_and(|anchor| anchor.0 as usize == length);
+        self.anchors.truncate(before + usize::from(ends_here));
+    }
+
+    /// The part of the parent that `range` came from.
+    pub fn origin(&self, range: Range<usize>) -> Range<usize> {
+        let offset = |index: usize| self.anchors[index].1 as usize;
+        if self.fidelity == Fidelity::Encoded {
+            return offset(0)..offset(1);
+        }
+        let project = |index: usize, at: usize| {
+            // A stand-in may be longer than what it stands for.
+            let next = self.anchors.get(index + 1).map_or(usize::MAX, |anchor| anchor.1 as usize);
+            (offset(index) + at - self.anchors[index].0 as usize).min(next.max(offset(index)))
+        };
+        // Where two pieces meet, a start belongs to the later and an end to the earlier.
+        let last_at_start =
+            self.anchors.partition_point(|anchor| anchor.0 as usize <= range.start) - 1;
+        let start = project(last_at_start, range.start);
+        let first_at_end = self.anchors.partition_point(|anchor| (anchor.0 as usize) < range.end);
+        let end = match self.anchors.get(first_at_end) {
+            Some(&(here, there)) if here as usize == range.end => there as usize,
+            _ => project(first_at_end - 1, range.end),
+        };
+        start..end.max(start)
+    }
+}

@@ -1,0 +1,152 @@
+//! HTTP exchanges that are stored as data, as in HAR files and the cassettes of VCR, vcrpy and go-vcr.
+
+use std::ops::Range;
+
+use super::pass::Pass;
+use super::scope::Scope;
+use crate::context::BodyKind;
+use crate::derive::base64;
+use crate::envelope::is_message;
+use crate::found::{HeadFields, HeaderField};
+use crate::json::{Json, Kind};
+use crate::limits::Skip;
+
+pub(super) struct StoredExchange<'j> {
+    /// The offset that spans count from.
+    start: usize,
+    pub request: Json<'j>,
+    pub response: Json<'j>,
+}
+
+impl<'j> StoredExchange<'j> {
+    /// The `request` and `response` of a record that has both.
+    #[inline]
+    pub fn parts(record: Json<'j>) -> Option<(Json<'j>, Json<'j>)> {
+        Some((record.get("request")?, record.get("response")?))
+    }
+
+    /// Returns `None` if the two are messages or anything else than descriptions of HTTP messages.
+    pub fn new(start: usize, request: Json<'j>, response: Json<'j>) -> Option<Self> {
+        let is_http = |part: Json<'_>| part.kind() == Kind::Object && !is_message(part);
+        let has_http_member = ["url", "uri", "headers"]
+            .iter()
+            .any(|key| request.get(key).or_else(|| response.get(key)).is_some());
+        (is_http(request) && is_http(response) && has_http_member).then_some(Self {
+            start,
+            request,
+            response,
+        })
+    }
+
+    pub fn report_request(&self, pass: &mut Pass<'_>, scope: &Scope) {
+        if let Some((range, mut head)) = request_head(self.start, self.request) {
+            self.add_media_type(&mut head, self.request.at("/postData/mimeType"));
+            head.has_all_headers &= !scope.in_document;
+            pass.report_head(range, scope, head);
+        }
+    }
+
+    /// If the request `had_messages`, a body that cannot be decompressed counts as a skipped message.
+    pub fn report_response(&self, pass: &mut Pass<'_>, scope: &Scope, had_messages: bool) {
+        let mut body = self.body_kind();
+        let encoding =
+            headers(self.start, self.response).header("content-encoding").map(str::to_owned);
+        let is_opaque = body == Some(BodyKind::Other)
+            && encoding.is_some_and(|name| ["br", "zstd"].contains(&name.trim()))
+            && self.body().and_then(Json::as_str).is_some_and(|text| base64::is_binary(&text));
+        if is_opaque {
+            body = None;
+        }
+        if let Some((range, mut head)) = response_head(self.start, self.response) {
+            self.add_media_type(&mut head, self.response.at("/content/mimeType"));
+            head.has_all_headers &= !scope.in_document;
+            pass.report_head(range, scope, HeadFields { body, ..head });
+        }
+        if is_opaque && had_messages {
+            pass.skip(self.start + self.response.span().start, Skip::UnknownEncoding, scope);
+        }
+    }
+
+    /// A HAR file repeats the media type beside the body, and some tools record it only there.
+    fn add_media_type(&self, head: &mut HeadFields, media_type: Option<Json<'_>>) {
+        if head.headers.is_empty() {
+            let field = media_type.and_then(|value| header(self.start, "Content-Type", value));
+            head.headers.extend(field.filter(|field| field.value.contains('/')));
+        }
+    }
+
+    fn body(&self) -> Option<Json<'j>> {
+        let places = ["/content/text", "/body/string", "/body/base64_string", "/body", "/content"];
+        let mut values = places.iter().filter_map(|pointer| self.response.at(pointer));
+        values.find(|value| value.kind() == Kind::String)
+    }
+
+    fn body_kind(&self) -> Option<BodyKind> {
+        let text = self.body()?.as_str()?;
+        let size = self.response.at("/content/size").and_then(Json::as_f64);
+        let was_dropped = text.is_empty() && size.is_some_and(|size| size != 0.0);
+        (!was_dropped).then(|| match BodyKind::of(text.as_bytes()) {
+            BodyKind::Other => base64::body_kind(&text),
+            kind => kind,
+        })
+    }
+}
+
+/// The head of a request that has a `method`, and the range of that method.
+pub(super) fn request_head(start: usize, request: Json<'_>) -> Option<(Range<usize>, HeadFields)> {
+    let method = request.get("method")?;
+    let name = method.as_str().filter(|name| name.bytes().all(|b| b.is_ascii_alphabetic()))?;
+    let url = request.get("url").or_else(|| request.get("uri")).and_then(Json::as_str);
+    let head = HeadFields {
+        method: Some(name.to_ascii_uppercase()),
+        url: url.map(Into::into),
+        ..headers(start, request)
+    };
+    Some((content_range(start, method), head))
+}
+
+/// The head of a response that has a status code, and the range of that code.
+pub(super) fn response_head(
+    start: usize,
+    response: Json<'_>,
+) -> Option<(Range<usize>, HeadFields)> {
+    let places = ["/status", "/status/code", "/code", "/status_code", "/statusCode"];
+    let (value, status) = places.iter().find_map(|pointer| {
+        let value = response.at(pointer)?;
+        // A browser records 0 for a request that failed.
+        Some((value, value.raw().parse().ok().filter(|code| (100..600).contains(code))?))
+    })?;
+    Some((
+        content_range(start, value),
+        HeadFields { status: Some(status), ..headers(start, response) },
+    ))
+}
+
+/// Reads `headers`, which is a list of names and values or a map to one or more values.
+fn headers(start: usize, part: Json<'_>) -> HeadFields {
+    let Some(stored) = part.get("headers") else { return HeadFields::default() };
+    let listed = stored.items().filter_map(|item| item.get("name").zip(item.get("value")));
+    let mut head = HeadFields { has_all_headers: !stored.is_empty(), ..HeadFields::default() };
+    for (name, values) in listed.chain(stored.members()) {
+        let name = name.as_str().unwrap_or_default();
+        let single = Some(values).filter(|value| value.kind() != Kind::Array);
+        for value in values.items().chain(single) {
+            let field = header(start, &name, value);
+            // A mock server's stub has patterns in place of values.
+            head.has_all_headers &= field.is_some();
+            head.headers.extend(field);
+        }
+    }
+    head
+}
+
+fn header(start: usize, name: &str, value: Json<'_>) -> Option<HeaderField> {
+    let text = value.as_str().or_else(|| value.as_f64().map(|_| value.raw().into()))?;
+    Some(HeaderField { name: name.into(), value: text.into(), range: content_range(start, value) })
+}
+
+/// The range of a value, without its quotes if it is a string.
+pub(super) fn content_range(start: usize, value: Json<'_>) -> Range<usize> {
+    let quotes = usize::from(value.kind() == Kind::String);
+    start + value.span().start + quotes..start + value.span().end - quotes
+}

@@ -1,0 +1,45 @@
+//! The text of a line that is not part of any JSON value.
+
+use super::pass::Pass;
+use super::printed;
+use super::text::Step;
+use crate::format::Format;
+use crate::found::EntryKind;
+use crate::json::{ErrorKind, SyntaxError};
+
+/// Checks what is left of the line that ends at `end`.
+#[inline]
+pub(crate) fn check(pass: &mut Pass<'_>, end: usize) -> Step<()> {
+    let was_mid_line = std::mem::take(&mut pass.history.is_mid_line);
+    let is_all_json = pass.line.last_value_end == end && !pass.line.has_prefix;
+    if is_all_json || was_mid_line || pass.history.entered > 0 {
+        return Ok(());
+    }
+    if !pass.line_has_entries() && pass.format() != Some(Format::Json) {
+        printed::read_field_list(pass, end)?;
+    }
+    if let Some(format @ (Format::Json | Format::Stream)) = pass.format() {
+        check_only_json(pass, format, end);
+    }
+    Ok(())
+}
+
+fn check_only_json(pass: &mut Pass<'_>, format: Format, end: usize) {
+    let (text, line) = (pass.text.all(), pass.line);
+    let rest = text[line.last_value_end..end].trim_start_matches([' ', '\t', ',', '\x1e']);
+    let follows_value = match format {
+        Format::Json => pass.history.has_json && !pass.history.has_broken,
+        _ => line.last_value_end > line.start && !line.has_prefix,
+    };
+    if follows_value && rest.starts_with(['}', ']', '"']) {
+        let kind = ErrorKind::Expected("nothing after the value");
+        let error = SyntaxError::new(text, end - rest.len(), kind);
+        return pass.report_broken(line.start..end, error, &line.scope);
+    }
+    let content = text[line.start..end].trim_end();
+    let is_comment = ["#", "//"].iter().any(|marker| content.starts_with(marker));
+    let has_text = line.has_prefix || line.last_value_end == line.start && !content.is_empty();
+    if format == Format::Stream && has_text && !is_comment && !pass.line_has_entries() {
+        pass.report(line.start..line.start + content.len(), &line.scope, EntryKind::Noise);
+    }
+}

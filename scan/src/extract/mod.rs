@@ -1,0 +1,32 @@
+//! Extracts messages from the JSON values in a text.
+//!
+//! `candidate` is the entry point. Each module is a set of functions over a `Pass`, and imports only those below it:
+//!
+//! ```text
+//! candidate, leftovers
+//! broken, prefixed, printed
+//! wrapper, oversized
+//! archive, recording, strings
+//! pieces
+//! pass
+//! claimed, extent, partial, scope, text, truncation
+//! ```
+
+mod archive;
+mod broken;
+pub(crate) mod candidate;
+mod claimed;
+mod extent;
+pub(crate) mod leftovers;
+pub(crate) mod oversized;
+mod partial;
+pub(crate) mod pass;
+pub(crate) mod pieces;
+mod prefixed;
+pub(crate) mod printed;
+mod recording;
+pub(crate) mod scope;
+pub(crate) mod strings;
+pub(crate) mod text;
+pub(crate) mod truncation;
+mod wrapper;

@@ -1,0 +1,92 @@
+//! Messages that a program printed in its own syntax.
+
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+
+use super::partial::PartialParse;
+use super::pass::Pass;
+use super::scope::Scope;
+use super::text::Step;
+use crate::derive::{Layer, literal};
+use crate::envelope::starts_like_message;
+use crate::format::Format;
+use crate::found::Syntax;
+use crate::json::{self, Kind, MAX_PLACEHOLDER, MAX_SIZE};
+use crate::limits::Skip;
+
+/// Reads a value that is not JSON as a dictionary or an object literal, if it opens like one.
+pub(super) fn read_object(pass: &mut Pass<'_>, partial: &PartialParse<'_>) -> Step<Option<usize>> {
+    let PartialParse { start, value, ref error } = *partial;
+    let next = pass.text.rest_of_line(error.span.start, 16)?;
+    let is_loose = value.kind() == Kind::Object && value.is_empty() && literal::opens_message(next);
+    let is_in_code = pass.line.scope.is_code && starts_like_message(value);
+    if is_loose || is_in_code || literal::is_foreign_syntax(next) {
+        return read_literal(pass, start);
+    }
+    Ok(None)
+}
+
+/// Handles the `(` at `at`, which may follow the name of a Python model.
+pub(crate) fn read_model(pass: &mut Pass<'_>, at: usize) -> Step {
+    let before = pass.text_before(at);
+    let name = before.rsplit(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default();
+    let is_printed = literal::is_model(name) && !pass.line.scope.is_code;
+    Ok(if is_printed { read_literal(pass, at - name.len())? } else { None }.unwrap_or(at + 1))
+}
+
+/// Looks for the `str` of a Python model in the line that ends at `end`, in which nothing else was found.
+pub(super) fn read_field_list(pass: &mut Pass<'_>, end: usize) -> Step<()> {
+    static VERSION: LazyLock<Finder> = LazyLock::new(|| Finder::new(literal::VERSION_FIELD));
+    let line = &pass.text.all()[pass.line.start..end];
+    let Some(version) = VERSION.find(line.as_bytes()) else { return Ok(()) };
+    if pass.line.scope.is_code || !literal::is_field_list(line, version) {
+        return Ok(());
+    }
+    let start = pass.line.start + literal::field_list_start(line, version);
+    pass.line.last_value_end = pass.line.start;
+    pass.line.has_prefix = start > pass.line.start;
+    let scope = pass.scope_around(start..start)?;
+    // A terminal may have wrapped the line before the last field.
+    let is_whole = ["params=", "result=", "error="].iter().any(|field| line.contains(field));
+    let text = &pass.text[..pass.text.len().min(end + 1)];
+    match literal::transcribe_field_list(text, start) {
+        Ok((layer, _)) if is_whole && is_json(&layer) => descend(pass, layer, scope)?,
+        _ => pass.skip(start, Skip::Truncated, &scope),
+    }
+    Ok(())
+}
+
+fn read_literal(pass: &mut Pass<'_>, start: usize) -> Step<Option<usize>> {
+    let scope = pass.scope_around(start..start)?;
+    // On a stream, it helps more to name the syntax than to point at the first token that is not JSON.
+    if pass.expects_json() && pass.format() != Some(Format::Stream) {
+        return Ok(None);
+    }
+    let text = &pass.text[..pass.text.floor_char_boundary(start + MAX_SIZE)];
+    let (layer, end) = match literal::transcribe(text, start) {
+        Ok((layer, end)) => (Some(layer).filter(is_json), end),
+        Err(stop) => (None, stop),
+    };
+    pass.text.rest_of_line(end, MAX_PLACEHOLDER)?;
+    let is_message = pass.text[start..end].contains("jsonrpc");
+    match layer {
+        Some(layer) if is_message => descend(pass, layer, scope)?,
+        _ if pass.expects_json() => return Ok(None),
+        None if is_message => {
+            pass.skip(start, if scope.is_code { Skip::NotJson } else { Skip::Truncated }, &scope);
+        }
+        _ => {}
+    }
+    pass.line.has_prefix = true;
+    pass.line.last_value_end = pass.resume_at(start, end);
+    Ok(Some(pass.line.last_value_end))
+}
+
+fn descend(pass: &mut Pass<'_>, layer: Layer, scope: Scope) -> Step<()> {
+    pass.descend(layer, Scope { syntax: Syntax::Literal, ..scope })
+}
+
+fn is_json(layer: &Layer) -> bool {
+    json::parse(&layer.text, &mut Vec::new()).is_ok()
+}

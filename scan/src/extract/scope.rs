@@ -1,0 +1,62 @@
+//! What a value inherits from the text and the values around it.
+
+use crate::context::{Context, ExchangeId};
+use crate::format::Format;
+use crate::found::Syntax;
+use crate::labels::Labels;
+
+/// The fields that [`Context`] also has mean the same here.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Scope {
+    pub labels: Labels,
+    pub exchange: Option<ExchangeId>,
+    pub standalone: bool,
+    pub in_document: bool,
+    pub in_batch: bool,
+    pub is_logged: bool,
+    pub on_wire: bool,
+    /// This is a stored request or response, so a string in it is on the wire.
+    pub in_archive: bool,
+    pub in_patch: bool,
+    /// Only JSON belongs here.
+    pub expects_json: bool,
+    /// This is a program or prose, where what looks like JSON need not be JSON.
+    pub is_code: bool,
+    /// This text consists of records that were already joined.
+    pub is_joined: bool,
+    pub syntax: Syntax,
+    /// How many layers of derived text are around this.
+    pub layers: u8,
+    /// How many objects and arrays are around this. A log's prefix counts as one.
+    pub depth: usize,
+}
+
+impl Scope {
+    pub fn of_file(format: Format) -> Self {
+        Self {
+            standalone: format.has_placeholders(),
+            in_document: format.has_placeholders(),
+            is_logged: format == Format::Log,
+            on_wire: format == Format::Stream,
+            in_patch: format == Format::Patch,
+            expects_json: matches!(format, Format::Json | Format::Stream),
+            is_code: format == Format::Code,
+            ..Self::default()
+        }
+    }
+
+    #[inline]
+    pub fn context(&self) -> Context {
+        Context {
+            standalone: self.standalone,
+            in_document: self.in_document,
+            in_batch: self.in_batch,
+            is_logged: self.is_logged,
+            on_wire: self.on_wire,
+            channel: self.labels.channel(),
+            direction: self.labels.direction,
+            exchange: self.exchange,
+            ..Context::default()
+        }
+    }
+}

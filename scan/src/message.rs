@@ -1,0 +1,78 @@
+//! A message that was found.
+
+use std::fmt;
+use std::ops::Range;
+
+use crate::chunk::Chunk;
+use crate::context::{Annotations, Context};
+use crate::found::{Entry, EntryKind, Syntax};
+use crate::json::{Flaw, Json, flaws};
+use crate::place::Place;
+
+#[derive(Clone, Copy)]
+pub struct Message<'c> {
+    pub(crate) chunk: &'c Chunk,
+    pub(crate) entry: &'c Entry,
+    pub(crate) json: Json<'c>,
+}
+
+impl<'c> Message<'c> {
+    #[inline]
+    pub fn json(self) -> Json<'c> {
+        self.json
+    }
+
+    #[inline]
+    pub fn context(self) -> Context {
+        self.entry.context
+    }
+
+    pub fn annotations(self) -> &'c Annotations {
+        self.entry.annotations()
+    }
+
+    /// The message alone, as JSON. Its spans are ranges of this text.
+    #[inline]
+    pub fn text(self) -> &'c str {
+        self.json.raw()
+    }
+
+    /// Where a span of the message is in the file.
+    pub fn place(self, span: Range<usize>) -> Place {
+        let start = self.entry.range.start;
+        self.chunk.place(self.entry, start + span.start..start + span.end)
+    }
+
+    /// Everything that keeps the message from being strict JSON in valid Unicode, each with its span. Of the bytes
+    /// that were not UTF-8, only the first is listed.
+    #[inline]
+    pub fn flaws(self) -> Vec<(Flaw, Range<usize>)> {
+        let mut found = match self.entry.kind {
+            EntryKind::Message { syntax: Syntax::Irregular, .. } => flaws(self.json),
+            EntryKind::Message { syntax: Syntax::Literal, .. } => vec![(Flaw::Literal, 0..1)],
+            _ => Vec::new(),
+        };
+        if self.entry.source.is_some() || !self.chunk.replacements.is_empty() {
+            found.extend(self.first_invalid_byte().map(|span| (Flaw::InvalidUtf8, span)));
+        }
+        found
+    }
+
+    fn first_invalid_byte(self) -> Option<Range<usize>> {
+        let replacements = &self.chunk.replacements;
+        let is_lossy_body = self.chunk.layers(self.entry).any(|layer| layer.is_lossy);
+        if !is_lossy_body && replacements.is_empty() {
+            return None;
+        }
+        let matches = self.text().match_indices(char::REPLACEMENT_CHARACTER);
+        matches.map(|(at, character)| at..at + character.len()).find(|span| {
+            is_lossy_body || replacements.binary_search(&self.place(span.clone()).offset).is_ok()
+        })
+    }
+}
+
+impl fmt::Debug for Message<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Message").field(&self.json).field(&self.context()).finish()
+    }
+}

@@ -1,0 +1,104 @@
+//! Reads text line by line, and hands each line to the framings and each bracket to the extractors.
+//!
+//! The text may be only part of a file. Whenever a result would depend on what lies past its end, the scan stops and
+//! falls back to the last checkpoint, from which it can continue when there is more.
+
+use crate::extract::pass::{Checkpoint, History, IsBare, Pass, Settings};
+use crate::extract::scope::Scope;
+use crate::extract::text::{Ending, LONG_LINE, Step, Stop, Text};
+use crate::extract::{candidate, leftovers, oversized, printed};
+use crate::format::Format;
+use crate::found::{Found, Mark};
+use crate::framing::Framings;
+use crate::json::find_any;
+
+pub(crate) struct Scanner<'a>(Settings<'a>);
+
+/// What earlier lines of a file mean for later ones.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct State {
+    history: History,
+    framings: Framings,
+}
+
+/// How far a text is scanned for certain, and the state at that point.
+#[derive(Clone, Copy)]
+pub(crate) struct Scanned {
+    pub end: usize,
+    pub state: State,
+}
+
+impl<'a> Scanner<'a> {
+    pub fn new(format: Format, is_bare: IsBare<'a>) -> Self {
+        Self(Settings { format, is_bare, scan_layer })
+    }
+
+    /// Replaces `found` with what is in `text`, as far as that is certain.
+    pub fn scan(&self, text: &str, found: &mut Found, state: State, is_last: bool) -> Scanned {
+        found.roll_back(Mark::default());
+        let text = Text::new(text, if is_last { Ending::Final } else { Ending::MoreText });
+        let pass = Pass::new(&self.0, found, text, None, Scope::of_file(self.0.format));
+        run(pass, Scanned { end: 0, state }).0
+    }
+}
+
+fn scan_layer(pass: Pass<'_>, from: Checkpoint) -> (Checkpoint, Option<Stop>) {
+    let state = State { history: from.history, framings: Framings::default() };
+    let (reached, stop) = run(pass, Scanned { end: from.at, state });
+    (Checkpoint { at: reached.end, history: reached.state.history }, stop)
+}
+
+fn run(mut pass: Pass<'_>, from: Scanned) -> (Scanned, Option<Stop>) {
+    let (mut at, mut framings) = (from.end, from.state.framings);
+    let mut safe = (from, pass.found.mark());
+    pass.history = from.state.history;
+    while at < pass.text.len() {
+        match scan_line(&mut pass, &mut framings, at) {
+            Ok(next) => at = pass.claimed.skip(next),
+            Err(stop) => {
+                pass.found.roll_back(safe.1);
+                return (safe.0, Some(stop));
+            }
+        }
+        framings.advance_to(at);
+        if pass.can_stop_at(at) {
+            let state = State { history: pass.history, framings };
+            safe = (Scanned { end: at, state }, pass.found.mark());
+        }
+    }
+    oversized::check_closed(&mut pass);
+    (safe.0, None)
+}
+
+/// Scans a line, and any further lines that its values span. Returns the start of the next.
+#[inline]
+fn scan_line(pass: &mut Pass<'_>, framings: &mut Framings, start: usize) -> Step {
+    pass.begin_line(start);
+    if pass.history.skipping.is_some() {
+        return oversized::skip(pass, start);
+    }
+    if let Some(format) = pass.format()
+        && let Some(next) = framings.read_line(pass, format, start)?
+    {
+        return Ok(next);
+    }
+    let (bytes, mut at) = (pass.text.all().as_bytes(), start);
+    let limit = start + LONG_LINE;
+    loop {
+        at = match bytes.get(at) {
+            None => {
+                pass.text.require_end()?;
+                return leftovers::check(pass, at).map(|()| at);
+            }
+            Some(b'\n') => return leftovers::check(pass, at).map(|()| at + 1),
+            _ if at >= limit || pass.history.skipping.is_some() => {
+                pass.history.is_mid_line = true;
+                return Ok(pass.text.ceil_char_boundary(at));
+            }
+            _ if pass.history.entered > 0 => candidate::step_inside(pass, at)?,
+            Some(b'{' | b'[') => candidate::read(pass, at)?,
+            Some(b'(') => printed::read_model(pass, at)?,
+            Some(_) => find_any(&bytes[..limit.min(bytes.len())], at, *b"{[(\n"),
+        };
+    }
+}
