@@ -11,7 +11,7 @@ use std::{env, fs};
 
 use library::*;
 
-const FOLDERS: [&str; 4] = ["draft", "profiles", "proposals", "revisions"];
+const FOLDERS: [&str; 5] = ["draft", "extensions", "profiles", "proposals", "revisions"];
 
 /// Stands in for the module that this script generates, by reading the files from disk.
 mod prebuilt {
@@ -47,8 +47,8 @@ fn main() {
     println!("cargo::rustc-cfg=prebuilt");
     if let Err(error) = generate() {
         // The draft is the file that maintainers edit most, so they get its path.
-        match error.to_string().strip_prefix("draft") {
-            Some(rest) => println!("cargo::error=schema/draft/schema.json{rest}"),
+        match error.to_string().strip_prefix("draft#") {
+            Some(rest) => println!("cargo::error=schema/draft/schema.json#{rest}"),
             None => println!("cargo::error={error}"),
         }
     }
@@ -67,50 +67,62 @@ fn files() -> String {
     format!("&[{}]", entries.collect::<String>())
 }
 
-/// A constant for each revision and proposal, and the lists of them.
+/// A constant for each revision, proposal and extension, and the lists of them.
 fn constants() -> String {
-    let revisions: Vec<_> = embedded::names("revisions").collect();
-    let proposals: Vec<_> = embedded::names("proposals").collect();
-    let define = |names: &[&str], prefix: &str, constructor: &str| {
+    let define = |folder: &str, prefix: &str, constructor: &str| {
         let (mut items, mut list) = (String::new(), Vec::new());
-        for name in names {
+        for name in embedded::names(folder) {
             let constant = format!("{prefix}{}", name.to_uppercase().replace(['-', '.'], "_"));
             items += &format!("pub const {constant}: Self = Self::{constructor}({name:?});\n");
             list.push(format!("Self::{constant}"));
         }
         (items, list.join(", "), list.len())
     };
-    let (releases, released, count) = define(&revisions, "V", "date");
-    let (proposals, proposed, proposal_count) = define(&proposals, "", "BuiltIn");
-    format!(
+    let (items, list, count) = define("revisions", "V", "date");
+    let mut code = format!(
         "impl crate::Revision {{
-            {releases}
+            {items}
             /// The built-in releases and the draft, oldest first.
-            pub const ALL: [Self; {count} + 1] = [{released}, Self::DRAFT];
+            pub const ALL: [Self; {count} + 1] = [{list}, Self::DRAFT];
             /// The built-in releases, oldest first.
-            pub const RELEASED: &[Self] = &[{released}];
+            pub const RELEASED: &[Self] = &[{list}];
             /// The newest built-in release.
             pub const LATEST: Self = Self::RELEASED[{count} - 1];
-        }}
-        impl crate::Proposal {{
-            {proposals}
-            /// The built-in proposals.
-            pub const ALL: [Self; {proposal_count}] = [{proposed}];
         }}"
-    )
+    );
+    for (name, folder) in [("Proposal", "proposals"), ("Extension", "extensions")] {
+        let (items, list, count) = define(folder, "", "BuiltIn");
+        code += &format!(
+            "impl crate::{name} {{
+                {items}
+                /// Those that are built in.
+                pub const ALL: [Self; {count}] = [{list}];
+            }}"
+        );
+    }
+    code
 }
 
-/// Writes the model of each revision, alone and with every proposal, and returns their table.
+/// Writes the model of each revision, with and without the proposals and the extensions, and
+/// returns their table.
 fn models(out: &Path) -> Result<String, Box<dyn AnyError>> {
     let proposals: Vec<_> = embedded::names("proposals").map(Proposal::BuiltIn).collect();
-    let mut table = String::new();
+    let extensions: Vec<_> = embedded::names("extensions").map(Extension::BuiltIn).collect();
+    let mut sources = Vec::new();
     for &revision in embedded::revisions() {
         for proposals in [Vec::new(), proposals.clone()] {
             let source = Source { proposals, ..revision.into() };
-            let name = source.to_string();
-            fs::write(out.join(&name), rmp_serde::to_vec(&source.load()?)?)?;
-            table += &format!("({name:?}, include_bytes!({name:?})),\n");
+            if revision.profile().has_extensions {
+                sources.push(Source { extensions: extensions.clone(), ..source.clone() });
+            }
+            sources.push(source);
         }
+    }
+    let mut table = String::new();
+    for source in sources {
+        let name = source.to_string();
+        fs::write(out.join(&name), rmp_serde::to_vec(&source.load()?)?)?;
+        table += &format!("({name:?}, include_bytes!({name:?})),\n");
     }
     Ok(format!("&[{table}]"))
 }

@@ -23,8 +23,8 @@ use std::process::ExitCode;
 use clap::{ColorChoice, Parser};
 
 const AFTER_HELP: &str = "\
-A SCHEMA is a revision (2025-11-25, draft), a file, or GITREF:path. Add +sep-2293 to any of them
-to apply that proposal.
+A SCHEMA is a revision (2025-11-25, draft), a file, or GITREF:path. Add +sep-2293, +tasks or
++FILE to any of them to apply a proposal or an extension.
 
 Exit codes: 0 nothing wrong, 1 errors or breaking changes found, 2 mcplumb could not do its job.";
 

@@ -135,7 +135,9 @@ fn slots(sources: &[Source], proposals: &[Proposal]) -> Result<Vec<Slot>, Settin
         source.proposals.extend_from_slice(proposals);
         source.proposals.sort();
         source.proposals.dedup();
-        let loaded = match is_embedded(&source) {
+        let loaded = match is_embedded(&source)
+            && source.proposals.iter().all(|it| Proposal::ALL.contains(it))
+        {
             true => OnceLock::new(),
             false => Standard::new(revision, source.load()?).into(),
         };

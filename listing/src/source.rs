@@ -41,7 +41,7 @@ pub fn read(source: &Source) -> Result<Option<Listing>, Error> {
         },
         _ => None,
     };
-    if listing.is_some() && !source.proposals.is_empty() {
+    if listing.is_some() && source.has_additions() {
         return Err(Problem::Proposal.of(origin));
     }
     Ok(listing)

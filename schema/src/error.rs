@@ -9,6 +9,11 @@ pub enum Error {
     Syntax { schema: String, cause: String },
     #[error("{schema}#{pointer}: {cause}")]
     Unsupported { schema: String, pointer: String, cause: String },
+    /// A proposal or an extension is invalid, or does not fit the schema.
+    #[error("{name}: {cause}")]
+    Addition { name: String, cause: String },
+    #[error("the extension {name} needs {since} or later, not {schema}")]
+    ExtensionTooNew { name: String, since: String, schema: String },
 }
 
 impl Error {

@@ -8,27 +8,32 @@
 //! ```
 
 mod accepts;
-pub(crate) mod amend;
+mod addition;
+mod assemble;
+pub(crate) mod document;
 pub(crate) mod embedded;
 pub(crate) mod error;
+pub(crate) mod extension;
 pub mod git;
 pub(crate) mod load;
 pub(crate) mod methods;
 mod model;
 mod names;
 mod number;
+pub(crate) mod overlay;
 mod pattern;
 #[cfg(prebuilt)]
 mod prebuilt;
 mod print;
 pub(crate) mod profile;
-mod proposal;
 pub(crate) mod read;
 mod revision;
 mod source;
 
 pub use accepts::{all, canonical, count_within, is_within, same_value};
+pub use addition::{Extension, Proposal};
 pub use error::Error;
+pub use extension::AppliedExtension;
 pub use methods::{Method, MethodKind, Side};
 pub use model::{
     Array, Condition, Contains, DefId, Definition, Node, Object, PatternProperty, Property,
@@ -38,7 +43,6 @@ pub use names::{code, meta, method};
 pub use number::{Bound, Decimal, Number};
 pub use pattern::Pattern;
 pub use profile::{CodeStatus, ErrorProfile, HttpProfile, MetaProfile, Profile};
-pub use proposal::Proposal;
 pub use revision::Revision;
 pub use source::{Origin, Source};
 

@@ -43,7 +43,7 @@ pub(crate) fn schema(label: &str, document: &Value) -> Result<Schema, Fault> {
     let name = document["title"].as_str().unwrap_or("Root");
     let root = has_root.then(|| loader.define(name, "", document));
     let mut schema = loader.into_schema(label, root)?;
-    schema.revision = Revision::of(&schema);
+    schema.revision = Revision::of(|name| schema.find(name).is_some());
     schema.methods = methods::derive(&schema);
     Ok(schema)
 }
@@ -140,6 +140,8 @@ impl<'a> Loader<'a> {
             definitions: definitions.collect(),
             root,
             methods: Vec::new(),
+            extensions: Vec::new(),
+            is_extension: false,
         })
     }
 

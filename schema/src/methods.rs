@@ -58,6 +58,15 @@ const DIRECTIONS: [(&str, Side, MethodKind); 5] = [
     ("InputRequest", Side::Server, MethodKind::InputRequest),
 ];
 
+/// The unions of the messages that travel on their own.
+pub(crate) const SENDER_UNIONS: [&str; 4] =
+    [DIRECTIONS[0].0, DIRECTIONS[1].0, DIRECTIONS[2].0, DIRECTIONS[3].0];
+
+/// The union that lists what `sender` sends of one kind.
+pub(crate) fn sender_union(sender: Side, kind: MethodKind) -> Option<&'static str> {
+    DIRECTIONS.iter().find(|it| (it.1, it.2) == (sender, kind)).map(|it| it.0)
+}
+
 pub(crate) fn derive(schema: &Schema) -> Vec<Method> {
     let messages: Vec<_> = schema.messages().collect();
     let mut methods: Vec<Method> = Vec::new();

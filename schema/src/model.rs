@@ -19,6 +19,8 @@ pub struct Schema {
     pub(crate) definitions: Vec<Definition>,
     pub(crate) root: Option<DefId>,
     pub(crate) methods: Vec<Method>,
+    pub(crate) extensions: Vec<crate::AppliedExtension>,
+    pub(crate) is_extension: bool,
 }
 
 /// A definition's place in the [`Schema`] that it came from.

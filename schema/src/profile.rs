@@ -20,6 +20,8 @@ static PROFILES: LazyLock<Vec<(Revision, Profile)>> =
 pub struct Profile {
     /// A definition that earlier revisions lack, which identifies the revision of a schema file.
     pub(crate) marker: String,
+    /// The deprecated definitions and properties, as JSON Pointers from the table of definitions.
+    pub(crate) deprecated: Vec<String>,
     /// A session opens with `initialize`. Otherwise each request carries its version and the
     /// client's capabilities in `_meta`, and a server sends no requests of its own.
     pub has_handshake: bool,

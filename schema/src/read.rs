@@ -38,3 +38,8 @@ fn decode(bytes: impl Read) -> io::Result<String> {
     }
     Ok(text)
 }
+
+pub(crate) fn json(name: impl Display, text: &str) -> Result<serde_json::Value, Error> {
+    serde_json::from_str(text)
+        .map_err(|error| Error::Syntax { schema: name.to_string(), cause: error.to_string() })
+}

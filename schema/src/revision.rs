@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Schema, embedded};
+use crate::{Error, embedded};
 
 /// A revision of the protocol, built in or not. Revisions are ordered by date, with the draft last.
 ///
@@ -55,6 +55,12 @@ impl Revision {
         Self::from_name(name).filter(|revision| revision.is_built_in())
     }
 
+    /// Like [`Self::named`], with an error that suggests a built-in revision.
+    pub fn built_in(name: &str) -> Result<Self, Error> {
+        let known = embedded::revisions().iter().map(Self::name);
+        Self::named(name).ok_or_else(|| Error::unknown("revision", name, known))
+    }
+
     pub fn name(&self) -> &str {
         str::from_utf8(self.0.trim_ascii_end()).unwrap_or_default()
     }
@@ -73,13 +79,13 @@ impl Revision {
         embedded::revisions().iter().copied().rfind(|revision| *revision < self)
     }
 
-    /// The latest release that introduced something `schema` has.
-    pub(crate) fn of(schema: &Schema) -> Self {
+    /// The latest release that introduced one of a schema's definitions.
+    pub(crate) fn of(is_defined: impl Fn(&str) -> bool) -> Self {
         let marker = |revision: Self| &revision.profile().marker;
         let revisions = embedded::revisions();
-        let introduced = revisions.windows(2).rfind(|pair| {
-            marker(pair[0]) != marker(pair[1]) && schema.find(marker(pair[1])).is_some()
-        });
+        let introduced = revisions
+            .windows(2)
+            .rfind(|pair| marker(pair[0]) != marker(pair[1]) && is_defined(marker(pair[1])));
         introduced.map_or(revisions[0], |pair| pair[1])
     }
 }
@@ -88,8 +94,7 @@ impl FromStr for Revision {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        let known = embedded::revisions().iter().map(Self::name);
-        Self::named(name).ok_or_else(|| Error::unknown("revision", name, known))
+        Self::built_in(name)
     }
 }
 

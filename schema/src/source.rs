@@ -1,19 +1,20 @@
 //! The one way that every command spells a schema.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use serde_json::Value;
-
 use crate::read::{self, looks_like_path};
-use crate::{Error, Proposal, Revision, Schema, amend, embedded, load};
+use crate::{Error, Extension, Proposal, Revision};
 
-/// A revision, a file or `GITREF:path`, each optionally followed by `+PROPOSAL`.
+/// A revision, a file or `GITREF:path`, followed by any number of `+PROPOSAL` and `+EXTENSION`.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Source {
     pub origin: Origin,
+    /// A file among these is read as an extension if that is what it contains.
     pub proposals: Vec<Proposal>,
+    pub extensions: Vec<Extension>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -33,45 +34,22 @@ impl Source {
         matches!(self.origin, Origin::Embedded(_))
     }
 
-    /// Loads the schema with the errata applied.
-    pub fn load(&self) -> Result<Schema, Error> {
-        if let Some(schema) = crate::prebuilt::schema(self) {
-            return Ok(schema);
-        }
-        self.model(&self.document()?)
+    /// Whether it has a proposal or an extension.
+    pub fn has_additions(&self) -> bool {
+        !(self.proposals.is_empty() && self.extensions.is_empty())
     }
 
-    /// Loads a file without the errata. The embedded revisions have nothing to correct.
-    pub fn load_as_written(&self) -> Result<Schema, Error> {
-        match self.origin {
-            Origin::Embedded(_) => self.load(),
-            _ => self.model(&self.with_proposals(self.origin.document()?)?),
-        }
-    }
-
-    /// The JSON Schema that [`Self::load`] turns into a model.
-    pub fn document(&self) -> Result<Value, Error> {
-        let mut document = self.origin.document()?;
-        if !self.is_built_in() {
-            amend::apply_errata(&mut document);
-        }
-        self.with_proposals(document)
-    }
-
-    fn with_proposals(&self, mut document: Value) -> Result<Value, Error> {
-        for proposal in &self.proposals {
-            amend::apply_proposal(&mut document, &proposal.text()?, proposal)
-                .map_err(|fault| fault.in_schema(&self.to_string()))?;
-        }
-        Ok(document)
-    }
-
-    fn model(&self, document: &Value) -> Result<Schema, Error> {
-        let mut schema = Schema::from_document(&self.to_string(), document)?;
-        if let Origin::Embedded(revision) = self.origin {
-            schema.revision = revision;
-        }
-        Ok(schema)
+    /// The schemas in a checkout of the specification, each with the revision that its folder
+    /// names. `root` may also be the checkout's `schema` folder.
+    pub fn checkout(root: &Path) -> BTreeMap<Revision, Self> {
+        let folders = [root.to_owned(), root.join("schema")].into_iter();
+        let entries = folders.filter_map(|folder| folder.read_dir().ok()).flatten().flatten();
+        let schemas = entries.filter_map(|entry| {
+            let revision = Revision::from_name(entry.file_name().to_str()?)?;
+            let file = entry.path().join("schema.json");
+            file.is_file().then(|| (revision, Origin::File(file).into()))
+        });
+        schemas.collect()
     }
 }
 
@@ -85,30 +63,28 @@ impl Origin {
         }
     }
 
-    fn document(&self) -> Result<Value, Error> {
-        let parsed = match self {
-            Self::Embedded(revision) => embedded::document(*revision),
-            _ => serde_json::from_str(&self.text()?.unwrap_or_default()),
+    /// The revision that the origin itself names. For a file, that is a folder named after a
+    /// revision that is not built in. A known one is recognized by its definitions instead.
+    pub(crate) fn revision(&self) -> Option<Revision> {
+        let path = match self {
+            Self::Embedded(revision) => return Some(*revision),
+            Self::File(path) => path,
+            Self::Git { path, .. } => Path::new(path),
         };
-        parsed.map_err(|error| Error::Syntax { schema: self.to_string(), cause: error.to_string() })
+        let folder = Revision::from_name(path.parent()?.file_name()?.to_str()?)?;
+        (!folder.is_built_in()).then_some(folder)
     }
 }
 
-impl Schema {
-    /// Loads a schema as a user spells it, with the errata applied.
-    pub fn load(spelling: &str) -> Result<Self, Error> {
-        spelling.parse::<Source>()?.load()
-    }
-
-    /// Builds the model of a JSON Schema document, exactly as it is written.
-    pub fn from_document(label: &str, document: &Value) -> Result<Self, Error> {
-        load::schema(label, document).map_err(|fault| fault.in_schema(label))
+impl From<Origin> for Source {
+    fn from(origin: Origin) -> Self {
+        Self { origin, proposals: Vec::new(), extensions: Vec::new() }
     }
 }
 
 impl From<Revision> for Source {
     fn from(revision: Revision) -> Self {
-        Self { origin: Origin::Embedded(revision), proposals: Vec::new() }
+        Origin::Embedded(revision).into()
     }
 }
 
@@ -116,12 +92,12 @@ impl FromStr for Source {
     type Err = Error;
 
     fn from_str(mut spelling: &str) -> Result<Self, Error> {
-        let mut proposals = Vec::new();
-        while let Some((rest, proposal)) = spelling.rsplit_once('+')
-            && !looks_like_path(proposal)
-            && !Path::new(spelling).is_file()
-        {
-            proposals.insert(0, proposal.parse()?);
+        let (mut proposals, mut extensions) = (Vec::new(), Vec::new());
+        while let Some((rest, addition)) = split_addition(spelling) {
+            match addition.parse() {
+                Ok(extension @ Extension::BuiltIn(_)) => extensions.insert(0, extension),
+                _ => proposals.insert(0, addition.parse()?),
+            }
             spelling = rest;
         }
         let path = Path::new(spelling);
@@ -131,10 +107,30 @@ impl FromStr for Source {
                 Origin::Git { reference: reference.to_owned(), path: inside.to_owned() }
             }
             _ if looks_like_path(spelling) => Origin::File(path.into()),
-            _ => Origin::Embedded(spelling.parse()?),
+            _ => Origin::Embedded(Revision::built_in(spelling)?),
         };
-        Ok(Self { origin, proposals })
+        Ok(Self { origin, proposals, extensions })
     }
+}
+
+/// Splits off the last `+NAME` or `+FILE`. A plus sign may also be part of a path.
+fn split_addition(spelling: &str) -> Option<(&str, &str)> {
+    let is_file = |text: &str| Path::new(text).exists();
+    let mut splits =
+        spelling.rmatch_indices('+').map(|(at, _)| (&spelling[..at], &spelling[at + 1..]));
+    let last = splits.clone().next().filter(|_| !is_file(spelling))?;
+    if !looks_like_path(last.1) {
+        return Some(last);
+    }
+    // In `c++/schema.json`, nothing before a plus sign is a schema.
+    let is_schema = |text: &str| {
+        let origin = text.split('+').next().unwrap_or(text);
+        Revision::from_name(origin).is_some()
+            || text.ends_with(".json")
+            || Path::new(text).is_file()
+    };
+    let existing = splits.clone().find(|(rest, file)| is_schema(rest) && is_file(file));
+    existing.or_else(|| splits.find(|(rest, _)| is_schema(rest)))
 }
 
 impl fmt::Display for Origin {
@@ -150,6 +146,7 @@ impl fmt::Display for Origin {
 impl fmt::Display for Source {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.origin.fmt(f)?;
-        self.proposals.iter().try_for_each(|proposal| write!(f, "+{proposal}"))
+        self.proposals.iter().try_for_each(|proposal| write!(f, "+{proposal}"))?;
+        self.extensions.iter().try_for_each(|extension| write!(f, "+{extension}"))
     }
 }

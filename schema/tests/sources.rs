@@ -12,7 +12,7 @@ const SMALL: &str = "{\r\n\"$defs\": {\"Café\": {\"type\": \"string\"}}\r\n}\r\
 fn saved(bytes: impl AsRef<[u8]>) -> (NamedTempFile, Source) {
     let file = NamedTempFile::new().unwrap();
     fs::write(&file, bytes).unwrap();
-    let source = Source { origin: Origin::File(file.path().into()), proposals: Vec::new() };
+    let source = Origin::File(file.path().into()).into();
     (file, source)
 }
 
@@ -28,7 +28,10 @@ fn spellings_are_told_apart() {
     for (spelling, origin, proposed) in cases {
         let proposals = Vec::from_iter(proposed.then_some(Proposal::SEP_2293));
         let source: Source = spelling.parse().unwrap();
-        assert_eq!((source.to_string(), source), (spelling.into(), Source { origin, proposals }));
+        assert_eq!(
+            (source.to_string(), source),
+            (spelling.into(), Source { proposals, ..origin.into() })
+        );
     }
 }
 
@@ -41,7 +44,7 @@ fn errors_name_the_schema_and_the_cause() {
         ("draft+rich".to_owned(), "unknown proposal `rich`: choose from sep-2293"),
         ("gone/schema.json".to_owned(), "cannot read gone/schema.json: "),
         (broken.to_string(), "is not valid JSON: key must be a string at line 2"),
-        (format!("{small}+sep-2293"), "sep-2293 changes this, and the schema does not have it"),
+        (format!("{small}+sep-2293"), "the schema has no `/CompleteResult`"),
     ];
     for (spelling, expected) in cases {
         let error = Schema::load(&spelling).unwrap_err().to_string();

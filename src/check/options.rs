@@ -27,8 +27,8 @@ pub struct Options {
     #[arg(long, value_name = "REV")]
     pub revision: Option<Revision>,
 
-    /// Apply a proposal to every revision: sep-2293
-    #[arg(long = "proposal", value_name = "NAME")]
+    /// Apply a proposal to every revision that it fits: sep-2293, or an overlay file
+    #[arg(long = "proposal", value_name = "NAME|FILE")]
     pub proposals: Vec<Proposal>,
 
     /// Use a schema.json (a file or GITREF:path), or a checkout of the specification, in place of

@@ -148,8 +148,8 @@ impl Plan {
         let latest = || overrides.iter().rev();
         let configured = latest().find_map(|it| it.revision).or(config.file.revision);
         let proposed = latest().find_map(|it| it.proposals.as_ref());
-        let proposed =
-            proposed.unwrap_or(&config.file.proposals).iter().map(|named| named.0.clone());
+        let proposed = proposed.unwrap_or(&config.file.proposals);
+        let proposed = proposed.iter().map(|named| named.0.relative_to(&config.base));
         let mut settings = Settings {
             revision: revision.or(configured.map(|named| named.0)),
             proposals: proposed.chain(proposals.iter().cloned()).collect(),

@@ -24,7 +24,7 @@ Exit codes: 0 nobody breaks, 1 a change is breaking or undecided, 2 mcplumb coul
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// A revision (2025-11-25, draft), a file or GITREF:path, optionally with +sep-2293
+    /// A revision (2025-11-25, draft), a file or GITREF:path, optionally with +PROPOSAL or +EXTENSION
     old: Source,
 
     /// The schema that replaces it, spelled in the same way
@@ -58,16 +58,14 @@ enum Format {
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let config = Configs::new(args.config.as_deref())?.of_working_folder()?;
-    // A built-in schema already has the errata, so a file that is compared with one needs them too.
-    let is_mixed = args.old.is_built_in() != args.new.is_built_in();
-    let (old, new) = load(&args, if is_mixed { Source::load } else { Source::load_as_written })?;
+    let (old, new) = load(&args, Source::load_to_compare)?;
     let mut wire = mcplumb_diff::compare(&old, &new)?;
-    if is_mixed && !shares_wording(&old, &new) {
+    if args.old.is_built_in() != args.new.is_built_in() && !old.shares_wording(&new) {
         wire.descriptions.clear();
     }
     wire.accept(&config.file.diff.accept);
     // The types are those that `gen` writes, so here the errata apply.
-    let corrected = args.rust.then(|| load(&args, Source::load)).transpose()?;
+    let corrected = args.rust.then(|| load(&args, |source, _| source.load())).transpose()?;
     let rust = corrected.map(|(old, new)| TypeDiff::between(&old, &new));
     let report = Report { schemas: Some([&old, &new]), ..Report::new(&wire, rust) };
     let mut out = terminal::stdout();
@@ -81,22 +79,14 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     Ok(Outcome::faulty_if(!wire.passes()))
 }
 
-/// Whether most definitions have the same description in both schemas. The built-in schemas are
-/// worded independently of the official ones, so differences between those two are not edits.
-fn shares_wording(old: &Schema, new: &Schema) -> bool {
-    let pairs = old.definitions().iter().filter_map(|it| Some((it, new.find(&it.name)?)));
-    let same = pairs.clone().filter(|(old, new)| old.node.description == new.node.description);
-    same.count() * 2 > pairs.count()
-}
-
 /// Loading takes longer than comparing, so both schemas load at once.
 fn load(
     args: &Args,
-    load: fn(&Source) -> Result<Schema, Error>,
+    load: fn(&Source, &Source) -> Result<Schema, Error>,
 ) -> Result<(Schema, Schema), Error> {
     thread::scope(|scope| {
-        let old = scope.spawn(|| load(&args.old));
-        let new = load(&args.new);
+        let old = scope.spawn(|| load(&args.old, &args.new));
+        let new = load(&args.new, &args.old);
         Ok((old.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?, new?))
     })
 }

@@ -3,8 +3,9 @@ use std::path::PathBuf;
 use anyhow::ensure;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use mcplumb_codegen::{Language, Options, generate};
-use mcplumb_schema::Source;
+use mcplumb_schema::{Error, Extension, Proposal, Schema, Source};
 
+use crate::config::Configs;
 use crate::files::generated::{self, Drift};
 use crate::terminal::{self, counted, safe};
 use crate::{Outcome, files};
@@ -15,7 +16,7 @@ use crate::{Outcome, files};
 /// mcplumb did not write is never overwritten or deleted.
 #[derive(clap::Args)]
 pub struct Args {
-    /// A revision (2025-11-25, draft), a file or GITREF:path, optionally with +sep-2293
+    /// A revision (2025-11-25, draft), a file or GITREF:path, optionally with +PROPOSAL or +EXTENSION
     schema: Source,
 
     /// The language to write
@@ -29,6 +30,14 @@ pub struct Args {
     /// Generate just these types and what they need
     #[arg(long, value_name = "TYPE,...", value_delimiter = ',')]
     only: Vec<String>,
+
+    /// Add the types of an extension: tasks, or the extension's schema.json
+    #[arg(long = "extension", value_name = "NAME|FILE")]
+    extensions: Vec<Extension>,
+
+    /// Apply a proposal: sep-2293, or an overlay file
+    #[arg(long = "proposal", value_name = "NAME|FILE")]
+    proposals: Vec<Proposal>,
 
     /// The name of the Go package [default: mcp]
     #[arg(long, value_name = "NAME")]
@@ -55,13 +64,16 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         "--package is for Go; in {language}, --out gives the name"
     );
     ensure!(!args.plain || language == Language::Rust, "--plain is for Rust, not for {language}");
+    let mut source = args.schema;
+    source.proposals.extend(args.proposals);
+    source.extensions.extend(args.extensions);
     let options = Options {
         language,
         only: args.only.iter().map(|name| name.trim().to_owned()).collect(),
         package: args.package,
         plain: args.plain,
     };
-    let wanted = generate(&args.schema.load()?, &options)?;
+    let wanted = generate(&with_configured_extensions(source)?, &options)?;
     let drift = generated::sync(&args.out, &wanted, args.check)?;
     for (path, drift) in &drift {
         let verb = match (drift, args.check) {
@@ -82,4 +94,21 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         terminal::error(format_args!("{folder} is out of date; run this again without --check"));
     }
     Ok(Outcome::faulty_if(args.check && !drift.is_empty()))
+}
+
+/// Loads a protocol schema with each of the configuration's extensions that exists in its revision.
+fn with_configured_extensions(mut source: Source) -> anyhow::Result<Schema> {
+    let mut schema = source.load()?;
+    if schema.is_extension() || schema.methods().is_empty() {
+        return Ok(schema);
+    }
+    let config = Configs::new(None)?.of_working_folder()?;
+    for extension in &config.file.extensions {
+        source.extensions.push(extension.0.relative_to(&config.base));
+        match source.load() {
+            Err(Error::ExtensionTooNew { .. }) => drop(source.extensions.pop()),
+            extended => schema = extended?,
+        }
+    }
+    Ok(schema)
 }

@@ -25,7 +25,7 @@ Exit codes: 0 nothing left to do, 1 something would be rejected, 2 mcplumb could
 #[command(after_help = EXAMPLES)]
 #[command(group = clap::ArgGroup::new("fixing").args(["write", "diff"]).multiple(true))]
 pub struct Args {
-    /// The target: a revision (2026-07-28, draft), a file or GITREF:path, optionally with +sep-2293
+    /// The target: a revision (2026-07-28, draft), a file or GITREF:path, optionally with +PROPOSAL or +EXTENSION
     #[arg(long, value_name = "SCHEMA")]
     to: Source,
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use mcplumb_diff::Acceptance;
-use mcplumb_schema::{Proposal, Revision};
+use mcplumb_schema::{Extension, Proposal, Revision};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -19,8 +19,10 @@ use super::server;
 pub struct File {
     /// The revision that judges every message, whatever its conversation shows.
     pub revision: Option<Named<Revision>>,
-    /// Proposals to apply to every revision.
+    /// Proposals to apply to every revision that they fit: built-in names, or overlay files.
     pub proposals: Vec<Named<Proposal>>,
+    /// Extensions for `lint` and `gen`: built-in names, or the files of their schemas.
+    pub extensions: Vec<Named<Extension>>,
     /// Files that are never checked, even when named, as patterns like those of .gitignore.
     pub exclude: Vec<String>,
     /// The level of each rule that should not have its own.

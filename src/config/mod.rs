@@ -27,6 +27,8 @@ pub struct Config {
     pub name: String,
     /// The folder that patterns are relative to. The defaults have none.
     pub root: Option<PathBuf>,
+    /// The way from the working folder to `root`, at which the paths in the file start.
+    pub base: PathBuf,
     pub file: File,
     exclude: Option<Gitignore>,
     /// One for each of `file.overrides`.
@@ -60,6 +62,7 @@ impl Config {
         };
         Ok(Self {
             root: Some(root.to_owned()),
+            base: pathdiff::diff_paths(root, working_folder()?).unwrap_or_else(|| root.to_owned()),
             exclude: Some(compile(&file.exclude)?),
             overridden: (file.overrides.iter().map(|it| compile(&it.paths)))
                 .collect::<Result<_>>()?,

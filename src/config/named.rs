@@ -1,7 +1,7 @@
 //! Values that the configuration and the reports write as one of a few names.
 
 use mcplumb_lint::{RULES, Rule};
-use mcplumb_schema::{Proposal, Revision};
+use mcplumb_schema::{Extension, Proposal, Revision};
 use schemars::schema::{InstanceType, Schema, SchemaObject};
 use schemars::{JsonSchema, SchemaGenerator};
 use serde::{Deserialize, Deserializer, de};
@@ -15,33 +15,30 @@ pub struct Named<T>(pub T);
 
 pub trait Name: Sized {
     const KIND: &str;
+    /// Whether there are valid values besides `all`, such as paths.
+    const IS_OPEN: bool = false;
     fn all() -> Vec<String>;
     fn parse(name: &str) -> anyhow::Result<Self>;
 }
 
-impl Name for Revision {
-    const KIND: &str = "Revision";
+macro_rules! impl_open_name {
+    ($($type:ident),+) => {$(
+        impl Name for $type {
+            const KIND: &str = stringify!($type);
+            const IS_OPEN: bool = true;
 
-    fn all() -> Vec<String> {
-        Self::ALL.map(|it| it.to_string()).into()
-    }
+            fn all() -> Vec<String> {
+                Self::ALL.map(|it| it.to_string()).into()
+            }
 
-    fn parse(name: &str) -> anyhow::Result<Self> {
-        Ok(name.parse()?)
-    }
+            fn parse(name: &str) -> anyhow::Result<Self> {
+                Ok(name.parse()?)
+            }
+        }
+    )+};
 }
 
-impl Name for Proposal {
-    const KIND: &str = "Proposal";
-
-    fn all() -> Vec<String> {
-        Self::ALL.map(|it| it.to_string()).into()
-    }
-
-    fn parse(name: &str) -> anyhow::Result<Self> {
-        Ok(name.parse()?)
-    }
-}
+impl_open_name!(Revision, Proposal, Extension);
 
 impl Name for RuleName {
     const KIND: &str = "Rule";
@@ -72,10 +69,14 @@ impl<T: Name> JsonSchema for Named<T> {
     }
 
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        Schema::Object(SchemaObject {
-            instance_type: Some(InstanceType::String.into()),
-            enum_values: Some(T::all().into_iter().map(Into::into).collect()),
-            ..SchemaObject::default()
-        })
+        let names = T::all().into_iter().map(Into::into).collect();
+        let mut schema =
+            SchemaObject { instance_type: Some(InstanceType::String.into()), ..Default::default() };
+        if T::IS_OPEN {
+            schema.metadata().examples = names;
+        } else {
+            schema.enum_values = Some(names);
+        }
+        schema.into()
     }
 }

@@ -119,7 +119,7 @@ fn lint(cx: &Context, path: &Path) -> Result<Command> {
 fn official(cx: &Context, revision: &str, is_rich: bool) -> Result<Value> {
     let origin = Origin::File(cx.shared.join("spec/schema").join(revision).join("schema.json"));
     let proposals = Vec::from_iter(is_rich.then_some(Proposal::SEP_2293));
-    Ok(Source { origin, proposals }.document()?)
+    Ok(Source { proposals, ..origin.into() }.document()?)
 }
 
 fn saved(cx: &Context, name: &str, value: &Value) -> Result<PathBuf> {

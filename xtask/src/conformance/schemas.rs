@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 
 use anyhow::{Context as _, Result, bail, ensure};
-use mcplumb_schema::{Node, Origin, Proposal, Revision, Schema, Shape, Source};
+use mcplumb_schema::{Extension, Node, Origin, Proposal, Revision, Schema, Shape, Source};
 use mcplumb_testkit::{Generator, Mutator, Oracle};
 use serde_json::Value;
 
@@ -18,14 +18,25 @@ const EDITS_OF_A_LARGE_VALUE: usize = 10;
 pub fn run(cx: &Context) -> Result<()> {
     let examples = examples(cx)?;
     let official = |revision: Revision, proposals: &[Proposal]| Source {
-        origin: Origin::File(cx.shared.join(format!("spec/schema/{revision}/schema.json"))),
         proposals: proposals.to_vec(),
+        ..Origin::File(cx.shared.join(format!("spec/schema/{revision}/schema.json"))).into()
     };
     for &revision in Revision::RELEASED {
         compare(&revision.into(), &official(revision, &[]), &examples)?;
     }
     compare(&Revision::DRAFT.into(), &official(Revision::LATEST, &Proposal::ALL), &examples)?;
+    tasks_extension(cx)?;
     print!("{}", toolchains::run(&mut cx.tool("check-own-words"))?);
+    Ok(())
+}
+
+/// Our statement of the tasks extension must put the same on the wire as the official one.
+fn tasks_extension(cx: &Context) -> Result<()> {
+    let load = |it| Source { extensions: vec![it], ..Revision::V2026_07_28.into() }.load();
+    let official = Extension::File(cx.shared.join("spec/extensions/tasks/schema.json"));
+    let diff = mcplumb_diff::compare(&load(Extension::TASKS)?, &load(official)?)?;
+    let ids: Vec<_> = diff.changes.iter().map(|change| &change.id).collect();
+    ensure!(ids.is_empty(), "our tasks extension differs from the official one: {ids:?}");
     Ok(())
 }
 

@@ -108,7 +108,7 @@ fn is_listed(variable: &str, name: &str) -> bool {
 }
 
 fn subjects(cx: &Context) -> Result<Vec<Subject>> {
-    let file = |path| Source { origin: Origin::File(path), proposals: Vec::new() };
+    let file = |path| Source::from(Origin::File(path));
     let mut subjects = Vec::new();
     for revision in Revision::RELEASED {
         let official = file(cx.shared.join(format!("spec/schema/{revision}/schema.json")));
