@@ -1,8 +1,37 @@
-//! Annotations, which GitHub Actions reads from a step's output and shows on a pull request.
+//! What GitHub Actions reads from a step: annotations in its output, and a job summary.
 
+use std::env;
 use std::fmt::{self, Display};
+use std::fs::File;
+use std::io::{self, Write};
 
-use crate::terminal::safe;
+use crate::terminal::{self, safe};
+
+/// GitHub drops a step's summary if it is over 1 MiB, and a step may write more than one report.
+const MAX_SUMMARY_BYTES: usize = 450 << 10;
+
+/// Adds the Markdown that `write` produces to the job's summary page, when run in GitHub Actions.
+pub fn append_job_summary(write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) {
+    let Some(path) = env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty()) else {
+        return;
+    };
+    let mut page = Vec::new();
+    let appended = write(&mut page).and_then(|()| {
+        if page.len() > MAX_SUMMARY_BYTES {
+            let end = page[..MAX_SUMMARY_BYTES].iter().rposition(|byte| *byte == b'\n');
+            page.truncate(end.unwrap_or_default());
+            page.extend(b"\n\nThe rest is too long for this page; see the job's log.\n");
+        }
+        let mut file = terminal::masked(File::options().create(true).append(true).open(&path)?);
+        file.write_all(&page)?;
+        writeln!(file)?;
+        file.flush()
+    });
+    // The annotations and the exit code still carry the result.
+    if let Err(error) = appended {
+        terminal::warning(format_args!("cannot write the job summary {}: {error}", path.display()));
+    }
+}
 
 /// One workflow command, without the line end. No text in it can start another command.
 pub struct Annotation<'a> {

@@ -11,6 +11,7 @@ mod files;
 mod github;
 #[cfg(test)]
 mod manual;
+mod markdown;
 mod probe;
 mod report;
 mod server;

@@ -2,5 +2,8 @@
 
 #[test]
 fn transcripts() {
-    trycmd::TestCases::new().env("NO_COLOR", "1").case("tests/transcripts/*.md");
+    trycmd::TestCases::new()
+        .env("NO_COLOR", "1")
+        .env("GITHUB_STEP_SUMMARY", "")
+        .case("tests/transcripts/*.md");
 }

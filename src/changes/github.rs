@@ -1,4 +1,4 @@
-//! The report as annotations on the new schema's file.
+//! The report as annotations on the new schema's file, and a job summary.
 
 use std::io::Write;
 
@@ -10,7 +10,7 @@ use mcplumb_schema::Origin;
 
 use super::{Report, impacts, remarks, shown};
 use crate::files;
-use crate::github::Annotation;
+use crate::github::{self, Annotation};
 
 pub fn write(out: &mut impl Write, report: &Report, new: &Origin) -> anyhow::Result<()> {
     let file = match new {
@@ -48,6 +48,7 @@ pub fn write(out: &mut impl Write, report: &Report, new: &Origin) -> anyhow::Res
         // A Rust type need not be a definition, so it has no line of its own.
         writeln!(out, "{}", Annotation { level: "warning", title, file, position: None, message })?;
     }
+    github::append_job_summary(|page| super::markdown::write(page, report));
     Ok(writeln!(out, "{}: {}", report.headline(), report.tally())?)
 }
 

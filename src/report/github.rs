@@ -1,20 +1,29 @@
-//! One annotation for each finding.
+//! One annotation for each finding, and a job summary.
 
 use std::io::{self, Write};
 
 use mcplumb_lint::Finding;
 
+use super::job_summary::JobSummary;
 use super::{Failure, Fixes, Printer, Summary};
-use crate::github::Annotation;
+use crate::github::{self, Annotation};
 use crate::terminal::safe;
 
 pub struct Github<W> {
-    pub out: W,
-    pub fixes: Fixes,
+    out: W,
+    fixes: Fixes,
+    job_summary: JobSummary,
+}
+
+impl<W> Github<W> {
+    pub fn new(out: W, fixes: Fixes) -> Self {
+        Self { out, fixes, job_summary: JobSummary::new() }
+    }
 }
 
 impl<W: Write + Send> Printer for Github<W> {
     fn finding(&mut self, file: &str, finding: &Finding) -> io::Result<()> {
+        self.job_summary.add(file, finding);
         let (line, column) = (finding.line, finding.column);
         // The job's log shows only the message, so that names the place too.
         let message = format!("{}:{line}:{column}: {}", safe(file), self.fixes.explain(finding));
@@ -39,9 +48,9 @@ impl<W: Write + Send> Printer for Github<W> {
                 Annotation { level: "error", title: "mcplumb", file, position: None, message };
             writeln!(self.out, "{annotation}")?;
         }
-        for line in summary.lines(self.fixes) {
-            writeln!(self.out, "{}", safe(&line))?;
-        }
+        let totals = summary.lines(self.fixes);
+        totals.iter().try_for_each(|line| writeln!(self.out, "{}", safe(line)))?;
+        github::append_job_summary(|page| self.job_summary.write(page, &totals, failures));
         self.out.flush()
     }
 }

@@ -78,9 +78,14 @@ impl<W: Write> Streamed<W> {
 
     /// `opening` is the document up to the array's bracket.
     pub fn push(&mut self, opening: &str, item: &impl Serialize) -> io::Result<()> {
+        self.push_text(opening, &serde_json::to_string(item)?)
+    }
+
+    /// Like [`Self::push`], for an item that is already JSON.
+    pub fn push_text(&mut self, opening: &str, json: &str) -> io::Result<()> {
         let before = if std::mem::replace(&mut self.has_items, true) { "," } else { opening };
         // JSON itself would leave bidirectional and some control characters as they are.
-        write!(self.out, "{before}\n{}", safe(&serde_json::to_string(item)?))
+        write!(self.out, "{before}\n{}", safe(json))
     }
 
     pub fn finish(&mut self, opening: &str, document: &impl Serialize) -> io::Result<()> {

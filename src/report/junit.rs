@@ -1,5 +1,6 @@
 //! JUnit XML: a test case for each finding, and a passing one for each file that has none.
 
+use std::collections::HashSet;
 use std::io::{self, BufWriter, Seek, Write};
 
 use mcplumb_lint::{Finding, Severity, Tally};
@@ -19,12 +20,34 @@ pub struct Junit<W> {
     tests: u64,
     failed: u64,
     file_has_findings: bool,
+    /// The furthest line of this file that has a finding, and the columns and rules seen on it.
+    last_line: (u64, HashSet<(u32, &'static str)>),
 }
 
 impl<W: Write> Junit<W> {
     pub fn new(out: W, fixes: Fixes, deny_warnings: bool) -> Self {
         let cases = BufWriter::new(SpooledTempFile::new(MAX_BYTES_IN_MEMORY));
-        Self { out, fixes, deny_warnings, cases, tests: 0, failed: 0, file_has_findings: false }
+        Self {
+            out,
+            fixes,
+            deny_warnings,
+            cases,
+            tests: 0,
+            failed: 0,
+            file_has_findings: false,
+            last_line: Default::default(),
+        }
+    }
+
+    /// Whether no earlier case can have this finding's rule and position. Findings come mostly in
+    /// the order of their lines, so only one line is remembered.
+    fn is_first(&mut self, finding: &Finding) -> bool {
+        let (line, seen) = &mut self.last_line;
+        if finding.line > *line {
+            *line = finding.line;
+            seen.clear();
+        }
+        finding.line == *line && seen.insert((finding.column, finding.rule.name))
     }
 
     fn case(&mut self, file: &str, name: &str, body: &str) -> io::Result<()> {
@@ -48,10 +71,16 @@ impl<W: Write + Send> Printer for Junit<W> {
         } else {
             format!("<system-out>{text}</system-out>")
         };
-        self.case(file, &format!("{rule} at {place}"), &body)
+        // GitLab shows only one of several cases with the same name.
+        let name = match self.is_first(finding) {
+            true => format!("{rule} at {place}"),
+            false => format!("{rule} at {place} (case {})", self.tests + 1),
+        };
+        self.case(file, &name, &body)
     }
 
     fn file_done(&mut self, file: &str, tally: &Tally) -> io::Result<()> {
+        self.last_line = Default::default();
         if std::mem::take(&mut self.file_has_findings) || tally.messages == 0 {
             return Ok(());
         }
@@ -61,7 +90,8 @@ impl<W: Write + Send> Printer for Junit<W> {
     fn finish(&mut self, summary: &Summary, failures: &[Failure]) -> io::Result<()> {
         for Failure { file, message } in failures {
             let file = file.as_deref().unwrap_or("mcplumb");
-            self.case(file, file, &format!(r#"<error message="{}"/>"#, escape(message)))?;
+            let name = format!("cannot check {file} (case {})", self.tests + 1);
+            self.case(file, &name, &format!(r#"<error message="{}"/>"#, escape(message)))?;
         }
         let Self { out, tests, failed, .. } = self;
         let errors = failures.len();

@@ -1,10 +1,12 @@
 //! Prints findings as they come, in any format and in bounded memory, and decides the exit code.
 
 mod github;
+mod job_summary;
 pub mod json;
 mod junit;
 pub mod offers;
 mod sarif;
+mod shortlist;
 mod summary;
 mod text;
 pub mod todo;
@@ -137,7 +139,7 @@ impl Report {
             Format::Text => Box::new(text::Text::new(out, fixes, options.show_all)),
             Format::Json => Box::new(json::Json::new(out)),
             Format::Sarif => Box::new(sarif::Sarif::new(out, fixes)),
-            Format::Github => Box::new(github::Github { out, fixes }),
+            Format::Github => Box::new(github::Github::new(out, fixes)),
             Format::Junit => Box::new(junit::Junit::new(out, fixes, options.deny_warnings)),
         };
         Self {

@@ -8,8 +8,12 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::json::Streamed;
+use super::shortlist::Shortlist;
 use super::{Failure, Fixes, Printer, Summary};
+use crate::terminal::{self, counted, grouped};
 
+/// GitHub rejects a whole file that has more results.
+const MAX_RESULTS: usize = 25_000;
 const OPENING: &str = r#"{"version":"2.1.0","runs":[{"results":["#;
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -17,38 +21,55 @@ const RESERVED: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
 pub struct Sarif<W> {
-    results: Streamed<W>,
+    document: Streamed<W>,
+    results: Shortlist<String>,
     fixes: Fixes,
 }
 
 impl<W: Write> Sarif<W> {
     pub fn new(out: W, fixes: Fixes) -> Self {
-        Self { results: Streamed::new(out), fixes }
+        Self { document: Streamed::new(out), results: Shortlist::new(MAX_RESULTS), fixes }
     }
 }
 
 impl<W: Write + Send> Printer for Sarif<W> {
     fn finding(&mut self, file: &str, finding: &Finding) -> io::Result<()> {
-        let result = json!({
-            "ruleId": finding.rule.name,
-            "level": finding.severity.name(),
-            "message": text(&self.fixes.explain(finding)),
-            "locations": [{"physicalLocation": {
-                "artifactLocation": {"uri": uri(file)},
-                "region": {
-                    "startLine": finding.line,
-                    "startColumn": finding.column,
-                    "endColumn": finding.end_column.max(finding.column),
-                },
-            }}],
-            "partialFingerprints": {"mcplumb/v1": format!("{:016x}", finding.fingerprint)},
-            "properties": {"pointer": finding.pointer},
-        });
-        self.results.push(OPENING, &result)
+        let result = || {
+            json!({
+                "ruleId": finding.rule.name,
+                "level": finding.severity.name(),
+                "message": text(&self.fixes.explain(finding)),
+                "locations": [{"physicalLocation": {
+                    "artifactLocation": {"uri": uri(file)},
+                    "region": {
+                        "startLine": finding.line,
+                        "startColumn": finding.column,
+                        "endColumn": finding.end_column.max(finding.column),
+                    },
+                }}],
+                "partialFingerprints": {"mcplumb/v1": format!("{:016x}", finding.fingerprint)},
+                "properties": {"pointer": finding.pointer},
+            })
+        };
+        self.results.offer(finding.severity, || result().to_string());
+        Ok(())
     }
 
     fn finish(&mut self, summary: &Summary, failures: &[Failure]) -> io::Result<()> {
         let notify = |it: &Failure| json!({"level": "error", "message": text(&it.message)});
+        let mut notifications: Vec<_> = failures.iter().map(notify).collect();
+        let left_out = self.results.left_out();
+        if left_out > 0 {
+            let message = format!(
+                "the SARIF report leaves out {}, warnings first, because GitHub accepts at most \
+                 {}; `--format json` lists them all",
+                counted(left_out, "finding"),
+                grouped(MAX_RESULTS),
+            );
+            terminal::warning(&message);
+            notifications.push(json!({"level": "warning", "message": text(&message)}));
+        }
+        self.results.kept().try_for_each(|result| self.document.push_text(OPENING, result))?;
         let run = json!({
             "results": [],
             "tool": {"driver": {
@@ -59,11 +80,12 @@ impl<W: Write + Send> Printer for Sarif<W> {
             "columnKind": "unicodeCodePoints",
             "invocations": [{
                 "executionSuccessful": failures.is_empty(),
-                "toolExecutionNotifications": failures.iter().map(notify).collect::<Value>(),
+                "toolExecutionNotifications": notifications,
             }],
-            "properties": {"summary": summary},
+            "properties": {"summary": summary, "resultsLeftOut": left_out},
         });
-        self.results.finish(OPENING, &json!({"version": "2.1.0", "runs": [run], "$schema": SCHEMA}))
+        self.document
+            .finish(OPENING, &json!({"version": "2.1.0", "runs": [run], "$schema": SCHEMA}))
     }
 }
 

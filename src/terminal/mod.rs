@@ -53,6 +53,11 @@ pub fn stdout() -> impl Write + Send {
     Masked::new(Stdout::new())
 }
 
+/// Masks credentials in a report that goes to a file, as [`stdout`] does.
+pub fn masked(out: impl Write) -> impl Write {
+    masking::Masked::new(out)
+}
+
 /// Like `print!`, which would panic on a closed pipe or a full disk.
 pub fn print(text: impl Display) -> io::Result<()> {
     let mut out = stdout();

@@ -62,7 +62,12 @@ impl Project {
     }
 
     fn run(&self, command: &mut Command) -> Run {
-        let output = command.current_dir(&self.0).env_remove("CLICOLOR_FORCE").output().unwrap();
+        let output = command
+            .current_dir(&self.0)
+            .env_remove("CLICOLOR_FORCE")
+            .env_remove("GITHUB_STEP_SUMMARY")
+            .output()
+            .unwrap();
         let [stdout, stderr] = [output.stdout, output.stderr].map(|it| it.try_into().unwrap());
         Run { code: output.status.code().unwrap(), stdout, stderr }
     }

@@ -48,6 +48,55 @@ fn junit_fails_a_warning_only_when_warnings_are_denied() {
 }
 
 #[test]
+fn junit_cases_have_distinct_names() {
+    // Both fields are missing at the same position.
+    let call = r#"{"jsonrpc": "2.0", "id": 1, "method": "completion/complete", "params": {}}"#;
+    let run = Project::with(&[("a.jsonl", call)]).lint("--format junit");
+    let cases =
+        run.stdout.lines().filter_map(|line| line.split_once("<testcase ")?.1.split_once('>'));
+    let names: Vec<_> = cases.map(|(attributes, _)| attributes).collect();
+    assert!(
+        names.iter().any(|name| name.contains("at a.jsonl:1:") && name.contains("(case 2)")),
+        "{names:?}"
+    );
+    assert_eq!(names.iter().collect::<std::collections::HashSet<_>>().len(), names.len());
+}
+
+#[test]
+fn sarif_drops_warnings_first_to_stay_within_githubs_limit() {
+    let run =
+        Project::with(&[("a.jsonl", &(DOUBTFUL.repeat(25_002) + FAULTY))]).lint("--format sarif");
+    assert!(run.stderr.contains("leaves out 3 findings"), "{}", run.stderr);
+    let sarif = &run.json()["runs"][0];
+    let results = sarif["results"].as_array().unwrap();
+    assert_eq!((results.len(), &results[24_999]["ruleId"]), (25_000, &RULE.into()));
+    assert_eq!(sarif["properties"]["resultsLeftOut"], 3);
+    assert_eq!(sarif["invocations"][0]["toolExecutionNotifications"][0]["level"], "warning");
+}
+
+#[cfg(unix)]
+#[test]
+fn the_github_format_adds_to_the_job_summary() {
+    let (leak, token) = leaking();
+    let files =
+        [("a|b.jsonl", &*(DOUBTFUL.repeat(600) + FAULTY)), ("c.json", &leak), ("page", "Before\n")];
+    let project = Project::with(&files);
+    let run = project.shell("GITHUB_STEP_SUMMARY=page $0 lint --format github *.json*");
+    let page = project.read("page");
+    assert!(run.code == 1 && page.starts_with("Before\n## mcplumb\n"), "{page}");
+    assert!(page.contains("| `duplicate-completion-value` | warning | 600 |"), "{page}");
+    assert!(page.contains(&format!(r"| `a\|b.jsonl:601:28` | error | `{RULE}` |")), "{page}");
+    let left_out = run.stdout.lines().filter(|line| line.starts_with("::")).count() - 500;
+    assert!(page.contains(&format!("The job's log has {left_out} more findings.")));
+    assert!(page.contains("`c.json:1:") && !page.contains(&token[4..12]));
+
+    project.shell("GITHUB_STEP_SUMMARY=page $0 diff 2026-07-28 draft --format github");
+    assert!(project.read("page").contains("\n## Breaks old clients\n"));
+    let run = project.shell("GITHUB_STEP_SUMMARY=gone/page $0 lint --format github c.json");
+    assert!(run.code == 1 && run.stderr.contains("cannot write the job summary gone/page"));
+}
+
+#[test]
 fn sarif_names_files_by_uri() {
     let sarif = Project::with(&[("a b/é#1.json", FAULTY)]).lint("--format sarif").json();
     let place = &sarif["runs"][0]["results"][0]["locations"][0]["physicalLocation"];

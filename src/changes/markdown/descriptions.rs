@@ -7,7 +7,7 @@ use std::ops::Range;
 use mcplumb_diff::Description;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use super::escape::{code, inline, prose};
+use crate::markdown::{code, inline, prose};
 use crate::terminal::counted;
 
 /// Unchanged words to keep on each side of an edit.

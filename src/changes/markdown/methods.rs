@@ -5,8 +5,8 @@ use std::io::{self, Write};
 
 use mcplumb_schema::{DefId, Method, MethodKind, Node, Object, Schema, Shape};
 
-use super::escape::{cell, code, inline, prose};
 use crate::changes::listed;
+use crate::markdown::{cell, code, inline, prose};
 
 /// Such as `` `ping`: a request from the client ``.
 pub fn title(method: &Method) -> String {

@@ -1,7 +1,6 @@
 //! The report as a pull request comment: a table first, and the details folded below it.
 
 mod descriptions;
-mod escape;
 mod methods;
 mod overview;
 
@@ -9,8 +8,8 @@ use std::io::{self, Write};
 
 use mcplumb_diff::{Change, Kind, Verdict};
 
-use self::escape::{code, html, inline};
 use super::{Report, impacts, places, reach, remarks, rust_sections, rust_tally, shown};
+use crate::markdown::{code, html, inline};
 use crate::terminal::counted;
 
 pub fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use mcplumb_diff::{Change, Receiver, Verdict};
 use mcplumb_schema::{Revision, method};
 
-use super::escape::{cell, prose};
+use crate::markdown::{cell, prose};
 
 /// A change that reaches more features than this is to something that all of them share.
 const MAX_FEATURES: usize = 3;

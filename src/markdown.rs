@@ -1,4 +1,4 @@
-//! Keeps names and descriptions from a schema from becoming markup.
+//! Keeps users' names and descriptions from becoming Markdown or HTML.
 
 use crate::terminal::safe;
 
@@ -24,7 +24,7 @@ pub fn html(sentence: &str) -> String {
     spans(sentence).map(span).collect()
 }
 
-/// A schema's own text, on one line.
+/// Text that is not ours, on one line.
 pub fn prose(description: &str) -> String {
     let line = description.split_whitespace().collect::<Vec<_>>().join(" ");
     // A word diff may have cut a code span in two, and then its backticks are only text.
