@@ -4,11 +4,11 @@ use std::env::{self, consts::EXE_SUFFIX};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 
 use anyhow::{Context as _, Result, bail};
 
-use crate::toolchains;
+use crate::{specification, toolchains};
 
 static BINARY: OnceLock<PathBuf> = OnceLock::new();
 
@@ -22,11 +22,18 @@ pub fn target() -> PathBuf {
     root().join(env::var_os("CARGO_TARGET_DIR").unwrap_or_else(|| "target".into()))
 }
 
+fn default_shared() -> PathBuf {
+    root().join("../shared")
+}
+
 #[derive(clap::Args)]
 pub struct Selection {
     /// The folder of reference material [default: ../shared, from the repository's root]
     #[arg(long, value_name = "DIR")]
     shared: Option<PathBuf>,
+    /// Where to fetch the official schemas from, if there is no reference material
+    #[arg(long, value_name = "URL", default_value = specification::URL)]
+    spec_url: String,
     /// The mcplumb binary to check [default: a new release build]
     #[arg(long, value_name = "FILE")]
     binary: Option<PathBuf>,
@@ -48,10 +55,23 @@ impl Selection {
 
     /// A context whose scratch folder is `target/TASK/PART`.
     pub fn context(&self, task: &str, part: &str) -> Result<Context> {
-        let shared = self.shared.clone().unwrap_or_else(|| root().join("../shared"));
+        let shared = self.shared.clone().unwrap_or_else(default_shared);
         let shared = shared.canonicalize().with_context(|| {
             format!("no reference material at {}: pass --shared DIR", shared.display())
         })?;
+        self.context_with(shared, task, part)
+    }
+
+    /// Like [`Self::context`], but with only the official schemas if there is no reference material.
+    pub fn context_or_partial(&self, task: &str, part: &str) -> Result<Context> {
+        if self.shared.is_some() || default_shared().exists() {
+            return self.context(task, part);
+        }
+        let schemas = specification::fetch(&self.spec_url, &target())?;
+        Ok(Context { is_partial: true, ..self.context_with(schemas, task, part)? })
+    }
+
+    fn context_with(&self, shared: PathBuf, task: &str, part: &str) -> Result<Context> {
         let scratch = target().join(task).join(part);
         if scratch.exists() {
             fs::remove_dir_all(&scratch)?;
@@ -61,7 +81,7 @@ impl Selection {
             let binary = std::path::absolute(binary)?;
             BINARY.get_or_init(|| binary);
         }
-        Ok(Context { root: root(), shared, scratch })
+        Ok(Context { root: root(), shared, scratch, is_partial: false, left_out: Mutex::default() })
     }
 }
 
@@ -71,9 +91,26 @@ pub struct Context {
     pub shared: PathBuf,
     /// This part's own folder: empty at the start, and left in place for inspection.
     pub scratch: PathBuf,
+    /// Whether `shared` has nothing but `spec/schema`.
+    is_partial: bool,
+    left_out: Mutex<Vec<String>>,
 }
 
 impl Context {
+    /// Whether a check that needs more than the official schemas can run. If not, it is reported
+    /// as left out.
+    pub fn has_shared(&self, check: &str) -> bool {
+        if self.is_partial {
+            self.left_out.lock().expect("nothing panics under this lock").push(check.to_owned());
+        }
+        !self.is_partial
+    }
+
+    /// The checks for which [`Self::has_shared`] was false.
+    pub fn into_left_out(self) -> Vec<String> {
+        self.left_out.into_inner().unwrap_or_default()
+    }
+
     /// The binary given with `--binary`, or else a release build that is made on first use.
     pub fn mcplumb(&self) -> Result<&'static Path> {
         if BINARY.get().is_none() {

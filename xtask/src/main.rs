@@ -5,6 +5,7 @@ mod conformance;
 mod context;
 mod measure;
 mod pipeline;
+mod specification;
 mod toolchains;
 
 use std::ffi::OsString;

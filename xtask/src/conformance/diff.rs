@@ -38,10 +38,12 @@ const CHANGELOGS: [&[&str]; 4] = [
 ];
 
 pub fn run(cx: &Context) -> Result<()> {
-    let mut cases = Command::new(toolchains::python("python")?);
-    cases.arg(cx.shared.join("tools/check-diff-cases")).arg(cx.mcplumb()?);
-    print!("{}", toolchains::run(cases.arg(cx.shared.join("cases/diff")))?);
-    pull_request(cx)?;
+    if cx.has_shared("the reference cases and pull request 2293") {
+        let mut cases = Command::new(toolchains::python("python")?);
+        cases.arg(cx.shared.join("tools/check-diff-cases")).arg(cx.mcplumb()?);
+        print!("{}", toolchains::run(cases.arg(cx.shared.join("cases/diff")))?);
+        pull_request(cx)?;
+    }
     let file = |revision| Official::read(cx, &format!("schema/{revision}/schema.json"));
     let official = Revision::RELEASED.iter().map(file).collect::<Result<Vec<_>>>()?;
     let mut witnesses = 0;

@@ -14,8 +14,11 @@ const CASES: [&str; 4] = ["completion", "logs", "protocol", "clean"];
 const LEAK_SEEDS: [&str; 4] = ["1", "2", "3", "4"];
 
 pub fn run(cx: &Context) -> Result<()> {
-    cases(cx)?;
-    specification(cx)?;
+    if cx.has_shared("the reference cases and documents") {
+        cases(cx)?;
+        documents(cx)?;
+    }
+    official_examples(cx)?;
     reports(cx)
 }
 
@@ -31,7 +34,7 @@ fn cases(cx: &Context) -> Result<()> {
     Ok(())
 }
 
-fn specification(cx: &Context) -> Result<()> {
+fn documents(cx: &Context) -> Result<()> {
     let spec = cx.shared.join("spec");
 
     let page = json_report(cx, &spec.join("pr-589/completion.mdx"))?;
@@ -42,8 +45,11 @@ fn specification(cx: &Context) -> Result<()> {
     let proposal = json_report(cx, &spec.join("sep-2293.txt"))?;
     let passes = proposal["summary"]["messages"] == 3 && findings(&proposal).next().is_none();
     ensure!(passes, "the proposal's three examples should pass: {proposal:#}");
+    Ok(())
+}
 
-    let examples = json_report(cx, &spec.join("schema/2026-07-28/examples"))?;
+fn official_examples(cx: &Context) -> Result<()> {
+    let examples = json_report(cx, &cx.shared.join("spec/schema/2026-07-28/examples"))?;
     let mut faulty: Vec<_> = (findings(&examples).filter(|it| it["severity"] == "error"))
         .filter_map(|it| it["file"].as_str())
         .collect();
@@ -59,7 +65,10 @@ fn reports(cx: &Context) -> Result<()> {
     let awkward = cx.scratch.join("a <b> & \"c\" #1 100%.json");
     let value = json!({"value": "a", "title": "b", "<&\"]]>\u{1}\u{ffff}{0}": 1});
     fs::write(&awkward, json!({"completion": {"values": [value, 1]}}).to_string())?;
-    let paths = [&*cx.shared.join("cases/protocol"), &awkward, Path::new("missing.json")];
+    let has_cases = cx.has_shared("the reports on the reference cases");
+    let inputs =
+        cx.shared.join(if has_cases { "cases/protocol" } else { "spec/schema/2026-07-28" });
+    let paths = [&*inputs, &awkward, Path::new("missing.json")];
     let saved = |format: &str| -> Result<_> {
         let file = cx.scratch.join(format!("report-{format}"));
         fs::write(&file, lint(cx, format, &paths)?)?;

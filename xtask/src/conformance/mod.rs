@@ -31,24 +31,38 @@ const PARTS: &[(&str, Part)] = &[
     ("servers", servers::run),
 ];
 
+/// The parts that have nothing to check without the reference material. The others ask
+/// [`Context::has_shared`] before each step that needs it.
+const NEED_SHARED: &[&str] = &["bounds", "migrate", "types"];
+
 /// Runs every chosen part, even after one has failed.
 pub fn run(selection: &Selection) -> Result<()> {
     let parts = selection.choose(PARTS)?;
-    let mut failed = Vec::new();
+    let (mut passed, mut failed, mut left_out) = (0, Vec::new(), Vec::new());
     for (name, part) in &parts {
-        println!("== {name}");
-        let start = Instant::now();
-        let outcome = part(&selection.context("conformance", name)?);
-        let seconds = start.elapsed().as_secs_f64();
-        match outcome {
-            Ok(()) => println!("ok: {name} ({seconds:.1} s)"),
-            Err(error) => {
-                println!("{error:#}\nFAILED: {name} ({seconds:.1} s)");
-                failed.push(*name);
+        let cx = selection.context_or_partial("conformance", name)?;
+        if !NEED_SHARED.contains(name) || cx.has_shared("the whole part") {
+            println!("== {name}");
+            let start = Instant::now();
+            let outcome = part(&cx);
+            let seconds = start.elapsed().as_secs_f64();
+            match outcome {
+                Ok(()) => {
+                    println!("ok: {name} ({seconds:.1} s)");
+                    passed += 1;
+                }
+                Err(error) => {
+                    println!("{error:#}\nFAILED: {name} ({seconds:.1} s)");
+                    failed.push(*name);
+                }
             }
         }
+        left_out.extend(cx.into_left_out().iter().map(|check| format!("  {name}: {check}")));
     }
-    println!("{} passed, {} failed", parts.len() - failed.len(), failed.len());
+    if !left_out.is_empty() {
+        println!("Left out, because there is no ../shared:\n{}", left_out.join("\n"));
+    }
+    println!("{passed} passed, {} failed", failed.len());
     ensure!(failed.is_empty(), "repeat with `cargo xtask conformance {}`", failed.join(" "));
     Ok(())
 }

@@ -25,8 +25,10 @@ pub fn run(cx: &Context) -> Result<()> {
         compare(&revision.into(), &official(revision, &[]), &examples)?;
     }
     compare(&Revision::DRAFT.into(), &official(Revision::LATEST, &Proposal::ALL), &examples)?;
-    tasks_extension(cx)?;
-    print!("{}", toolchains::run(&mut cx.tool("check-own-words"))?);
+    if cx.has_shared("the tasks extension, and the search for copied sentences") {
+        tasks_extension(cx)?;
+        print!("{}", toolchains::run(&mut cx.tool("check-own-words"))?);
+    }
     Ok(())
 }
 
