@@ -12,6 +12,8 @@ pub enum Code {
     Alternatives(Vec<Code>),
     /// A call whose only argument is an arrow function: its text up to `=>`, and the body.
     Arrow(String, Box<Code>),
+    /// A word after a space, or on a line of its own if there is no room.
+    Hanging(String),
     /// Two layouts of the same code: the first, unless not even its first line fits.
     Either(Box<[Code; 2]>),
 }
@@ -71,6 +73,7 @@ impl Code {
             Self::Row(parts) => joined(parts, ""),
             Self::List(it) => format!("{}{}{}", it.open, joined(&it.items, ", "), it.close),
             Self::Alternatives(members) => joined(members, " | "),
+            Self::Hanging(word) => format!(" {word}"),
             Self::Arrow(open, body) => format!("{open} {})", body.on_one_line()),
             Self::Either(layouts) => layouts[0].on_one_line(),
         }
@@ -88,6 +91,7 @@ impl Code {
             Self::List(it) if it.always_broken => None,
             Self::List(it) => Some(it.open.len() + sum(&it.items, 2)? + it.close.len()),
             Self::Alternatives(members) => sum(members, 3),
+            Self::Hanging(word) => Some(1 + word.len()),
             Self::Arrow(open, body) => Some(open.len() + body.width()? + 2),
             Self::Either(layouts) => layouts[0].width(),
         }
@@ -162,6 +166,10 @@ impl Page {
                     self.write(member, depth, if index + 1 == members.len() { after } else { 0 });
                 }
             }
+            Code::Hanging(word) if !fits => {
+                self.next_line(depth + 1);
+                self.text += word;
+            }
             Code::Arrow(open, body) if !fits => {
                 self.text += open;
                 self.next_line(depth + 1);
@@ -220,4 +228,10 @@ pub fn dedented<'a>(lines: &[&'a str]) -> Vec<&'a str> {
     let margins = lines.iter().filter_map(|line| line.trim_end().find(|c| c != ' '));
     let margin = margins.min().unwrap_or_default();
     lines.iter().map(|line| line.trim_end().get(margin..).unwrap_or_default()).collect()
+}
+
+/// The JSON text of a check, as a string literal that Prettier and ruff leave as it is.
+pub fn json_literal(json: &str) -> String {
+    let quote = if json.contains('"') { '\'' } else { '"' };
+    format!("{quote}{}{quote}", json.replace('\\', "\\\\"))
 }

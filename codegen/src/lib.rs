@@ -10,10 +10,12 @@ mod python;
 mod rust;
 mod typescript;
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
 
 use mcplumb_schema::Schema;
+use serde_json::Value;
 
 pub use rust::{TypeChange, TypeChangeKind, TypeDiff};
 
@@ -46,8 +48,8 @@ pub enum Error {
     BadPackage(String),
     #[error("typify cannot write plain types for this schema: {0}")]
     Typify(String),
-    #[error("{schema}#{pointer}: generated code cannot enforce this constraint yet")]
-    Unenforced { schema: String, pointer: String },
+    #[error(transparent)]
+    Schema(#[from] mcplumb_schema::Error),
 }
 
 fn hint(closest: &Option<String>) -> String {
@@ -71,23 +73,35 @@ impl Options {
         Self { language, only: Vec::new(), package: None, plain: false }
     }
 
-    /// The types of `schema`, under the names that they have in the language.
+    /// The types of a protocol schema, under the names that they have in the language.
     pub fn lower(&self, schema: &Schema) -> Result<lower::Model, Error> {
-        if let Some(node) = schema.first_advanced_node() {
-            let (schema, pointer) = (schema.label().to_owned(), node.pointer.clone());
-            return Err(Error::Unenforced { schema, pointer });
-        }
-        let reserved = match self.language {
-            Language::Rust if self.plain => &[rust::RESERVED, rust::plain::RESERVED].concat(),
-            Language::Rust => rust::RESERVED,
-            Language::TypeScript => typescript::RESERVED,
-            Language::Python => &python::reserved(),
-            Language::Go => go::RESERVED,
-        };
-        lower::lower(schema, reserved).only(&self.only)
+        lower::lower(schema, self.settings(&self.reserved())).only(&self.only)
     }
 
-    /// The files for a model that [`Self::lower`] has made.
+    /// The types of a server's tools. `tools` holds their definitions by name.
+    pub fn lower_tools(
+        &self,
+        label: &str,
+        tools: &BTreeMap<String, Value>,
+    ) -> Result<lower::Model, Error> {
+        lower::lower_tools(label, tools, self.settings(&self.reserved()))?.only(&self.only)
+    }
+
+    fn settings<'a>(&self, reserved: &'a [&'a str]) -> lower::Settings<'a> {
+        lower::Settings { reserved, lenient: false }
+    }
+
+    fn reserved(&self) -> Vec<&'static str> {
+        match self.language {
+            Language::Rust if self.plain => [rust::RESERVED, rust::plain::RESERVED].concat(),
+            Language::Rust => rust::RESERVED.to_vec(),
+            Language::TypeScript => typescript::RESERVED.to_vec(),
+            Language::Python => python::reserved(),
+            Language::Go => go::RESERVED.to_vec(),
+        }
+    }
+
+    /// The files for a model that was lowered with these options.
     pub fn print(&self, model: &lower::Model) -> Result<Vec<File>, Error> {
         Ok(match self.language {
             Language::Rust if self.plain => rust::plain::print(model)?,

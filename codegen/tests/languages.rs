@@ -190,3 +190,26 @@ proptest! {
         prop_assert_eq!(printed(&pieces.concat()), printed("plain"));
     }
 }
+
+#[test]
+fn deprecations_reach_every_language() {
+    let old = json!({"type": "string", "deprecated": true});
+    let schema =
+        schema(json!({"A": {"type": "object", "properties": {"old": old}, "deprecated": true}}));
+    check(
+        &schema,
+        "index.ts",
+        &["/** @deprecated */\nexport type A", "/** @deprecated */\n  old?"],
+    );
+    check(&schema, "__init__.py", &["category=None)\nclass A(", "Field(deprecated=True)"]);
+    check(
+        &schema,
+        "types.go",
+        &["// Deprecated: The schema deprecates this.\ntype A", "\t// Deprecated: "],
+    );
+    let rust = generate(&schema, &Options::new(Language::Rust)).unwrap();
+    assert_eq!(
+        rust.iter().map(|file| file.text.matches("#[deprecated]").count()).sum::<usize>(),
+        2
+    );
+}

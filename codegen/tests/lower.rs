@@ -1,6 +1,6 @@
 //! What the lowering decides for every language.
 
-use mcplumb_codegen::lower::{Attempt, Kind, Model, Type, Union, lower, names};
+use mcplumb_codegen::lower::{Attempt, Kind, Model, Settings, Type, Union, lower, names};
 use mcplumb_codegen::{Language, Options, generate};
 use mcplumb_schema::{Revision, Schema};
 use proptest::prelude::*;
@@ -8,11 +8,14 @@ use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
 fn model(definitions: Value) -> Model {
-    lower(&Schema::from_document("test", &json!({"$defs": definitions})).unwrap(), &["Self"])
+    lower(
+        &Schema::from_document("test", &json!({"$defs": definitions})).unwrap(),
+        Settings { reserved: &["Self"], lenient: false },
+    )
 }
 
 fn draft() -> Model {
-    lower(&Schema::load("draft").unwrap(), &[])
+    lower(&Schema::load("draft").unwrap(), Settings::default())
 }
 
 fn kind<'a>(model: &'a Model, name: &str) -> &'a Kind {
@@ -32,7 +35,7 @@ fn tried<'a>(union: &'a Union, attempts: &[Attempt]) -> Vec<&'a str> {
 fn every_definition_keeps_its_name_and_no_name_is_numbered() {
     for revision in Revision::ALL {
         let schema = Schema::load(revision.name()).unwrap();
-        let model = lower(&schema, &[]);
+        let model = lower(&schema, Settings::default());
         let kept = model.items().filter(|item| item.schema_name.as_ref() == Some(&item.name));
         assert_eq!(kept.count(), schema.definitions().len());
         assert!(model.items().all(|item| !item.name.ends_with(|c: char| c.is_ascii_digit())));
@@ -157,4 +160,61 @@ fn a_rust_request_knows_its_method_through_an_alias_or_a_union() {
     let requests: Vec<_> =
         types.lines().filter_map(|it| it.strip_prefix("impl McpRequest for ")).collect();
     assert_eq!(requests, ["GetRequest {", "PutRequest {"]);
+}
+
+fn checks(definitions: Value) -> (Vec<String>, Vec<String>) {
+    let model = model(definitions);
+    let unenforced = model.unenforced().into_iter().map(|it| it.pointer.clone());
+    (model.checks().map(|check| check.json.clone()).collect(), unenforced.collect())
+}
+
+#[test]
+fn a_check_holds_only_what_the_type_cannot_say() {
+    let list = json!({"type": "array", "items": {"type": "integer", "exclusiveMinimum": 0}, "minItems": 1});
+    assert_eq!(checks(json!({"List": list})), (vec![r#"{"minItems":1}"#.to_owned()], vec![]));
+}
+
+#[test]
+fn what_is_not_enforced_is_listed_and_never_rejects_a_valid_value() {
+    let doubled = json!({"type": "string", "pattern": r"(.)\1"});
+    let (checks, unenforced) = checks(json!({
+        "Doubled": doubled,
+        "Single": {"type": "string", "maxLength": 9, "not": {"$ref": "#/$defs/Doubled"}},
+    }));
+    assert_eq!(checks, [r#"{"maxLength":9}"#]);
+    assert_eq!(unenforced, ["/$defs/Doubled"]);
+}
+
+#[test]
+fn tools_share_a_definition_only_if_it_is_the_same() {
+    let tools: Vec<Value> = serde_json::from_str(include_str!("tools.json")).unwrap();
+    let tools = tools.into_iter().map(|it| (it["name"].as_str().unwrap().to_owned(), it)).collect();
+    let mut options = Options::new(Language::Rust);
+    let model = options.lower_tools("tools", &tools).unwrap();
+    assert_eq!(model.items().filter(|item| item.name.starts_with("Place")).count(), 2);
+    assert!(matches!(kind(&model, "PingArguments"), Kind::Struct(_)));
+
+    options.only = vec!["locate".to_owned()];
+    let model = options.lower_tools("tools", &tools).unwrap();
+    assert_eq!(model.tools.unwrap().iter().map(|it| &it.name).collect::<Vec<_>>(), ["locate"]);
+}
+
+#[test]
+fn a_large_recursive_union_lowers_in_about_linear_time() {
+    let to = |name: String| json!({"$ref": format!("#/$defs/{name}")});
+    let mut definitions =
+        json!({"Node": {"anyOf": (0..3000).map(|n| to(format!("V{n}"))).collect::<Vec<_>>()}});
+    for n in 0..3000 {
+        let properties =
+            json!({"kind": {"const": n.to_string()}, format!("next{n}"): to("Node".into())});
+        definitions[format!("V{n}")] =
+            json!({"type": "object", "properties": properties, "required": ["kind"]});
+    }
+    let schema = Schema::from_document("test", &json!({"$defs": definitions})).unwrap();
+    let start = std::time::Instant::now();
+    for language in Language::ALL {
+        generate(&schema, &Options::new(language)).unwrap();
+    }
+    // This takes about two seconds without optimisation, and minutes if a step is quadratic.
+    assert!(start.elapsed().as_secs() < 40);
 }

@@ -68,11 +68,13 @@ func required[T any](key string, at *T, bind func(*T) binding) property {
 func optional[T any](key string, at *T, bind func(*T) binding) property {
 	bound := bind(at)
 	if untyped, ok := any(at).(*any); ok {
+		decode := bound.decode
 		bound.decode = func(value any) *ValidationError {
-			if *untyped = value; value == nil {
+			fault := decode(value)
+			if value == nil {
 				*untyped = Null{}
 			}
-			return nil
+			return fault
 		}
 	}
 	return property{key: key, binding: bound, absent: isNil(at)}
@@ -103,7 +105,7 @@ func isNil(at any) bool {
 
 func missing(key string) *ValidationError {
 	fault := invalid("required, but missing").under(key)
-	fault.lacksKey = true
+	fault.poorMatch = true
 	return fault
 }
 
@@ -277,7 +279,7 @@ func closest(faults []*ValidationError, entries map[string]any, discriminator st
 	for _, fault := range faults {
 		if fault.expected != "" {
 			kinds = append(kinds, fault.expected)
-		} else if nearest == nil || nearest.lacksKey && !fault.lacksKey {
+		} else if nearest == nil || nearest.poorMatch && !fault.poorMatch {
 			nearest = fault
 		}
 	}

@@ -251,9 +251,13 @@ type CancelledNotificationParams struct {
 // The optional features that a client supports. A key that is present turns one on.
 type ClientCapabilities struct {
 	// The client answers `roots/list`.
+	//
+	// Deprecated: The schema deprecates this.
 	Roots map[string]any
 
 	// The client answers `sampling/createMessage`.
+	//
+	// Deprecated: The schema deprecates this.
 	Sampling *ClientCapabilitiesSampling
 
 	// Features outside the standard, by name, with their settings.
@@ -465,6 +469,8 @@ type ContentBlock struct {
 }
 
 // Asks the client's model to continue a conversation.
+//
+// Deprecated: The schema deprecates this.
 type CreateMessageRequest struct {
 	// The operation's input.
 	Params CreateMessageRequestParams
@@ -479,6 +485,8 @@ func (CreateMessageRequest) Method() string {
 }
 
 // A conversation, and how to continue it.
+//
+// Deprecated: The schema deprecates this.
 type CreateMessageRequestParams struct {
 	// The conversation so far.
 	Messages []SamplingMessage
@@ -515,6 +523,8 @@ type CreateMessageRequestParams struct {
 }
 
 // The model's reply.
+//
+// Deprecated: The schema deprecates this.
 type CreateMessageResult struct {
 	// Who speaks.
 	Role Role
@@ -1411,6 +1421,8 @@ func (ListResourcesResultResponse) JSONRPC() string {
 }
 
 // Asks where in the file system the server should work.
+//
+// Deprecated: The schema deprecates this.
 type ListRootsRequest struct {
 	// The operation's input.
 	Params *ListRootsRequestParams
@@ -1434,6 +1446,8 @@ type ListRootsRequestParams struct {
 }
 
 // The client's roots.
+//
+// Deprecated: The schema deprecates this.
 type ListRootsResult struct {
 	// Every root; this list has no pages.
 	Roots []Root
@@ -1510,6 +1524,8 @@ func (ListToolsResultResponse) JSONRPC() string {
 }
 
 // How grave a log entry is, in syslog's terms.
+//
+// Deprecated: The schema deprecates this.
 type LoggingLevel string
 
 const (
@@ -1524,6 +1540,8 @@ const (
 )
 
 // One entry of the server's log.
+//
+// Deprecated: The schema deprecates this.
 type LoggingMessageNotification struct {
 	// The operation's input.
 	Params LoggingMessageNotificationParams
@@ -1543,6 +1561,8 @@ func (LoggingMessageNotification) Method() string {
 }
 
 // A log entry and its level.
+//
+// Deprecated: The schema deprecates this.
 type LoggingMessageNotificationParams struct {
 	// Data about the notification.
 	Meta *NotificationMetaObject
@@ -1620,6 +1640,8 @@ type MissingRequiredClientCapabilityErrorData struct {
 }
 
 // Suggests a model.
+//
+// Deprecated: The schema deprecates this.
 type ModelHint struct {
 	// Any part of a model's name. The client may substitute a similar model.
 	Name *string
@@ -1629,6 +1651,8 @@ type ModelHint struct {
 }
 
 // What the server wants in a model. The choice stays with the client.
+//
+// Deprecated: The schema deprecates this.
 type ModelPreferences struct {
 	// Models to try, in order. These outrank the priorities.
 	Hints []ModelHint
@@ -2098,6 +2122,8 @@ type RequestMetaObject struct {
 	ClientInfo *Implementation
 
 	// The least grave log entries to send. Absent means none at all.
+	//
+	// Deprecated: The schema deprecates this.
 	LogLevel *LoggingLevel
 
 	// Asks for progress reports, which will carry this token.
@@ -2345,6 +2371,8 @@ const (
 )
 
 // A folder or file that the server may work in.
+//
+// Deprecated: The schema deprecates this.
 type Root struct {
 	// Its `file://` URI.
 	URI string
@@ -2360,6 +2388,8 @@ type Root struct {
 }
 
 // One turn of a conversation with a model.
+//
+// Deprecated: The schema deprecates this.
 type SamplingMessage struct {
 	// Who speaks.
 	Role Role
@@ -2389,6 +2419,8 @@ type SamplingMessageContent struct {
 // One piece of a turn in a conversation with a model.
 //
 // Exactly one field is set.
+//
+// Deprecated: The schema deprecates this.
 type SamplingMessageContentBlock struct {
 	TextContent       *TextContent
 	ImageContent      *ImageContent
@@ -2409,6 +2441,8 @@ type ServerCapabilities struct {
 	Tools *ServerCapabilitiesTools
 
 	// The server can send its log to the client.
+	//
+	// Deprecated: The schema deprecates this.
 	Logging JSONObject
 
 	// Features outside the standard, by name, with their settings.
@@ -2836,6 +2870,8 @@ type ToolAnnotations struct {
 }
 
 // Whether a model has to use tools.
+//
+// Deprecated: The schema deprecates this.
 type ToolChoice struct {
 	// It may, it must, or it must not. Absent means `auto`.
 	Mode *ToolChoiceMode
@@ -2896,6 +2932,8 @@ type ToolOutputSchema struct {
 }
 
 // What a tool produced, handed back to the model.
+//
+// Deprecated: The schema deprecates this.
 type ToolResultContent struct {
 	// The `id` of the call.
 	ToolUseID string
@@ -2922,6 +2960,8 @@ func (ToolResultContent) Type() string {
 }
 
 // The model's wish to call a tool.
+//
+// Deprecated: The schema deprecates this.
 type ToolUseContent struct {
 	// Pairs the call with its result.
 	ID string

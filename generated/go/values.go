@@ -87,8 +87,8 @@ type ValidationError struct {
 
 	// What was expected, if the value is of another kind altogether.
 	expected string
-	// Whether the value lacks a key, which makes it a poor match for a union's member.
-	lacksKey bool
+	// Whether the value lacks a key or fails as a whole, so that it was hardly meant as this member.
+	poorMatch bool
 }
 
 func (e *ValidationError) Error() string {
@@ -110,6 +110,14 @@ type MethodInfo struct {
 	NewResult func() any
 	// NewInterimResults make what may answer in place of the result.
 	NewInterimResults []func() any
+}
+
+// ToolInfo makes the values to decode a tool's arguments and structured content into.
+type ToolInfo struct {
+	// NewArguments returns a pointer to empty arguments.
+	NewArguments func() any
+	// NewResult returns a pointer to an empty result. It is nil if the tool has no outputSchema.
+	NewResult func() any
 }
 
 func newOf[T any]() any {

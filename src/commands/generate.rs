@@ -1,8 +1,9 @@
 use std::path::PathBuf;
 
-use anyhow::ensure;
+use anyhow::{Context, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use mcplumb_codegen::{Language, Options, generate};
+use mcplumb_codegen::lower::Model;
+use mcplumb_codegen::{Language, Options};
 use mcplumb_schema::{Error, Extension, Proposal, Schema, Source};
 
 use crate::config::Configs;
@@ -10,13 +11,14 @@ use crate::files::generated::{self, Drift};
 use crate::terminal::{self, counted, safe};
 use crate::{Outcome, files};
 
-/// Generate typed code from a schema
+/// Generate typed code from a schema or from a server's tools
 ///
 /// Writes the files into one folder, and removes those that an earlier run left there. A file that
 /// mcplumb did not write is never overwritten or deleted.
 #[derive(clap::Args)]
 pub struct Args {
-    /// A revision (2025-11-25, draft), a file or GITREF:path, optionally with +PROPOSAL or +EXTENSION
+    /// A revision (2025-11-25, draft), a schema, or a snapshot, recording or folder of tools; a path may be
+    /// GITREF:path, and a schema may have +PROPOSAL or +EXTENSION
     schema: Source,
 
     /// The language to write
@@ -27,7 +29,7 @@ pub struct Args {
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
 
-    /// Generate just these types and what they need
+    /// Generate just these types or tools, and what they need
     #[arg(long, value_name = "TYPE,...", value_delimiter = ',')]
     only: Vec<String>,
 
@@ -73,7 +75,8 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         package: args.package,
         plain: args.plain,
     };
-    let wanted = generate(&with_configured_extensions(source)?, &options)?;
+    let model = lower(&source, &options)?;
+    let wanted = options.print(&model)?;
     let drift = generated::sync(&args.out, &wanted, args.check)?;
     for (path, drift) in &drift {
         let verb = match (drift, args.check) {
@@ -93,7 +96,28 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     } else if args.check {
         terminal::error(format_args!("{folder} is out of date; run this again without --check"));
     }
+    for it in model.unenforced() {
+        terminal::warning(format_args!(
+            "the generated code does not enforce {}: {}",
+            it.pointer, it.reason
+        ));
+    }
+    if language == Language::Rust && !args.plain && model.has_patterns() {
+        terminal::note(
+            "the schema has patterns, so this code also needs the regex crate: `cargo add regex`",
+        );
+    }
     Ok(Outcome::faulty_if(args.check && !drift.is_empty()))
+}
+
+/// The types of a server's tools if `source` lists any, and otherwise those of a protocol schema.
+fn lower(source: &Source, options: &Options) -> anyhow::Result<Model> {
+    let Some(listing) = mcplumb_listing::read(source)? else {
+        return Ok(options.lower(&with_configured_extensions(source.clone())?)?);
+    };
+    let tools =
+        listing.tools.with_context(|| format!("{source} does not list a server's tools"))?;
+    Ok(options.lower_tools(&source.to_string(), &tools)?)
 }
 
 /// Loads a protocol schema with each of the configuration's extensions that exists in its revision.

@@ -7,12 +7,12 @@ mod types;
 use std::collections::HashMap;
 
 pub use names::{RESERVED, is_package};
-use types::{GoType, synonym};
+use types::{GoType, needs_wrapper, synonym};
 
 use crate::File;
-use crate::layout::{Code, Page, block, list, literal, quoted};
+use crate::layout::{Code, Page, block, list, literal, quoted, row};
 use crate::lower::names::Namer;
-use crate::lower::{Case, Doc, Item, ItemId, Kind, Model, Struct, Type, Union, Variant};
+use crate::lower::{Case, Doc, Item, ItemId, Kind, Model, Struct, Tool, Type, Union, Variant};
 
 pub const DEFAULT_PACKAGE: &str = "mcp";
 
@@ -26,16 +26,31 @@ pub fn print(model: &Model, package: &str) -> Vec<File> {
     printer.types.line(0, clause.as_str());
     printer.json.line(0, clause.as_str());
     model.items().for_each(|item| printer.item(item));
-    printer.methods();
+    match &model.tools {
+        Some(tools) => printer.tools(tools),
+        None => printer.methods(),
+    }
     let written =
         |name, text: &str| File::new(name, page().text + &text.replacen("package mcp", &clause, 1));
-    vec![
+    let mut files = vec![
         written("codec.go", include_str!("codec.go")),
         File::new("json.go", printer.json.text),
         written("objects.go", include_str!("objects.go")),
         File::new("types.go", printer.types.text),
         written("values.go", include_str!("values.go")),
-    ]
+    ];
+    files.extend(model.has_checks().then(|| written("checks.go", &checks(model))));
+    files
+}
+
+fn checks(model: &Model) -> String {
+    let rows = model.definitions.iter().map(|(name, json)| format!("\n\t{name:?}: `{json}`,\n"));
+    // The blank lines keep gofmt from aligning the rows.
+    format!(
+        "{}\nvar definitions = map[string]string{{{}}}\n",
+        include_str!("checks.go"),
+        rows.collect::<String>()
+    )
 }
 
 fn page() -> Page {
@@ -75,13 +90,16 @@ impl Printer<'_> {
             let target = GoType::of(self.model, target).name;
             return self.types.line(0, format!("type {name} = {target}"));
         }
-        let binding = match &item.kind {
+        let mut binding = match &item.kind {
             Kind::Struct(object) => self.object(item, object),
             Kind::Enum(cases) => self.enumeration(name, cases),
             Kind::Union(union) if union.is_scalar() => self.scalar_union(name, union),
             Kind::Union(union) => self.union(name, union),
             Kind::Alias(target) => self.defined(name, target),
         };
+        if let Some(check) = &item.check {
+            binding = row![format!("constrained(`{}`, ", check.json), binding, ")"];
+        }
         let unmarshal = format!("unmarshal(data, v, (*{name}).bind)");
         for (signature, value) in [
             (format!("(v {name}) MarshalJSON() ([]byte, error)"), "marshal(v.bind())".into()),
@@ -202,8 +220,7 @@ impl Printer<'_> {
 
     fn defined(&mut self, name: &str, target: &Type) -> Code {
         let GoType { name: underlying, bind } = GoType::of(self.model, target);
-        if let Type::Nullable(_) = target {
-            // A pointer type can have no methods.
+        if needs_wrapper(self.model, target) {
             let comment = vec!["// Value is nil for null.".to_owned()];
             self.structure(name, vec![Row { comment, name: "Value".to_owned(), rest: underlying }]);
             return format!("{bind}(&v.Value)").into();
@@ -234,6 +251,19 @@ impl Printer<'_> {
             }
         }
         self.types.line(0, close);
+    }
+
+    fn tools(&mut self, tools: &[Tool]) {
+        let new = |id: ItemId| format!("newOf[{}]", self.model.item(id).name);
+        let entries = tools.iter().map(|tool| {
+            let mut rows = vec![row!["NewArguments: ", new(tool.arguments)]];
+            rows.extend(tool.result.map(|id| row!["NewResult:    ", new(id)]));
+            block(format!("{}: {{", quoted(&tool.name)), rows, "}")
+        });
+        let table = block("var Tools = map[string]ToolInfo{", entries.collect(), "}");
+        self.types.blank();
+        self.types.line(0, "// Tools describes each tool, by its name.");
+        self.types.line(0, table);
     }
 
     fn methods(&mut self) {
@@ -267,7 +297,9 @@ impl Printer<'_> {
             Some(label) => format!("{label} ([{}]{})", link.target.name, link.path),
             None => format!("[{}]{}", link.target.name, link.path),
         });
-        comment::lines(&format!("{text}\n\n{}", note.unwrap_or_default()))
+        let deprecated =
+            if doc.deprecated { "Deprecated: The schema deprecates this." } else { "" };
+        comment::lines(&format!("{text}\n\n{}\n\n{deprecated}", note.unwrap_or_default()))
     }
 }
 

@@ -12,6 +12,8 @@ pub const RESERVED: &[&str] = &[
     "Null",
     "Number",
     "Ptr",
+    "ToolInfo",
+    "Tools",
     "ValidationError",
 ];
 

@@ -46,6 +46,9 @@ impl GoType {
             }
             Type::Map(values) => Self::of(model, values).wrapped("map[string]", "mapOf("),
             Type::Nullable(inner) => Self::of(model, inner).wrapped("*", "nullable("),
+            Type::Checked(inner, it) => {
+                Self::of(model, inner).wrapped("", &format!("meeting(`{}`, ", it.json))
+            }
             Type::Named(id) => {
                 let item = model.item(*id);
                 match synonym(item) {
@@ -60,8 +63,10 @@ impl GoType {
 
     /// A type for `ty` whose nil means that there is no value.
     pub fn or_nil(model: &Model, ty: &Type) -> Self {
-        match model.resolve(ty) {
-            Type::Any | Type::Array { .. } | Type::Map(_) => Self::of(model, ty),
+        match model.unchecked(ty) {
+            Type::Any | Type::Array { .. } | Type::Map(_) if !is_wrapped(model, ty) => {
+                Self::of(model, ty)
+            }
             _ => Self::of(model, ty).pointer(),
         }
     }
@@ -72,6 +77,23 @@ impl GoType {
 
     fn wrapped(self, prefix: &str, call: &str) -> Self {
         Self { name: format!("{prefix}{}", self.name), bind: format!("{call}{})", self.bind) }
+    }
+}
+
+/// Whether an alias for `target` is a struct around it, because a pointer or an interface type can
+/// have no methods.
+pub fn needs_wrapper(model: &Model, target: &Type) -> bool {
+    match target {
+        Type::Checked(inner, _) => matches!(model.unchecked(inner), Type::Any | Type::Nullable(_)),
+        _ => matches!(target, Type::Nullable(_)),
+    }
+}
+
+fn is_wrapped(model: &Model, ty: &Type) -> bool {
+    match ty {
+        Type::Checked(inner, _) => is_wrapped(model, inner),
+        Type::Named(_) => needs_wrapper(model, model.resolve(ty)),
+        _ => false,
     }
 }
 

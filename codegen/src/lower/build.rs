@@ -1,44 +1,48 @@
-//! Walks the schema, and makes an item of everything that needs a name.
+//! Walks a schema, and makes an item of everything that needs a name.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
-use mcplumb_schema::{DefId, Node, Object, Schema, Shape};
-use serde_json::Value;
+use mcplumb_schema::{DefId, Definition, Node, Object, Schema, Shape};
+use serde_json::{Value, json};
 
+use super::checks::{self, Checks};
 use super::names::{self, Namer};
-use super::{Case, Doc, Field, Item, ItemId, Kind, Method, Model, Struct, Type, Union, Variant};
+use super::split::{self, split};
+use super::{Case, Check, Doc, Field, Item, ItemId, Kind, Number, Struct, Type, Union, Variant};
 
-/// Lowers `schema`. No item takes a name in `reserved`.
-pub fn lower(schema: &Schema, reserved: &[&str]) -> Model {
-    let mut builder = Builder {
-        schema,
-        namer: Namer::reserving(reserved),
-        ids: HashMap::new(),
-        items: Vec::new(),
-        shared: HashMap::new(),
-    };
-    builder.name_definitions();
-    // A type that several definitions state inline is named after the one with the shortest name.
-    let mut definitions: Vec<_> = schema.definitions().iter().collect();
-    definitions.sort_by_key(|definition| definition.name.len());
-    for definition in definitions {
-        let id = builder.ids[&definition.id];
-        let name = builder.items[id.0].name.clone();
-        builder.items[id.0].doc = builder.doc(&definition.node);
-        builder.items[id.0].kind = match builder.form(&definition.node) {
-            Form::Unnamed => Kind::Alias(builder.unnamed(&definition.node, &Place::of(name))),
-            Form::Nullable(node) => Kind::Alias(builder.nullable(node, &Place::of(name + "Value"))),
-            Form::Named(named) => builder.kind(named, &name),
-        };
-    }
-    builder.finish()
+/// The items so far, which may come from several schemas.
+pub(super) struct Items {
+    pub namer: Namer,
+    pub all: Vec<Item>,
+    /// See [`super::Model::definitions`].
+    pub definitions: BTreeMap<String, String>,
+    /// Whether every item goes into `definitions`, and not only those that a check refers to.
+    pub define_all: bool,
 }
 
-struct Builder<'a> {
+impl Items {
+    pub fn add(&mut self, name: String, schema_name: Option<String>) -> ItemId {
+        let id = ItemId(self.all.len());
+        self.all.push(Item::new(id, name, schema_name, Kind::Alias(Type::Never)));
+        id
+    }
+
+    /// An item for `definition`, under its own name if every language can have that.
+    pub fn add_renamed(&mut self, definition: &Definition) -> ItemId {
+        let name = match names::is_type_name(&definition.name) {
+            true => definition.name.clone(),
+            false => names::pascal(&definition.name),
+        };
+        let name = self.namer.take(&[&name, &format!("{name}Type")]);
+        self.add(name, Some(definition.name.clone()))
+    }
+}
+
+pub(super) struct Builder<'a> {
     schema: &'a Schema,
-    namer: Namer,
-    ids: HashMap<DefId, ItemId>,
-    items: Vec<Item>,
+    items: &'a mut Items,
+    ids: &'a HashMap<DefId, ItemId>,
+    checks: Checks<'a>,
     /// Inline items by what they have in common with their copies, and their shape.
     shared: HashMap<(String, String), ItemId>,
 }
@@ -89,77 +93,86 @@ enum Named<'a> {
 }
 
 impl<'a> Builder<'a> {
-    /// Definitions whose names need no change choose first.
-    fn name_definitions(&mut self) {
-        let definitions = self.schema.definitions().iter();
-        let (kept, changed): (Vec<_>, Vec<_>) = definitions
-            .partition(|it| names::is_type_name(&it.name) && self.namer.try_take(&it.name));
-        let mut named: Vec<_> = kept.into_iter().map(|it| (it, it.name.clone())).collect();
-        for definition in changed {
-            let name = names::pascal(&definition.name);
-            named.push((definition, self.namer.take(&[&name, &format!("{name}Type")])));
-        }
-        for (definition, name) in named {
-            let id = self.add(name, Some(definition.name.clone()), Doc::default());
-            self.ids.insert(definition.id, id);
+    /// Fills in the items of `definitions`. `ids` has the item of all that they refer to.
+    pub fn build(
+        schema: &'a Schema,
+        mut definitions: Vec<&Definition>,
+        ids: &'a HashMap<DefId, ItemId>,
+        items: &'a mut Items,
+    ) {
+        let mut checks = Checks::new(schema);
+        checks.names = ids.iter().map(|(id, item)| (*id, items.all[item.0].name.clone())).collect();
+        let mut builder = Self { schema, items, ids, checks, shared: HashMap::new() };
+        // A type that several definitions state inline is named after the one with the shortest name.
+        definitions.sort_by_key(|definition| definition.name.len());
+        definitions.into_iter().for_each(|definition| builder.definition(definition));
+        while let Some(id) = builder.checks.referenced.pop() {
+            builder.define(ids[&id], &schema.definition(id).node);
         }
     }
 
-    fn add(&mut self, name: String, schema_name: Option<String>, doc: Doc) -> ItemId {
-        let id = ItemId(self.items.len());
-        self.items.push(Item { id, name, schema_name, doc, kind: Kind::Alias(Type::Never) });
-        id
-    }
-
-    fn finish(self) -> Model {
-        let mut model = Model {
-            revision: self.schema.revision(),
-            label: self.schema.label().to_owned(),
-            methods: Vec::new(),
-            all: self.items,
-            selected: Vec::new(),
-            cycles: Default::default(),
+    fn definition(&mut self, definition: &Definition) {
+        let (id, node) = (self.ids[&definition.id], &definition.node);
+        let name = self.items.all[id.0].name.clone();
+        let (core, rest) = split(self.schema, node);
+        let mut check = self.check(&rest, &name);
+        // A tool without arguments gets a struct too, to which a later version can add fields.
+        let is_root = self.schema.root().is_some_and(|root| root.id == definition.id);
+        let kind = match (self.form(&core), &core.shape) {
+            (_, Shape::Object(it)) if is_root => self.kind(Named::Struct(it), &name),
+            (Form::Named(named), _) => self.kind(named, &name),
+            (Form::Unnamed, _) => {
+                Kind::Alias(self.unnamed(&core, &Place::of(name)).with(check.take()))
+            }
+            (Form::Nullable(node), _) => {
+                Kind::Alias(self.nullable(node, &Place::of(name + "Value")).with(check.take()))
+            }
         };
-        for method in self.schema.methods() {
-            let message = Type::Named(self.ids[&method.definition]);
-            let object = model.as_struct(&message);
-            let params = object.and_then(|message| message.field("params"));
-            model.methods.push(Method {
-                name: method.name.clone(),
-                kind: method.kind,
-                senders: method.senders.clone(),
-                message: self.ids[&method.definition],
-                has_own_type: object.is_some()
-                    || self.schema.messages().any(|(_, it)| it.id == method.definition),
-                params: object.map_or(Some(Type::Any), |_| params.map(|params| params.ty.clone())),
-                params_required: params.is_some_and(|params| params.required),
-                result: method.result.map(|id| self.ids[&id]),
-                interim_results: method.interim_results.iter().map(|id| self.ids[id]).collect(),
-            });
+        self.fill(id, node, kind, check);
+        let item = &mut self.items.all[id.0];
+        item.doc.deprecated = node.deprecated;
+        item.unenforced = checks::unenforced(node);
+    }
+
+    fn fill(&mut self, id: ItemId, node: &Node, kind: Kind, check: Option<Check>) {
+        let doc = self.doc(node);
+        let item = &mut self.items.all[id.0];
+        item.check = check.filter(|_| !matches!(kind, Kind::Alias(_)));
+        (item.doc, item.kind) = (doc, kind);
+        if self.items.define_all {
+            self.define(id, node);
         }
-        model.apply_conventions();
-        model.settle();
-        model
+    }
+
+    fn define(&mut self, id: ItemId, node: &Node) {
+        let name = &self.items.all[id.0].name;
+        if !self.items.definitions.contains_key(name) {
+            self.items.definitions.insert(name.clone(), checks::ascii(&self.checks.whole(node)));
+        }
+    }
+
+    fn check(&mut self, constraints: &Value, place: &str) -> Option<Check> {
+        let schema = self.checks.portable(constraints);
+        (schema != json!({})).then(|| Check::new(place, &schema))
     }
 
     fn doc(&self, node: &Node) -> Doc {
-        let find = |name: &str| Some(self.ids[&self.schema.find(name)?.id]);
+        let find = |name: &str| self.ids.get(&self.schema.find(name)?.id).copied();
         Doc::parse(node.description.as_deref().unwrap_or_default(), find)
     }
 
     fn form<'n>(&self, node: &'n Node) -> Form<'n> {
-        let is_null = |node: &Node| matches!(node.shape, Shape::Null);
         match &node.shape {
             Shape::Object(it) if it.is_closed() || !it.properties.is_empty() => {
                 Form::Named(Named::Struct(it))
             }
             Shape::Literals(values) if values.len() > 1 => Form::Named(self.union_or_enum(node)),
-            Shape::Union(_) if accepts_anything(self.schema, node, &mut Vec::new()) => {
+            Shape::Union(_) if split::accepts_anything(self.schema, node, &mut Vec::new()) => {
                 Form::Unnamed
             }
-            Shape::Union(members) => match members.as_slice() {
-                [null, other] | [other, null] if is_null(null) => Form::Nullable(other),
-                _ => Form::Named(self.union_or_enum(node)),
+            Shape::Union(_) => match split::nullable(node) {
+                Some(other) => Form::Nullable(other),
+                None => Form::Named(self.union_or_enum(node)),
             },
             _ => Form::Unnamed,
         }
@@ -172,11 +185,7 @@ impl<'a> Builder<'a> {
             match &self.schema.resolve(member).shape {
                 Shape::Never => {}
                 Shape::Literals(values) if values.len() > 1 && strings(values).is_none() => {
-                    let single = |value: &Value| Node {
-                        shape: Shape::Literals(vec![value.clone()]),
-                        description: None,
-                        ..member.clone()
-                    };
+                    let single = |it: &Value| Shape::Literals(vec![it.clone()]).at(&member.pointer);
                     members.extend(values.iter().map(single));
                 }
                 _ => members.push(member.clone()),
@@ -193,19 +202,17 @@ impl<'a> Builder<'a> {
     }
 
     fn ty(&mut self, node: &Node, place: &Place) -> Type {
-        match self.form(node) {
-            Form::Unnamed => self.unnamed(node, place),
-            Form::Nullable(other) => self.nullable(other, place),
-            Form::Named(named) => Type::Named(self.inline(node, named, place)),
+        let (core, rest) = split(self.schema, node);
+        let check = self.check(&rest, &place.name);
+        match self.form(&core) {
+            Form::Unnamed => self.unnamed(&core, place).with(check),
+            Form::Nullable(other) => self.nullable(other, place).with(check),
+            Form::Named(named) => Type::Named(self.inline(node, named, check, place)),
         }
     }
 
     fn nullable(&mut self, node: &Node, place: &Place) -> Type {
-        let is_null = |member: &&Node| match &self.schema.resolve(member).shape {
-            Shape::Literals(values) => values.contains(&Value::Null),
-            shape => matches!(shape, Shape::Null),
-        };
-        let has_null = self.schema.members(node).iter().any(is_null);
+        let has_null = self.schema.accepts(node, &Value::Null) == Some(true);
         let ty = self.ty(node, place);
         if has_null { ty } else { Type::Nullable(Box::new(ty)) }
     }
@@ -216,12 +223,10 @@ impl<'a> Builder<'a> {
             Shape::Never => Type::Never,
             Shape::Null => Type::Null,
             Shape::Boolean => Type::Boolean,
-            Shape::Number(number) => Type::Number(super::Number {
-                integer: number.integer,
-                minimum: number.minimum.as_ref().map(|it| it.value.to_f64()),
-                maximum: number.maximum.as_ref().map(|it| it.value.to_f64()),
-            }),
-            Shape::String { .. } => Type::String,
+            Shape::Number(it) => Type::Number(
+                split::number(it).unwrap_or(Number { integer: it.integer, ..Number::ANY }),
+            ),
+            Shape::String(_) => Type::String,
             Shape::Literals(values) => match values.first() {
                 None => Type::Never,
                 Some(Value::Null) => Type::Null,
@@ -240,28 +245,33 @@ impl<'a> Builder<'a> {
 
     /// Copies of an enumeration, a union or `_meta` under the same key are one type. Other objects
     /// stay apart, since they tend to grow apart.
-    fn inline(&mut self, node: &Node, named: Named, place: &Place) -> ItemId {
+    fn inline(&mut self, node: &Node, named: Named, check: Option<Check>, place: &Place) -> ItemId {
         let common = match (&named, place.key) {
             (Named::Enum(_) | Named::Union(_), Some(key)) | (_, Some(key @ "_meta")) => key,
             // Opening a recursive union leads back to this one, each time in a new place.
             (Named::Union(_), None) => &node.pointer,
             _ => &place.name,
         };
-        let identity = (common.to_owned(), outline(node));
+        let referenced = self.checks.referenced.len();
+        let identity = (common.to_owned(), self.checks.whole(node).to_string());
+        self.checks.referenced.truncate(referenced);
         if let Some(id) = self.shared.get(&identity) {
             return *id;
         }
-        // An enumeration's key can stand alone if it is as telling as `cacheScope`.
+        // An enumeration's key can stand alone if it is as telling as `cacheScope`. In a tool's
+        // schema it cannot, or one tool's names would depend on the others.
         let alone = place.key.map(names::local).filter(|key| names::snake(key).contains('_'));
-        let alone = alone.filter(|_| matches!(named, Named::Enum(_))).map(names::pascal);
-        let name = self.namer.take(&[
-            alone.as_deref().unwrap_or(&place.name),
+        let alone =
+            alone.filter(|_| matches!(named, Named::Enum(_)) && self.schema.root().is_none());
+        let name = self.items.namer.take(&[
+            &alone.map_or_else(|| place.name.clone(), names::pascal),
             &place.name,
             &format!("{}Inline", place.name),
         ]);
-        let id = self.add(name.clone(), None, self.doc(node));
+        let id = self.items.add(name.clone(), None);
         self.shared.insert(identity, id);
-        self.items[id.0].kind = self.kind(named, place.stem.as_ref().unwrap_or(&name));
+        let kind = self.kind(named, place.stem.as_ref().unwrap_or(&name));
+        self.fill(id, node, kind, check);
         id
     }
 
@@ -284,13 +294,21 @@ impl<'a> Builder<'a> {
             .collect();
         let mut fields = Vec::new();
         for (property, plain) in object.properties.iter().zip(plain) {
-            let (key, node) = (&property.name, &property.node);
+            let (key, node, required) = (&property.name, &property.node, property.required);
             let (short, full) = (names::snake(names::local(key)), names::snake(key));
             let name = if plain { full } else { namer.take(&[&short, &full]) };
-            let place = Place::of_property(owner, &name, key);
-            let (ty, doc) = (self.ty(node, &place), self.doc(node));
-            let required = property.required;
-            fields.push(Field { key: key.clone(), name, required, ty, fallback: None, doc });
+            let (ty, mut doc) =
+                (self.ty(node, &Place::of_property(owner, &name, key)), self.doc(node));
+            doc.deprecated = node.deprecated;
+            fields.push(Field {
+                key: key.clone(),
+                name,
+                required,
+                ty,
+                fallback: None,
+                keeps_null: false,
+                doc,
+            });
         }
         let extra = self.ty(&object.additional, &Place::of(format!("{owner}Extra")));
         let extensible = !matches!(extra, Type::Any | Type::Never);
@@ -318,18 +336,20 @@ impl<'a> Builder<'a> {
         let same = |name: &str| (name.to_owned(), name.to_owned());
         let of = |inner: &Node, kind: &str| (kind.to_owned(), self.variant_names(inner).1 + kind);
         match &member.shape {
-            Shape::Ref(id) => same(&self.items[self.ids[id].0].name),
+            Shape::Ref(id) => same(&self.items.all[self.ids[id].0].name),
+            Shape::Refined(refined) => self.variant_names(&refined.base),
             Shape::Any | Shape::Never => same("Any"),
-            Shape::Union(_) | Shape::OneOf(_) | Shape::Refined(_) => same("Mixed"),
+            Shape::Union(_) | Shape::OneOf(_) => same("Mixed"),
             Shape::Null => same("Null"),
             Shape::Boolean => same("Boolean"),
             Shape::Number(number) => same(if number.integer { "Integer" } else { "Number" }),
-            Shape::String { .. } => same("String"),
+            Shape::String(_) => same("String"),
             Shape::Literals(values) => {
                 let spelled: Vec<_> = values.iter().take(2).map(names::of_constant).collect();
                 let short = if let [only] = &spelled[..] { only } else { "Listed" };
                 (short.to_owned(), spelled.join("Or"))
             }
+            Shape::Array(array) if !array.prefix.is_empty() => same("Tuple"),
             Shape::Array(array) => of(&array.items, "Array"),
             Shape::Object(map) if map.properties.is_empty() => of(&map.additional, "Map"),
             Shape::Object(object) => {
@@ -356,52 +376,4 @@ fn cases(values: Vec<String>) -> Vec<Case> {
     let (mut namer, mut seen) = (Namer::in_any_case(), Namer::default());
     let distinct = values.into_iter().filter(|value| seen.try_take(value));
     distinct.map(|value| Case { name: namer.take(&[&names::pascal(&value)]), value }).collect()
-}
-
-/// Whether `node` allows every JSON value, as a recursive `JSONValue` does.
-fn accepts_anything(schema: &Schema, node: &Node, assumed: &mut Vec<*const Node>) -> bool {
-    const DEEPEST: usize = 4;
-    let node = schema.resolve(node);
-    if assumed.contains(&std::ptr::from_ref(node)) {
-        return true;
-    }
-    if assumed.len() == DEEPEST {
-        return false;
-    }
-    assumed.push(node);
-    let mut covered = [false; 6];
-    for member in schema.members(node) {
-        match &schema.resolve(member).shape {
-            Shape::Any => covered = [true; 6],
-            Shape::Null => covered[0] = true,
-            Shape::Boolean => covered[1] = true,
-            Shape::String { .. } => covered[2] = true,
-            Shape::Number(it) => covered[3] |= !it.integer && it.is_unconstrained(),
-            Shape::Array(it) if it.max_items.is_none() => {
-                covered[4] = covered[4] || accepts_anything(schema, &it.items, assumed);
-            }
-            Shape::Object(it) if it.properties.is_empty() => {
-                covered[5] = covered[5] || accepts_anything(schema, &it.additional, assumed);
-            }
-            _ => {}
-        }
-    }
-    assumed.pop();
-    covered == [true; 6]
-}
-
-/// Text that is the same for nodes with the same constraints.
-fn outline(node: &Node) -> String {
-    match &node.shape {
-        Shape::Array(it) => format!("[{};{:?}]", outline(&it.items), it.max_items),
-        Shape::Object(it) => {
-            let properties = it.properties.iter();
-            let properties: Vec<_> = properties
-                .map(|it| format!("{:?}{}{}", it.name, it.required, outline(&it.node)))
-                .collect();
-            format!("{{{};{}}}", properties.join(","), outline(&it.additional))
-        }
-        Shape::Union(it) => format!("({})", it.iter().map(outline).collect::<Vec<_>>().join("|")),
-        scalar => format!("{scalar:?}"),
-    }
 }

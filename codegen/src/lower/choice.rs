@@ -68,7 +68,7 @@ pub(super) fn choices(model: &Model, variants: &[Variant]) -> Vec<Choice> {
 impl Model {
     /// The one kind of JSON value that `ty` accepts, if there is just one.
     pub fn json_kind(&self, ty: &Type) -> Option<JsonKind> {
-        Some(match self.resolve(ty) {
+        Some(match self.unchecked(ty) {
             Type::Null => JsonKind::Null,
             Type::Boolean | Type::Constant(Value::Bool(_)) => JsonKind::Boolean,
             Type::Number(_) | Type::Constant(Value::Number(_)) => JsonKind::Number,
@@ -80,7 +80,7 @@ impl Model {
                 Kind::Enum(_) => JsonKind::String,
                 _ => return None,
             },
-            Type::Any | Type::Never | Type::Nullable(_) => return None,
+            Type::Any | Type::Never | Type::Nullable(_) | Type::Checked(..) => return None,
         })
     }
 }
@@ -109,6 +109,7 @@ impl<'a> Member<'a> {
 
     fn specificity(&self) -> (usize, u8) {
         let narrowness = match self.ty {
+            Type::Checked(..) => 2,
             Type::Constant(_) => 3,
             Type::Named(_) => 2,
             Type::Number(number) => u8::from(number.integer),

@@ -5,7 +5,11 @@ use super::{Item, ItemId, Model};
 /// Markdown whose only line break is `\n`, free of control and bidirectional characters.
 /// Escaping it for a comment is the language's job.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Doc(Vec<Span>);
+pub struct Doc {
+    spans: Vec<Span>,
+    /// Whether the schema marks what this describes as deprecated.
+    pub deprecated: bool,
+}
 
 #[derive(Debug, Clone, PartialEq)]
 enum Span {
@@ -36,16 +40,16 @@ impl Doc {
             rest = after;
         }
         spans.extend((!rest.is_empty()).then(|| Span::Text(rest.to_owned())));
-        Self(spans)
+        Self { spans, deprecated: false }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.spans.is_empty() && !self.deprecated
     }
 
     /// The text, with each link as `link` writes it. A link to an item left out is plain text.
     pub fn render(&self, model: &Model, mut link: impl FnMut(Link) -> String) -> String {
-        let rendered = self.0.iter().map(|span| match span {
+        let rendered = self.spans.iter().map(|span| match span {
             Span::Text(text) => text.clone(),
             Span::Link { target, path, label } => {
                 let it = Link { target: model.item(*target), path, label: label.as_deref() };

@@ -7,12 +7,19 @@ use crate::Error;
 
 impl Model {
     /// Keeps the named definitions and what they need, which for a request includes its results.
+    /// The name of a tool stands for its arguments and its result.
     /// With no names, keeps everything.
     pub fn only(mut self, names: &[String]) -> Result<Self, Error> {
         if names.is_empty() {
             return Ok(self);
         }
-        let roots = names.iter().map(|name| self.find(name)).collect::<Result<Vec<_>, _>>()?;
+        let mut roots = Vec::new();
+        for name in names {
+            match self.tools.iter().flatten().find(|tool| tool.name == *name) {
+                Some(tool) => roots.extend(tool.result.iter().chain([&tool.arguments])),
+                None => roots.push(self.find(name)?),
+            }
+        }
         let mut needed = BTreeSet::new();
         postorder(&roots, &mut needed, |id| {
             let methods = self.methods.iter().filter(|method| method.message == id);
@@ -21,17 +28,22 @@ impl Model {
         });
         self.selected.retain(|id| needed.contains(id));
         self.methods.retain(|method| needed.contains(&method.message));
+        if let Some(tools) = &mut self.tools {
+            tools
+                .retain(|it| it.result.iter().chain([&it.arguments]).all(|id| needed.contains(id)));
+        }
         Ok(self)
     }
 
     fn find(&self, name: &str) -> Result<ItemId, Error> {
         let by_schema = self.items().find(|item| item.schema_name.as_deref() == Some(name));
         let found = by_schema.or_else(|| self.items().find(|item| item.name == name));
+        let tools = self.tools.iter().flatten().map(|tool| tool.name.as_str());
+        let known = self.items().map(|item| item.name.as_str()).chain(tools);
         found.map(|item| item.id).ok_or_else(|| Error::UnknownType {
             schema: self.label.clone(),
             name: name.to_owned(),
-            closest: mcplumb_schema::closest(name, self.items().map(|item| item.name.as_str()))
-                .map(str::to_owned),
+            closest: mcplumb_schema::closest(name, known).map(str::to_owned),
         })
     }
 
@@ -117,7 +129,7 @@ impl Type {
     fn embedded(&self) -> Option<ItemId> {
         match self {
             Self::Named(id) => Some(*id),
-            Self::Nullable(inner) => inner.embedded(),
+            Self::Nullable(inner) | Self::Checked(inner, _) => inner.embedded(),
             _ => None,
         }
     }

@@ -2,19 +2,26 @@
 //! knows how to pick its member.
 
 mod build;
+mod checks;
 mod choice;
 mod doc;
 mod graph;
+mod input;
 pub mod names;
+mod pattern;
 mod protocol;
 mod rules;
+mod split;
+
+use std::collections::BTreeMap;
 
 use mcplumb_schema::{MethodKind, Revision, Side};
 use serde_json::Value;
 
-pub use build::lower;
+pub use checks::{Check, Unenforced};
 pub use choice::{Attempt, Choice, JsonKind, Tag};
 pub use doc::{Doc, Link};
+pub use input::{Settings, lower, lower_tools};
 pub use rules::Rule;
 
 #[derive(Debug)]
@@ -22,6 +29,10 @@ pub struct Model {
     pub revision: Revision,
     /// Sorted by name.
     pub methods: Vec<Method>,
+    /// Sorted by name. A protocol schema has `None`.
+    pub tools: Option<Vec<Tool>>,
+    /// The JSON Schemas that checks refer to, by the name of their item.
+    pub definitions: BTreeMap<String, String>,
     label: String,
     /// Indexed by [`ItemId`]; `--only` removes nothing here.
     all: Vec<Item>,
@@ -43,6 +54,10 @@ pub struct Item {
     pub schema_name: Option<String>,
     pub doc: Doc,
     pub kind: Kind,
+    /// Only a struct or a union has one.
+    pub check: Option<Check>,
+    /// What is not checked in this definition and the types inside it.
+    pub unenforced: Vec<Unenforced>,
 }
 
 #[derive(Debug)]
@@ -52,13 +67,6 @@ pub enum Kind {
     Enum(Vec<Case>),
     Union(Union),
     Alias(Type),
-}
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Number {
-    pub integer: bool,
-    pub minimum: Option<f64>,
-    pub maximum: Option<f64>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -81,6 +89,20 @@ pub enum Type {
     /// This or null. Whether a field may be absent is [`Field::required`].
     Nullable(Box<Type>),
     Named(ItemId),
+    /// The values of a type that pass a check. That type is no constant or enumeration.
+    Checked(Box<Type>, Check),
+}
+
+/// A number with inclusive bounds. As in JSON Schema, `50.0` is an integer.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Number {
+    pub integer: bool,
+    pub minimum: Option<f64>,
+    pub maximum: Option<f64>,
+}
+
+impl Number {
+    pub const ANY: Self = Self { integer: false, minimum: None, maximum: None };
 }
 
 #[derive(Debug)]
@@ -105,6 +127,8 @@ pub struct Field {
     pub ty: Type,
     /// The string to send if the programmer gives none, and to read if the key is absent.
     pub fallback: Option<&'static str>,
+    /// Whether null reads as an absent key, and is kept among the undeclared keys to be written back.
+    pub keeps_null: bool,
     pub doc: Doc,
 }
 
@@ -150,6 +174,20 @@ pub struct Method {
     pub interim_results: Vec<ItemId>,
 }
 
+#[derive(Debug)]
+pub struct Tool {
+    /// The name on the wire.
+    pub name: String,
+    /// The name in PascalCase, unique among the tools.
+    pub variant: String,
+    /// A name that no item has, for a type that stands for the tool.
+    pub marker: String,
+    pub arguments: ItemId,
+    /// The type of `structuredContent`, if the tool has an `outputSchema`.
+    pub result: Option<ItemId>,
+    pub doc: Doc,
+}
+
 impl Model {
     /// Derives everything that follows from the items. Call it again after changing them.
     fn settle(&mut self) {
@@ -184,9 +222,49 @@ impl Model {
         ty
     }
 
-    /// The struct that `ty` names, directly or through aliases.
+    /// Like [`Self::resolve`], but also looks past checks.
+    pub fn unchecked<'a>(&'a self, ty: &'a Type) -> &'a Type {
+        match self.resolve(ty) {
+            Type::Checked(inner, _) => self.unchecked(inner),
+            other => other,
+        }
+    }
+
+    /// Every check in the items to print.
+    pub fn checks(&self) -> impl Iterator<Item = &Check> {
+        self.items().flat_map(|item| {
+            let layers = item.parts().into_iter().flat_map(Type::layers);
+            item.check.iter().chain(layers.filter_map(|ty| match ty {
+                Type::Checked(_, check) => Some(check),
+                _ => None,
+            }))
+        })
+    }
+
+    /// Whether the output needs the code that interprets checks.
+    pub fn has_checks(&self) -> bool {
+        self.checks().next().is_some()
+    }
+
+    /// Whether that code needs regular expressions.
+    pub fn has_patterns(&self) -> bool {
+        let mut schemas = self.checks().map(|check| &check.json).chain(self.definitions.values());
+        self.has_checks()
+            && schemas
+                .any(|it| it.contains(r#""pattern":""#) || it.contains(r#""patternProperties":"#))
+    }
+
+    /// What the items to print do not enforce.
+    pub fn unenforced(&self) -> Vec<&Unenforced> {
+        let mut found: Vec<_> = self.items().flat_map(|item| &item.unenforced).collect();
+        found.sort();
+        found.dedup();
+        found
+    }
+
+    /// The struct that `ty` names, directly or through aliases and checks.
     pub fn as_struct<'a>(&'a self, ty: &'a Type) -> Option<&'a Struct> {
-        let Type::Named(id) = self.resolve(ty) else { return None };
+        let Type::Named(id) = self.unchecked(ty) else { return None };
         match &self.item(*id).kind {
             Kind::Struct(object) => Some(object),
             _ => None,
@@ -195,6 +273,18 @@ impl Model {
 }
 
 impl Item {
+    fn new(id: ItemId, name: String, schema_name: Option<String>, kind: Kind) -> Self {
+        Self {
+            id,
+            name,
+            schema_name,
+            doc: Doc::default(),
+            kind,
+            check: None,
+            unenforced: Vec::new(),
+        }
+    }
+
     /// The types that this item is made of.
     pub fn parts(&self) -> Vec<&Type> {
         match &self.kind {
@@ -207,13 +297,28 @@ impl Item {
 }
 
 impl Type {
-    /// The item that this type names, through any arrays, maps and nullables.
+    fn with(self, check: Option<Check>) -> Self {
+        match check {
+            Some(check) => Self::Checked(Box::new(self), check),
+            None => self,
+        }
+    }
+
+    /// This type, and those inside its arrays, maps, nullables and checks.
+    fn layers(&self) -> impl Iterator<Item = &Self> {
+        std::iter::successors(Some(self), |ty| match ty {
+            Self::Array { items: inner, .. }
+            | Self::Map(inner)
+            | Self::Nullable(inner)
+            | Self::Checked(inner, _) => Some(inner),
+            _ => None,
+        })
+    }
+
+    /// The item that this type names, through any arrays, maps, nullables and checks.
     pub fn mentions(&self) -> Option<ItemId> {
-        match self {
-            Self::Named(id) => Some(*id),
-            Self::Array { items: inner, .. } | Self::Map(inner) | Self::Nullable(inner) => {
-                inner.mentions()
-            }
+        match self.layers().last() {
+            Some(Self::Named(id)) => Some(*id),
             _ => None,
         }
     }

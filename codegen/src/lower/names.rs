@@ -102,6 +102,8 @@ pub(super) fn element(name: &str, suffix: &str) -> String {
 pub fn of_constant(value: &Value) -> String {
     match value {
         Value::String(text) => pascal(text),
+        Value::Array(_) => "Array".to_owned(),
+        Value::Object(_) => "Object".to_owned(),
         _ => pascal(&value.to_string().replace('-', "minus ").replace('.', " point ")),
     }
 }

@@ -42,7 +42,7 @@ impl Union {
 
 impl Model {
     pub fn accepts_null(&self, ty: &Type) -> bool {
-        match self.resolve(ty) {
+        match self.unchecked(ty) {
             Type::Any | Type::Null | Type::Nullable(_) => true,
             Type::Named(id) => match &self.item(*id).kind {
                 Kind::Union(union) => union.variants.iter().any(|it| self.accepts_null(&it.ty)),

@@ -162,7 +162,7 @@ class MapModel(ExtensibleModel):
     def model_post_init(self, context: Any, /) -> None:
         # Pydantic 2.12 writes these by their class, and would turn `50.0` into `50`.
         if self.model_extra:
-            self.model_extra.update(_by_value(self.model_extra))
+            self.model_extra.update(by_value(self.model_extra))
 
 
 class ClosedModel(OpenModel):
@@ -244,7 +244,7 @@ def _nothing(value: object) -> NoReturn:
     raise PydanticCustomError("forbidden", "No value is allowed here")
 
 
-def _by_value(value: Any) -> Any:
+def by_value(value: Any) -> Any:
     """Lets pydantic write `value` by its own class, not by trying each member."""
     if isinstance(value, BaseModel):
         if not value.__pydantic_complete__:
@@ -252,23 +252,23 @@ def _by_value(value: Any) -> Any:
     elif isinstance(value, _WrittenAsFloat):
         return float(value)
     elif isinstance(value, list):
-        return [_by_value(item) for item in value]
+        return [by_value(item) for item in value]
     elif isinstance(value, dict):
-        return {key: _by_value(item) for key, item in value.items()}
+        return {key: by_value(item) for key, item in value.items()}
     return value
 
 
 JsonNumber: TypeAlias = Annotated[
     float,
     PlainValidator(_number, json_schema_input_type=float),
-    PlainSerializer(_by_value),
+    PlainSerializer(by_value),
 ]
 """A finite number. An `int` stays an `int`."""
 
 JsonInteger: TypeAlias = Annotated[
     int,
     PlainValidator(_integer, json_schema_input_type=int),
-    PlainSerializer(_by_value),
+    PlainSerializer(by_value),
 ]
 """A whole number: `50` or `50.0`, but not `True` or `"50"`."""
 
@@ -314,7 +314,7 @@ class Exactly:
         return core_schema.no_info_plain_validator_function(
             self._validate,
             json_schema_input_schema=core_schema.literal_schema([self.value]),
-            serialization=core_schema.plain_serializer_function_ser_schema(_by_value),
+            serialization=core_schema.plain_serializer_function_ser_schema(by_value),
         )
 
     def _validate(self, value: object) -> object:
@@ -350,7 +350,7 @@ class OneOf:
         return core_schema.with_info_wrap_validator_function(
             self._pick,
             handler(source),
-            serialization=core_schema.plain_serializer_function_ser_schema(_by_value),
+            serialization=core_schema.plain_serializer_function_ser_schema(by_value),
         )
 
     def _pick(
@@ -376,7 +376,7 @@ class OneOf:
 
     def _explain(self, value: Any, failures: list[ValidationError]) -> ValueError:
         if of_kind := [each for each in failures if not _is_wrong_kind(each)]:
-            return min(of_kind, key=_lacks_key)
+            return min(of_kind, key=_is_poor_match)
         tags = dict.fromkeys(rule.tag for rule in self._rules if rule.tag is not None)
         if self._discriminator is not None and isinstance(value, dict):
             error = InitErrorDetails(
@@ -396,8 +396,9 @@ def _is_wrong_kind(failure: ValidationError) -> bool:
     return not error["loc"] and error["type"].endswith(("_type", "_error", "_required"))
 
 
-def _lacks_key(failure: ValidationError) -> bool:
-    return any(e["type"] == "missing" and len(e["loc"]) == 1 for e in failure.errors())
+def _is_poor_match(failure: ValidationError) -> bool:
+    faults = {(error["type"], len(error["loc"])) for error in failure.errors()}
+    return bool(faults & {("missing", 1), ("constraint", 0)})
 
 
 def _expected(failure: ValidationError) -> str:
@@ -417,3 +418,11 @@ class MethodInfo:
     params: Any = None
     result: Any = None
     interim_results: list[Any] | None = None
+
+
+@dataclass(frozen=True)
+class ToolInfo:
+    """The types of a tool's arguments, and of its structured content if it has any."""
+
+    arguments: Any
+    result: Any = None

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use crate::layout::{Code, call, enclosed, list, literal, number, quoted, row};
-use crate::lower::{Item, Kind, Model, Rule, Type, Union};
+use crate::layout::{Code, call, enclosed, json_literal, list, literal, number, quoted, row};
+use crate::lower::{Check, Item, Kind, Model, Rule, Type, Union};
 
 pub struct Annotations<'a> {
     model: &'a Model,
@@ -45,12 +45,20 @@ impl<'a> Annotations<'a> {
                 )
             }
             Type::Map(values) => list("dict[", vec!["str".into(), self.of(values)], "]"),
-            Type::Nullable(inner) => row![self.of(inner), " | None"],
+            Type::Nullable(inner) => Code::Alternatives(vec![self.of(inner), "None".into()]),
+            Type::Checked(inner, check) => {
+                let inner = self.of(inner);
+                self.checked(inner, check)
+            }
             Type::Named(id) => match renaming_in_cycle(self.model, self.model.item(*id)) {
                 Some(target) => self.of(target),
                 None => (&self.model.item(*id).name).into(),
             },
         }
+    }
+
+    fn checked(&mut self, ty: Code, check: &Check) -> Code {
+        self.constrained(ty, "Checked", vec![json_literal(&check.json)])
     }
 
     fn constant(&mut self, value: &Value) -> Code {
@@ -65,12 +73,13 @@ impl<'a> Annotations<'a> {
         self.annotated(ty, exactly)
     }
 
-    pub fn union(&mut self, union: &Union) -> Code {
+    pub fn union(&mut self, union: &Union, check: Option<&Check>) -> Code {
         let members = self.members(union);
         let mut rules: Vec<_> = union.rules(self.model).iter().map(|it| self.rule(it)).collect();
         rules.extend(union.discriminator().map(|key| row!["discriminator=", quoted(key)]));
         let picker = call(self.import("OneOf"), rules);
-        self.annotated(members, picker)
+        let ty = self.annotated(members, picker);
+        check.into_iter().fold(ty, |ty, check| self.checked(ty, check))
     }
 
     /// As ruff wants them: the strings in one `Literal`, and `None` last.

@@ -7,8 +7,8 @@ use annotations::{Annotations, renaming_in_cycle};
 pub use names::reserved;
 
 use crate::File;
-use crate::layout::{Code, Page, block, call, dedented, enclosed, list, quoted, row};
-use crate::lower::{Doc, Field, Item, ItemId, Kind, Method, Model, Struct, Type};
+use crate::layout::{Code, Page, block, call, dedented, enclosed, json_literal, list, quoted, row};
+use crate::lower::{Doc, Field, Item, ItemId, Kind, Method, Model, Struct, Tool, Type};
 
 pub fn print(model: &Model) -> Vec<File> {
     let mut printer = Printer { model, types: Annotations::new(model), page: page() };
@@ -23,12 +23,33 @@ pub fn print(model: &Model) -> Vec<File> {
         after_class = is_class;
     }
     printer.separate(after_class);
-    printer.methods();
-    vec![
+    match &model.tools {
+        Some(tools) => printer.tools(tools),
+        None => printer.methods(),
+    }
+    let mut files = vec![
         File::new("__init__.py", printer.header() + &printer.page.text),
         File::new("_runtime.py", page().text + include_str!("_runtime.py")),
         File::new("py.typed", page().text),
-    ]
+    ];
+    files.extend(model.has_checks().then(|| File::new("_checks.py", checks(model))));
+    files
+}
+
+fn checks(model: &Model) -> String {
+    let mut page = page();
+    page.text += concat!(include_str!("_checks.py"), "\n");
+    let rows =
+        model.definitions.iter().map(|(name, json)| row![quoted(name), ": ", json_literal(json)]);
+    page.line(0, block("_DEFINITIONS: dict[str, str] = {", rows.collect(), "}"));
+    page.text
+}
+
+/// `text` as a string literal, in the quotes that need fewer escapes.
+fn string_literal(text: &str) -> String {
+    let count = |quote| text.matches(quote).count();
+    let quote = if count('"') > count('\'') { '\'' } else { '"' };
+    format!("{quote}{}{quote}", text.replace('\\', "\\\\").replace(quote, &format!("\\{quote}")))
 }
 
 fn page() -> Page {
@@ -83,14 +104,12 @@ impl Printer<'_> {
             Kind::Enum(cases) => {
                 self.types.literal(cases.iter().map(|case| quoted(&case.value).into()).collect())
             }
-            Kind::Union(union) => self.types.union(union),
+            Kind::Union(union) => self.types.union(union, item.check.as_ref()),
             Kind::Alias(target) => self.types.of(target),
         };
         if self.model.is_recursive(item.id) && renaming_in_cycle(self.model, item).is_none() {
             // Only text can mention what is not defined yet.
-            let text =
-                format!("'{}'", value.on_one_line().replace('\\', "\\\\").replace('\'', "\\'"));
-            let text = if text.contains('"') { text } else { text.replace('\'', "\"") };
+            let text = string_literal(&value.on_one_line());
             let open = format!("{name} = {}(", self.types.import("TypeAliasType"));
             self.page.line(0, block(open, vec![quoted(name).into(), text.into()], ")"));
         } else {
@@ -99,7 +118,7 @@ impl Printer<'_> {
                 Code::Text(text) if !self.page.fits(0, head.len() + text.len()) => {
                     self.page.line(0, enclosed(head + "(", text.into(), ")"));
                 }
-                value => self.page.line(0, row![head, value]),
+                value => self.page.line(0, self.after(0, head, value)),
             }
         }
         self.doc(0, &item.doc);
@@ -112,9 +131,17 @@ impl Printer<'_> {
             Type::Any => "OpenModel",
             _ => "MapModel",
         };
-        self.page.line(0, format!("class {}({}):", item.name, self.types.import(base)));
+        if item.doc.deprecated {
+            // Without `category=None`, decoding a peer's message would warn.
+            let arguments =
+                vec![r#""The schema deprecates this type.""#.into(), "category=None".into()];
+            self.page.line(0, call(&format!("@{}", self.types.import("deprecated")), arguments));
+        }
+        let base = self.types.import(base);
+        self.page.line(0, enclosed(format!("class {}(", item.name), base.into(), "):"));
         let mut spaced = self.doc(1, &item.doc);
-        if object.fields.is_empty() && !spaced {
+        let is_map = !matches!(object.extra, Type::Any | Type::Never);
+        if object.fields.is_empty() && !spaced && !is_map && item.check.is_none() {
             self.page.line(1, "pass");
         }
         for field in &object.fields {
@@ -125,11 +152,22 @@ impl Printer<'_> {
             self.page.line(1, declaration);
             spaced = self.doc(1, &field.doc);
         }
-        if !matches!(object.extra, Type::Any | Type::Never) {
+        let has_body = spaced || !object.fields.is_empty();
+        if is_map {
             let extra = self.types.of(&Type::Map(Box::new(object.extra.clone())));
             let hidden = format!(" = {}(init=False)", self.types.import("Field"));
-            self.page.blank();
+            if has_body {
+                self.page.blank();
+            }
             self.page.line(1, row!["__pydantic_extra__: ", extra, hidden]);
+        }
+        if let Some(check) = &item.check {
+            if has_body || is_map {
+                self.page.blank();
+            }
+            let validator =
+                call(self.types.import("checked_model"), vec![json_literal(&check.json).into()]);
+            self.page.line(1, row!["_check = ", validator]);
         }
     }
 
@@ -154,10 +192,11 @@ impl Printer<'_> {
                 Some("None".into())
             }
         };
-        if names::default_alias(&name) != field.key {
-            ty = self.types.constrained(ty, "Field", vec![format!("alias={}", quoted(&field.key))]);
-        }
-        let target = row![name, ": ", ty];
+        let alias = (names::default_alias(&name) != field.key)
+            .then(|| format!("alias={}", quoted(&field.key)));
+        let deprecated = field.doc.deprecated.then(|| "deprecated=True".to_owned());
+        ty = self.types.constrained(ty, "Field", alias.into_iter().chain(deprecated).collect());
+        let target = self.after(1, format!("{name}: "), ty);
         let fits = |rest: &str| self.page.fits(1, target.on_one_line().len() + rest.len());
         match default {
             None => target,
@@ -167,6 +206,30 @@ impl Printer<'_> {
             }
             Some(default) => row![target, " = ", default],
         }
+    }
+
+    /// `head` and a type. A union needs parentheses to span several lines.
+    fn after(&self, depth: usize, head: String, ty: Code) -> Code {
+        match ty {
+            Code::Alternatives(_)
+                if !self.page.fits(depth, head.len() + ty.on_one_line().len()) =>
+            {
+                enclosed(head + "(", ty, ")")
+            }
+            _ => row![head, ty],
+        }
+    }
+
+    fn tools(&mut self, tools: &[Tool]) {
+        let info = self.types.import("ToolInfo");
+        let entries = tools.iter().map(|tool| {
+            let mut arguments = vec![row!["arguments=", &self.model.item(tool.arguments).name]];
+            arguments.extend(tool.result.map(|id| row!["result=", &self.model.item(id).name]));
+            block(format!("{}: {info}(", quoted(&tool.name)), arguments, ")")
+        });
+        let table = block(format!("TOOLS: dict[str, {info}] = {{"), entries.collect(), "}");
+        self.page.line(0, table);
+        self.page.line(0, r#""""Each tool, by its name.""""#);
     }
 
     fn methods(&mut self) {
@@ -202,6 +265,7 @@ impl Printer<'_> {
             Some(label) => format!("{label} (`{}{}`)", link.target.name, link.path),
             None => link.plain(),
         });
+        let text = if doc.deprecated { text + "\n\nDeprecated." } else { text };
         // No escape hides a prompt from doctest, which reads the docstring's value.
         let text = text.replace('\\', "\\\\").replace("\"\"", "\"\\\"").replace(">>>", "> > >");
         let lines: Vec<_> = text.trim().lines().collect();

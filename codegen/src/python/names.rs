@@ -5,34 +5,44 @@ use crate::lower::Field;
 /// Everything that the output may import, in the sections and the order that ruff wants.
 pub const IMPORTS: &[&[(&str, &[&str])]] = &[
     &[("typing", &["Annotated", "Any", "Literal", "TypeAlias"])],
-    &[("pydantic", &["Field", "StrictBool"]), ("typing_extensions", &["TypeAliasType"])],
-    &[(
-        "._runtime",
-        &[
-            "ClosedModel",
-            "Exactly",
-            "ExtensibleModel",
-            "JsonInteger",
-            "JsonNumber",
-            "MapModel",
-            "MaybeAbsent",
-            "MethodInfo",
-            "NoValue",
-            "Omittable",
-            "OneOf",
-            "OpenModel",
-            "When",
-            "Within",
-            "constant",
-            "fallback",
-        ],
-    )],
+    &[
+        ("pydantic", &["Field", "StrictBool"]),
+        ("typing_extensions", &["TypeAliasType", "deprecated"]),
+    ],
+    &[
+        ("._checks", &["Checked", "checked_model"]),
+        (
+            "._runtime",
+            &[
+                "ClosedModel",
+                "Exactly",
+                "ExtensibleModel",
+                "JsonInteger",
+                "JsonNumber",
+                "MapModel",
+                "MaybeAbsent",
+                "MethodInfo",
+                "NoValue",
+                "Omittable",
+                "OneOf",
+                "OpenModel",
+                "ToolInfo",
+                "When",
+                "Within",
+                "constant",
+                "fallback",
+            ],
+        ),
+    ],
 ];
 
 /// The names that no type may take.
 pub fn reserved() -> Vec<&'static str> {
     let imported = IMPORTS.iter().copied().flatten().flat_map(|(_, names)| *names);
-    imported.copied().chain(["ABSENT", "Absent", "False", "None", "True", "METHODS"]).collect()
+    imported
+        .copied()
+        .chain(["ABSENT", "Absent", "False", "None", "True", "METHODS", "TOOLS"])
+        .collect()
 }
 
 const KEYWORDS: &str = "and as assert async await break class continue def del elif else except \
@@ -40,7 +50,7 @@ const KEYWORDS: &str = "and as assert async await break class continue def del e
     with yield";
 
 /// An attribute would hide these from the rest of its class.
-const USED_IN_CLASSES: &str = "constant dict fallback float list str";
+const USED_IN_CLASSES: &str = "checked_model constant dict fallback float list str";
 
 const BASE_MODEL: &str = "construct copy from_orm json mro parse_file parse_obj parse_raw register \
     schema schema_json update_forward_refs validate model_computed_fields model_config \

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::declare::{Body, Declaration, Declarations, Field, Struct, Variant, variant_name};
 use super::scalars::expected_number;
-use super::{INDENT, literal};
+use super::{INDENT, literal, raw};
 use crate::lower::{Attempt, JsonKind, Kind, Model, Type, Union};
 
 const HEAD: &str = "\
@@ -21,6 +21,8 @@ use super::{decode, unions, values};
 pub(super) fn print(all: &Declarations) -> String {
     let tables = all.items.values().map(|Declaration { item, body }| {
         let name = &item.name;
+        let check = item.check.iter().map(|check| format!("{INDENT}check {}\n", raw(&check.json)));
+        let check: String = check.collect();
         match body {
             Body::Alias(_) => String::new(),
             Body::Newtype(_) => {
@@ -31,13 +33,40 @@ pub(super) fn print(all: &Declarations) -> String {
                     cases.iter().map(|it| format!("{} = {:?}", variant_name(&it.name), it.value));
                 format!("\nstrings! {{\n{}}}\n", group(name, cases))
             }
-            Body::Struct(it) => format!("\nobject! {{\n{INDENT}{name}\n{}}}\n", object(it)),
+            Body::Struct(it) => format!("\nobject! {{\n{INDENT}{name}\n{}{check}}}\n", object(it)),
             Body::Union(it, variants) => {
-                union(all.model, name, it, variants) + &conversions(all, name, variants)
+                union(all.model, name, it, variants, &check) + &conversions(all, name, variants)
             }
         }
     });
     [HEAD.to_owned()].into_iter().chain(tables).collect()
+}
+
+/// `definitions.rs`: what the interpreter of checks needs for this schema.
+pub(super) fn definitions(model: &Model) -> String {
+    let arms = model
+        .definitions
+        .iter()
+        .map(|(name, json)| format!("        {name:?} => schema!({}),\n", raw(json)));
+    let matches = match model.has_patterns() {
+        true => include_str!("runtime/patterns.rs"),
+        false => {
+            "/// This schema has no pattern.\npub fn matches(_pattern: &str, _text: &str) -> bool {\n    false\n}\n"
+        }
+    };
+    format!(
+        "//! The definitions and patterns that checks refer to.
+
+#[allow(clippy::match_single_binding)]
+pub fn definition(name: &str) -> &'static serde_json::Value {{
+    match name {{
+{}        _ => &serde_json::Value::Bool(false),
+    }}
+}}
+
+{matches}",
+        arms.collect::<String>()
+    )
 }
 
 /// `head { entry, … }`, or nothing if there are no entries.
@@ -68,7 +97,7 @@ fn object(object: &Struct) -> String {
     groups.into_iter().chain(other).collect()
 }
 
-fn union(model: &Model, name: &str, union: &Union, variants: &[Variant]) -> String {
+fn union(model: &Model, name: &str, union: &Union, variants: &[Variant], check: &str) -> String {
     let list = |attempts: &[Attempt]| {
         let spelled = attempts.iter().map(|Attempt { variant, keys }| {
             let keys: Vec<_> = keys.iter().map(|key| format!("{key:?}")).collect();
@@ -102,7 +131,7 @@ fn union(model: &Model, name: &str, union: &Union, variants: &[Variant]) -> Stri
     }
     let members = group("members", variants.iter().map(|variant| variant.name.clone()));
     let (expected, rules) = (expected_of_union(model, union), group("rules", rules));
-    format!("\nunion! {{\n{INDENT}{name}, {expected:?}\n{members}{tag_line}{rules}}}\n")
+    format!("\nunion! {{\n{INDENT}{name}, {expected:?}\n{members}{tag_line}{rules}{check}}}\n")
 }
 
 /// `From` for each member whose Rust type no other member has, and for the primitives that it takes.
@@ -140,7 +169,7 @@ fn expected_of_union(model: &Model, union: &Union) -> String {
 
 /// Completes "expected …".
 fn expected(model: &Model, ty: &Type) -> String {
-    match model.resolve(ty) {
+    match model.unchecked(ty) {
         Type::Constant(value) => return literal(value),
         Type::Number(number) => return expected_number(number),
         Type::Nullable(inner) => return expected(model, inner) + " or null",

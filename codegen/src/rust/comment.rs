@@ -2,14 +2,15 @@
 
 use crate::lower::{Doc, Link, Model};
 
-/// The comment's lines, each after `indent`.
+/// The comment's lines, each after `indent`, and `#[deprecated]` if it applies.
 pub(super) fn comment(model: &Model, doc: &Doc, indent: &str) -> String {
     let link = |link: Link| match (link.label, link.path) {
         (None, "") => format!("[`{}`]", link.target.name),
         _ => format!("[{}]({})", link.plain(), link.target.name),
     };
     let lines = inert(&doc.render(model, link));
-    lines.iter().map(|line| format!("{indent}/// {line}").trim_end().to_owned() + "\n").collect()
+    let lines = lines.iter().map(|line| format!("{indent}/// {line}").trim_end().to_owned() + "\n");
+    lines.chain(doc.deprecated.then(|| format!("{indent}#[deprecated]\n"))).collect()
 }
 
 /// Fenced blocks become `text` blocks, and nothing else can start a code block or HTML.

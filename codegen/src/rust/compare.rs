@@ -7,7 +7,7 @@ use mcplumb_schema::Schema;
 
 use super::declare::{Body, Declaration, Declarations, variant_name};
 use super::{RESERVED, literal, types};
-use crate::lower::lower;
+use crate::lower::{Settings, lower};
 
 /// How the generated Rust types differ.
 #[derive(Debug)]
@@ -39,7 +39,8 @@ pub enum TypeChangeKind {
 
 impl TypeDiff {
     pub fn between(old: &Schema, new: &Schema) -> Self {
-        let (old, new) = (lower(old, RESERVED), lower(new, RESERVED));
+        let settings = Settings { reserved: RESERVED, ..Settings::default() };
+        let (old, new) = (lower(old, settings), lower(new, settings));
         let (old, new) = (Declarations::of(&old), Declarations::of(&new));
         let mut changes = Vec::new();
         for name in old.items.keys().chain(new.items.keys()).collect::<BTreeSet<_>>() {

@@ -108,6 +108,13 @@ impl<'a> Declarations<'a> {
     fn inside(&mut self, owner: ItemId, ty: &Type) -> String {
         match ty {
             Type::Nullable(inner) => format!("Option<{}>", self.inside(owner, inner)),
+            Type::Checked(inner, check) => {
+                format!(
+                    "Checked<{}, {}>",
+                    self.inside(owner, inner),
+                    self.scalars.constraint(check)
+                )
+            }
             _ if self.model.embeds(ty, owner) => format!("Box<{}>", self.spell(ty)),
             _ => self.spell(ty),
         }
@@ -128,6 +135,9 @@ impl<'a> Declarations<'a> {
             }
             Type::Map(values) => self.map(values),
             Type::Nullable(inner) => format!("Option<{}>", self.spell(inner)),
+            Type::Checked(inner, check) => {
+                format!("Checked<{}, {}>", self.spell(inner), self.scalars.constraint(check))
+            }
             Type::Named(id) => self.model.item(*id).name.clone(),
         }
     }

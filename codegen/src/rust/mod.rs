@@ -7,6 +7,7 @@ mod compare;
 mod declare;
 pub(crate) mod plain;
 mod scalars;
+mod tools;
 mod types;
 
 use serde_json::Value;
@@ -21,6 +22,8 @@ pub(crate) const RESERVED: &[&str] = &[
     "BTreeMap",
     "BoundedVec",
     "Box",
+    "Checked",
+    "Constraint",
     "Default",
     "Err",
     "From",
@@ -30,6 +33,7 @@ pub(crate) const RESERVED: &[&str] = &[
     "JsonObject",
     "McpNotification",
     "McpRequest",
+    "McpTool",
     "Never",
     "NonNegativeInteger",
     "None",
@@ -39,6 +43,8 @@ pub(crate) const RESERVED: &[&str] = &[
     "Self",
     "Some",
     "String",
+    "ToolCall",
+    "ToolCallError",
     "Value",
     "Vec",
 ];
@@ -46,32 +52,59 @@ pub(crate) const RESERVED: &[&str] = &[
 const INDENT: &str = "    ";
 
 const RUNTIME: [(&str, &str); 5] = [
-    ("decode.rs", include_str!("runtime/decode.rs")),
-    ("macros.rs", include_str!("runtime/macros.rs")),
-    ("tape.rs", include_str!("runtime/tape.rs")),
-    ("unions.rs", include_str!("runtime/unions.rs")),
-    ("values.rs", include_str!("runtime/values.rs")),
+    ("decode", include_str!("runtime/decode.rs")),
+    ("macros", include_str!("runtime/macros.rs")),
+    ("tape", include_str!("runtime/tape.rs")),
+    ("unions", include_str!("runtime/unions.rs")),
+    ("values", include_str!("runtime/values.rs")),
 ];
 
 pub(crate) fn print(model: &Model) -> Vec<File> {
     let declarations = Declarations::of(model);
+    let mut optional = Vec::new();
+    if model.has_checks() {
+        optional.push(("checks", include_str!("runtime/checks.rs").to_owned()));
+        optional.push(("definitions", codec::definitions(model)));
+    }
+    optional.extend(tools::print(model).map(|text| ("tools", text)));
+    let modules: Vec<_> = optional.iter().map(|(name, _)| *name).collect();
     let printed = [
-        ("mod.rs", root(model)),
-        ("types.rs", types::print(&declarations)),
-        ("codec.rs", codec::print(&declarations)),
+        ("mod", root(model, include_str!("runtime/mod.rs"), &modules)),
+        ("types", types::print(&declarations)),
+        ("codec", codec::print(&declarations)),
     ];
-    let files = printed.into_iter().chain(RUNTIME.map(|(name, text)| (name, text.to_owned())));
-    files.map(|(name, text)| File::new(name, format!("// {MARKER}\n\n{text}"))).collect()
+    let runtime = RUNTIME.map(|(name, text)| (name, text.to_owned()));
+    printed.into_iter().chain(runtime).chain(optional).map(file).collect()
 }
 
-/// `mod.rs`, which gives definitions back the names that the modules inside needed.
-fn root(model: &Model) -> String {
+fn file((module, text): (&str, String)) -> File {
+    File::new(&format!("{module}.rs"), format!("// {MARKER}\n\n{text}"))
+}
+
+/// `mod.rs`: its `head`, further `modules`, and the definitions whose names were needed inside.
+fn root(model: &Model, head: &str, modules: &[&str]) -> String {
+    let mut text = head.to_owned();
+    for module in modules {
+        text += &format!("\n#[rustfmt::skip]\nmod {module};\n");
+        if matches!(*module, "tools") {
+            text += &format!("pub use self::{module}::*;\n");
+        }
+    }
     let renamed = model.items().filter_map(|item| {
+        let wanted = item.schema_name.as_deref();
         let wanted =
-            item.schema_name.as_deref().filter(|it| RESERVED.contains(it) && *it != "Self")?;
+            wanted.filter(|it| RESERVED.contains(it) && *it != "Self" && model.tools.is_none())?;
         Some(format!("#[rustfmt::skip]\npub use self::types::{} as {wanted};\n", item.name))
     });
-    [include_str!("runtime/mod.rs").to_owned()].into_iter().chain(renamed).collect()
+    text.extend(renamed);
+    text
+}
+
+/// JSON text as Rust source.
+fn raw(json: &str) -> String {
+    let longest = json.split(|c| c != '#').map(str::len).max().unwrap_or_default();
+    let fence = "#".repeat(longest + 1);
+    format!("r{fence}\"{json}\"{fence}")
 }
 
 /// A scalar as Rust source.

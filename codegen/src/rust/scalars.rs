@@ -1,12 +1,12 @@
-//! The types that check one scalar: a number within bounds, or a constant.
+//! The small types that the items need: numbers within bounds, constants and constraints.
 
 use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::literal;
+use super::{RESERVED, literal, raw};
 use crate::lower::names::{self, Namer};
-use crate::lower::{Model, Number};
+use crate::lower::{Check, Model, Number};
 
 pub(super) struct Scalars {
     namer: Namer,
@@ -16,7 +16,13 @@ pub(super) struct Scalars {
 
 impl Scalars {
     pub fn new(model: &Model) -> Self {
-        let taken: Vec<_> = model.items().map(|item| item.name.as_str()).collect();
+        let markers = model.tools.iter().flatten().map(|tool| tool.marker.as_str());
+        let taken: Vec<_> = model
+            .items()
+            .map(|item| item.name.as_str())
+            .chain(markers)
+            .chain(RESERVED.to_vec())
+            .collect();
         Self { namer: Namer::reserving(&taken), declared: BTreeMap::new() }
     }
 
@@ -27,6 +33,7 @@ impl Scalars {
     pub fn number(&mut self, number: &Number) -> String {
         let kind = if number.integer { "Integer" } else { "Number" };
         let word = |bound: f64| format!("{bound}").replace('-', "Minus").replace('.', "Point");
+        const SAFE: f64 = 9_007_199_254_740_991.0;
         let (suffix, test) = match (number.minimum, number.maximum) {
             (None, None) => return kind.to_owned(),
             (Some(0.0), None) if number.integer => return "NonNegativeInteger".to_owned(),
@@ -39,7 +46,13 @@ impl Scalars {
         };
         let whole = if number.integer { "it.fract() == 0.0 && " } else { "" };
         let expected = expected_number(number);
-        self.declare(&format!("{kind}{suffix}"), &expected, |name| {
+        // zod gives every integer these bounds.
+        let wish = match (number.minimum, number.maximum) {
+            (Some(min), Some(SAFE)) if min == -SAFE => format!("Safe{kind}"),
+            (Some(min), Some(SAFE)) => format!("Safe{kind}From{}", word(min)),
+            _ => format!("{kind}{suffix}"),
+        };
+        self.declare(&wish, &expected, |name| {
             format!("number! {{\n    /// Holds {expected}.\n    {name}, {expected:?}, |it| {whole}{test}\n}}\n")
         })
     }
@@ -54,6 +67,16 @@ impl Scalars {
                 None => ("literal", format!(" = {spelled}")),
             };
             format!("{head}! {{\n    /// Always `{spelled}`.\n    {name}{rest}\n}}\n")
+        })
+    }
+
+    pub fn constraint(&mut self, check: &Check) -> String {
+        let json = raw(&check.json);
+        self.declare(&check.name, &json, |name| {
+            format!(
+                "constraint! {{\n    /// The constraint `{}`.\n    {name} = {json}\n}}\n",
+                check.json
+            )
         })
     }
 

@@ -24,7 +24,14 @@ const WIDTH: usize = 100;
 pub(super) fn print(all: &Declarations) -> String {
     let items = all.items.values().map(|declaration| item(all, declaration));
     let scalars = all.scalars.sources().map(str::to_owned);
-    [HEAD.to_owned()].into_iter().chain(items).chain(scalars).collect::<Vec<_>>().join("\n")
+    let checks =
+        if all.model.has_checks() { "pub use super::checks::{Checked, Constraint};\n" } else { "" };
+    [format!("{HEAD}{checks}")]
+        .into_iter()
+        .chain(items)
+        .chain(scalars)
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 fn item(all: &Declarations, Declaration { item, body }: &Declaration) -> String {

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::{page, property};
-use crate::layout::{Code, Page, block, call, list, literal, number, quoted, row};
-use crate::lower::{Item, ItemId, Kind, Method, Model, Struct, Type, Union};
+use crate::layout::{Code, Page, block, call, json_literal, list, literal, number, quoted, row};
+use crate::lower::{Check, Item, ItemId, Kind, Method, Model, Struct, Tool, Type, Union};
 
 pub fn print(model: &Model) -> String {
     let mut printer = Printer { model, declared: BTreeSet::new(), helpers: BTreeSet::new() };
@@ -15,18 +15,27 @@ pub fn print(model: &Model) -> String {
         printer.item(item, &mut body);
     }
     body.blank();
-    body.line(0, "/** The schemas of each method's message, and of what may answer it. */");
-    let methods = model.methods.iter().map(|method| printer.method(method)).collect();
-    body.line(0, block("export const methods = {", methods, "} as const;"));
-    imports(&body.text, printer.helpers.into_iter().collect()) + &body.text
+    if let Some(tools) = &model.tools {
+        body.line(0, "/** The schemas of each tool's arguments and structured content. */");
+        let tools = tools.iter().map(|tool| printer.tool(tool)).collect();
+        body.line(0, block("export const tools = {", tools, "} as const;"));
+    } else {
+        body.line(0, "/** The schemas of each method's message, and of what may answer it. */");
+        let methods = model.methods.iter().map(|method| printer.method(method)).collect();
+        body.line(0, block("export const methods = {", methods, "} as const;"));
+    }
+    imports(model, &body.text, printer.helpers.into_iter().collect()) + &body.text
 }
 
 /// A small selection may not need them all, and `noUnusedLocals` refuses those left over.
-fn imports(body: &str, helpers: Vec<&str>) -> String {
+fn imports(model: &Model, body: &str, helpers: Vec<&str>) -> String {
     let mut page = page();
     page.blank();
     if body.contains("z.") {
         page.line(0, r#"import * as z from "zod";"#);
+    }
+    if model.has_checks() {
+        page.line(0, r#"import { checked } from "./checks.js";"#);
     }
     if body.contains("<t.") {
         page.line(0, r#"import type * as t from "./index.js";"#);
@@ -48,6 +57,20 @@ fn hugging(function: &str, first: Option<Code>, last: Code) -> Code {
     Code::Either(Box::new([hugged, call(function, first.into_iter().chain([last]).collect())]))
 }
 
+/// `key: value`. Prettier moves a name that is too long to the next line, unless the key is short.
+fn entry(key: &str, value: Code) -> Code {
+    match (property(key), value) {
+        (key, Code::Text(name)) if key.len() > 3 && !name.contains('(') => {
+            row![key, ":", Code::Hanging(name)]
+        }
+        (key, value) => row![key, ": ", value],
+    }
+}
+
+fn checked(schema: Code, check: &Check) -> Code {
+    call("checked", vec![schema, json_literal(&check.json).into()])
+}
+
 struct Printer<'a> {
     model: &'a Model,
     declared: BTreeSet<ItemId>,
@@ -66,8 +89,14 @@ impl Printer<'_> {
             Kind::Union(union) => self.union(union),
             Kind::Alias(target) => self.schema(target),
         };
+        if let Some(check) = &item.check {
+            schema = checked(schema, check);
+        }
         self.declared.insert(item.id);
         let (name, ty) = (self.name(item.id), format!("t.{}", item.name));
+        if item.doc.deprecated {
+            page.line(0, "/** @deprecated */");
+        }
         let mut head = format!("export const {name} =");
         if self.model.is_recursive(item.id) {
             // The compiler cannot infer the type of a schema that mentions itself.
@@ -105,11 +134,11 @@ impl Printer<'_> {
             let mut schema = self.schema(&field.ty);
             if !field.required {
                 schema = call(self.helper("optional"), vec![schema]);
-            } else if *self.model.resolve(&field.ty) == Type::Any {
+            } else if *self.model.unchecked(&field.ty) == Type::Any {
                 // Zod 4.2 would let the key be absent.
                 schema = call("z.nonoptional", vec![schema]);
             }
-            shape.push(row![property(&field.key), ": ", schema]);
+            shape.push(entry(&field.key, schema));
         }
         let (function, rest) = match &object.extra {
             Type::Any => ("object", None),
@@ -167,6 +196,7 @@ impl Printer<'_> {
             ],
             Type::Map(values) => call(self.helper("record"), vec![self.schema(values)]),
             Type::Nullable(inner) => call("z.nullable", vec![self.schema(inner)]),
+            Type::Checked(inner, check) => checked(self.schema(inner), check),
             Type::Named(id) if self.declared.contains(id) => self.name(*id).into(),
             Type::Named(id) => format!("z.lazy(() => {})", self.name(*id)).into(),
         }
@@ -180,6 +210,12 @@ impl Printer<'_> {
             rows.push(list("interimResults: [", interim.collect(), "]"));
         }
         block(format!("{}: {{", property(&method.name)), rows, "}")
+    }
+
+    fn tool(&self, tool: &Tool) -> Code {
+        let mut rows = vec![entry("arguments", self.name(tool.arguments).into())];
+        rows.extend(tool.result.map(|id| entry("result", self.name(id).into())));
+        block(format!("{}: {{", property(&tool.name)), rows, "}")
     }
 
     fn name(&self, id: ItemId) -> String {

@@ -2,7 +2,7 @@
 
 use super::{page, property};
 use crate::layout::{Page, literal, quoted};
-use crate::lower::{Doc, Item, ItemId, Kind, Link, Method, Model, Struct, Type};
+use crate::lower::{Doc, Item, ItemId, Kind, Link, Method, Model, Struct, Tool, Type};
 
 pub fn print(model: &Model) -> String {
     let mut printer = Printer { model, page: page() };
@@ -12,7 +12,10 @@ pub fn print(model: &Model) -> String {
         .page
         .line(0, "/** `T` with any undeclared keys, which decoding keeps on every open object. */");
     printer.page.line(0, "export type WithExtra<T> = T & { [key: string]: unknown };");
-    printer.methods();
+    match &model.tools {
+        Some(tools) => printer.tools(tools),
+        None => printer.methods(),
+    }
     printer.page.text
 }
 
@@ -36,16 +39,25 @@ impl Printer<'_> {
 
     /// Unlike an interface, an alias can be passed where any keys are expected.
     fn object(&mut self, name: &str, object: &Struct) {
-        self.page.line(0, format!("export type {name} = {{"));
+        let head = format!("export type {name} =");
+        let depth = usize::from(!self.page.fits(0, head.len() + 2));
+        if depth == 0 {
+            self.page.line(0, head + " {");
+        } else {
+            self.page.line(0, head);
+            self.page.line(1, "{");
+        }
         for field in &object.fields {
-            self.doc(1, &field.doc);
+            self.doc(depth + 1, &field.doc);
             let mark = if field.required { "" } else { "?" };
-            self.declare(1, format!("{}{mark}:", property(&field.key)), self.members(&field.ty));
+            let mut members = self.members(&field.ty);
+            members.extend(field.keeps_null.then(|| "null".to_owned()));
+            self.declare(depth + 1, format!("{}{mark}:", property(&field.key)), members);
         }
         if object.extensible || object.fields.is_empty() {
-            self.declare(1, "[key: string]:".to_owned(), self.indexed(object));
+            self.declare(depth + 1, "[key: string]:".to_owned(), self.indexed(object));
         }
-        self.page.line(0, "};");
+        self.page.line(depth, "};");
     }
 
     /// An index signature has to cover the declared properties too.
@@ -61,6 +73,27 @@ impl Printer<'_> {
             }
         }
         members
+    }
+
+    fn tools(&mut self, tools: &[Tool]) {
+        self.page.blank();
+        self.page
+            .line(0, "/** Each tool: the type of its arguments and of its structured content. */");
+        if tools.is_empty() {
+            return self.page.line(0, "export interface Tools {}");
+        }
+        self.page.line(0, "export interface Tools {");
+        for tool in tools {
+            let name = |id| self.model.item(id).name.clone();
+            let (arguments, result) =
+                (name(tool.arguments), tool.result.map_or("unknown".into(), name));
+            self.doc(1, &tool.doc);
+            self.page.line(1, format!("{}: {{", property(&tool.name)));
+            self.declare(2, "arguments:".to_owned(), vec![arguments]);
+            self.declare(2, "result:".to_owned(), vec![result]);
+            self.page.line(1, "};");
+        }
+        self.page.line(0, "}");
     }
 
     fn methods(&mut self) {
@@ -131,6 +164,7 @@ impl Printer<'_> {
             Type::Nullable(inner) => {
                 return [self.members(inner), vec!["null".to_owned()]].concat();
             }
+            Type::Checked(inner, _) => return self.members(inner),
             Type::Named(id) => self.model.item(*id).name.clone(),
         }]
     }
@@ -143,7 +177,7 @@ impl Printer<'_> {
         // The compiler obeys `@ts-ignore` and its like, and may strip what is `@internal`.
         let text =
             text.replace("*/", "*\\/").replace("@ts-", "@ ts-").replace("@internal", "@ internal");
-        match text.lines().collect::<Vec<_>>()[..] {
+        match text.lines().chain(doc.deprecated.then_some("@deprecated")).collect::<Vec<_>>()[..] {
             [] => {}
             [only] => self.page.line(depth, format!("/** {only} */")),
             ref lines => {

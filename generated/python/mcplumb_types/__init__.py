@@ -6,6 +6,7 @@ from __future__ import annotations
 from typing import Annotated, Any, Literal, TypeAlias
 
 from pydantic import Field, StrictBool
+from typing_extensions import deprecated
 
 from ._runtime import ABSENT as ABSENT
 from ._runtime import Absent as Absent
@@ -212,11 +213,20 @@ class ClientCapabilitiesElicitation(OpenModel):
 class ClientCapabilities(ExtensibleModel):
     """The optional features that a client supports. A key that is present turns one on."""
 
-    roots: Omittable[dict[str, Any]] = None
-    """The client answers `roots/list`."""
+    roots: Annotated[Omittable[dict[str, Any]], Field(deprecated=True)] = None
+    """The client answers `roots/list`.
 
-    sampling: Omittable[ClientCapabilitiesSampling] = None
-    """The client answers `sampling/createMessage`."""
+    Deprecated.
+    """
+
+    sampling: Annotated[
+        Omittable[ClientCapabilitiesSampling],
+        Field(deprecated=True),
+    ] = None
+    """The client answers `sampling/createMessage`.
+
+    Deprecated.
+    """
 
     experimental: Omittable[dict[str, JSONObject]] = None
     """Features outside the standard, by name, with their settings."""
@@ -238,7 +248,10 @@ LoggingLevel: TypeAlias = Literal[
     "alert",
     "emergency",
 ]
-"""How grave a log entry is, in syslog's terms."""
+"""How grave a log entry is, in syslog's terms.
+
+Deprecated.
+"""
 
 ProgressToken: TypeAlias = Annotated[str | JsonInteger, OneOf(str, JsonInteger)]
 """Ties progress reports to the request that asked for them."""
@@ -267,9 +280,12 @@ class RequestMetaObject(ExtensibleModel):
 
     log_level: Annotated[
         Omittable[LoggingLevel],
-        Field(alias="io.modelcontextprotocol/logLevel"),
+        Field(alias="io.modelcontextprotocol/logLevel", deprecated=True),
     ] = None
-    """The least grave log entries to send. Absent means none at all."""
+    """The least grave log entries to send. Absent means none at all.
+
+    Deprecated.
+    """
 
     progress_token: Omittable[ProgressToken] = None
     """Asks for progress reports, which will carry this token."""
@@ -310,8 +326,12 @@ class ImageContent(OpenModel):
     """Data for extensions and for the protocol itself."""
 
 
+@deprecated("The schema deprecates this type.", category=None)
 class ToolUseContent(OpenModel):
-    """The model's wish to call a tool."""
+    """The model's wish to call a tool.
+
+    Deprecated.
+    """
 
     type: Literal["tool_use"] = constant("tool_use")
     """Tells this kind from the others."""
@@ -416,8 +436,12 @@ ContentBlock: TypeAlias = Annotated[
 """One piece of a prompt or of the output of a tool."""
 
 
+@deprecated("The schema deprecates this type.", category=None)
 class ToolResultContent(OpenModel):
-    """What a tool produced, handed back to the model."""
+    """What a tool produced, handed back to the model.
+
+    Deprecated.
+    """
 
     type: Literal["tool_result"] = constant("tool_result")
     """Tells this kind from the others."""
@@ -449,7 +473,10 @@ SamplingMessageContentBlock: TypeAlias = Annotated[
         discriminator="type",
     ),
 ]
-"""One piece of a turn in a conversation with a model."""
+"""One piece of a turn in a conversation with a model.
+
+Deprecated.
+"""
 
 SamplingMessageContent: TypeAlias = Annotated[
     TextContent
@@ -471,8 +498,12 @@ SamplingMessageContent: TypeAlias = Annotated[
 """What is said: one block, or a list of them."""
 
 
+@deprecated("The schema deprecates this type.", category=None)
 class CreateMessageResult(OpenModel):
-    """The model's reply."""
+    """The model's reply.
+
+    Deprecated.
+    """
 
     role: Role
     """Who speaks."""
@@ -490,8 +521,12 @@ class CreateMessageResult(OpenModel):
     """Why it stopped, such as `endTurn` or `maxTokens`."""
 
 
+@deprecated("The schema deprecates this type.", category=None)
 class Root(OpenModel):
-    """A folder or file that the server may work in."""
+    """A folder or file that the server may work in.
+
+    Deprecated.
+    """
 
     uri: str
     """Its `file://` URI."""
@@ -503,8 +538,12 @@ class Root(OpenModel):
     """Data for extensions and for the protocol itself."""
 
 
+@deprecated("The schema deprecates this type.", category=None)
 class ListRootsResult(OpenModel):
-    """The client's roots."""
+    """The client's roots.
+
+    Deprecated.
+    """
 
     roots: list[Root]
     """Every root; this list has no pages."""
@@ -593,8 +632,12 @@ class CallToolResult(OpenModel):
     """The output as data, which must meet the tool's `outputSchema`."""
 
 
+@deprecated("The schema deprecates this type.", category=None)
 class SamplingMessage(OpenModel):
-    """One turn of a conversation with a model."""
+    """One turn of a conversation with a model.
+
+    Deprecated.
+    """
 
     role: Role
     """Who speaks."""
@@ -606,15 +649,23 @@ class SamplingMessage(OpenModel):
     """Data for extensions and for the protocol itself."""
 
 
+@deprecated("The schema deprecates this type.", category=None)
 class ModelHint(OpenModel):
-    """Suggests a model."""
+    """Suggests a model.
+
+    Deprecated.
+    """
 
     name: Omittable[str] = None
     """Any part of a model's name. The client may substitute a similar model."""
 
 
+@deprecated("The schema deprecates this type.", category=None)
 class ModelPreferences(OpenModel):
-    """What the server wants in a model. The choice stays with the client."""
+    """What the server wants in a model. The choice stays with the client.
+
+    Deprecated.
+    """
 
     hints: Omittable[list[ModelHint]] = None
     """Models to try, in order. These outrank the priorities."""
@@ -705,15 +756,23 @@ ToolChoiceMode: TypeAlias = Literal["auto", "required", "none"]
 """It may, it must, or it must not. Absent means `auto`."""
 
 
+@deprecated("The schema deprecates this type.", category=None)
 class ToolChoice(OpenModel):
-    """Whether a model has to use tools."""
+    """Whether a model has to use tools.
+
+    Deprecated.
+    """
 
     mode: Omittable[ToolChoiceMode] = None
     """It may, it must, or it must not. Absent means `auto`."""
 
 
+@deprecated("The schema deprecates this type.", category=None)
 class CreateMessageRequestParams(OpenModel):
-    """A conversation, and how to continue it."""
+    """A conversation, and how to continue it.
+
+    Deprecated.
+    """
 
     messages: list[SamplingMessage]
     """The conversation so far."""
@@ -746,8 +805,12 @@ class CreateMessageRequestParams(OpenModel):
     """Whether the model has to use them."""
 
 
+@deprecated("The schema deprecates this type.", category=None)
 class CreateMessageRequest(OpenModel):
-    """Asks the client's model to continue a conversation."""
+    """Asks the client's model to continue a conversation.
+
+    Deprecated.
+    """
 
     method: Literal["sampling/createMessage"] = constant("sampling/createMessage")
     """Names the operation."""
@@ -763,8 +826,12 @@ class ListRootsRequestParams(OpenModel):
     """Data for extensions and for the protocol itself."""
 
 
+@deprecated("The schema deprecates this type.", category=None)
 class ListRootsRequest(OpenModel):
-    """Asks where in the file system the server should work."""
+    """Asks where in the file system the server should work.
+
+    Deprecated.
+    """
 
     method: Literal["roots/list"] = constant("roots/list")
     """Names the operation."""
@@ -1589,8 +1656,11 @@ class ServerCapabilities(ExtensibleModel):
     tools: Omittable[ServerCapabilitiesTools] = None
     """The server has tools."""
 
-    logging: Omittable[JSONObject] = None
-    """The server can send its log to the client."""
+    logging: Annotated[Omittable[JSONObject], Field(deprecated=True)] = None
+    """The server can send its log to the client.
+
+    Deprecated.
+    """
 
     experimental: Omittable[dict[str, JSONObject]] = None
     """Features outside the standard, by name, with their settings."""
@@ -2124,8 +2194,12 @@ class ListToolsResultResponse(OpenModel):
     """What the request produced."""
 
 
+@deprecated("The schema deprecates this type.", category=None)
 class LoggingMessageNotificationParams(OpenModel):
-    """A log entry and its level."""
+    """A log entry and its level.
+
+    Deprecated.
+    """
 
     meta: Annotated[Omittable[NotificationMetaObject], Field(alias="_meta")] = None
     """Data about the notification."""
@@ -2140,8 +2214,12 @@ class LoggingMessageNotificationParams(OpenModel):
     """The entry: text, or any other JSON value."""
 
 
+@deprecated("The schema deprecates this type.", category=None)
 class LoggingMessageNotification(OpenModel):
-    """One entry of the server's log."""
+    """One entry of the server's log.
+
+    Deprecated.
+    """
 
     jsonrpc: Literal["2.0"] = constant("2.0")
     """The version of JSON-RPC."""

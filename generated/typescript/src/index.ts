@@ -146,9 +146,15 @@ export type CancelledNotificationParams = {
 
 /** The optional features that a client supports. A key that is present turns one on. */
 export type ClientCapabilities = {
-  /** The client answers `roots/list`. */
+  /**
+   * The client answers `roots/list`.
+   * @deprecated
+   */
   roots?: { [key: string]: unknown };
-  /** The client answers `sampling/createMessage`. */
+  /**
+   * The client answers `sampling/createMessage`.
+   * @deprecated
+   */
   sampling?: ClientCapabilitiesSampling;
   /** Features outside the standard, by name, with their settings. */
   experimental?: { [key: string]: JSONObject };
@@ -282,7 +288,10 @@ export type CompletionValue = {
 export type ContentBlock =
   TextContent | ImageContent | AudioContent | ResourceLink | EmbeddedResource;
 
-/** Asks the client's model to continue a conversation. */
+/**
+ * Asks the client's model to continue a conversation.
+ * @deprecated
+ */
 export type CreateMessageRequest = {
   /** Names the operation. */
   method: "sampling/createMessage";
@@ -290,7 +299,10 @@ export type CreateMessageRequest = {
   params: CreateMessageRequestParams;
 };
 
-/** A conversation, and how to continue it. */
+/**
+ * A conversation, and how to continue it.
+ * @deprecated
+ */
 export type CreateMessageRequestParams = {
   /** The conversation so far. */
   messages: SamplingMessage[];
@@ -314,7 +326,10 @@ export type CreateMessageRequestParams = {
   toolChoice?: ToolChoice;
 };
 
-/** The model's reply. */
+/**
+ * The model's reply.
+ * @deprecated
+ */
 export type CreateMessageResult = {
   /** Who speaks. */
   role: Role;
@@ -848,7 +863,10 @@ export type ListResourcesResultResponse = {
   result: ListResourcesResult;
 };
 
-/** Asks where in the file system the server should work. */
+/**
+ * Asks where in the file system the server should work.
+ * @deprecated
+ */
 export type ListRootsRequest = {
   /** Names the operation. */
   method: "roots/list";
@@ -862,7 +880,10 @@ export type ListRootsRequestParams = {
   _meta?: MetaObject;
 };
 
-/** The client's roots. */
+/**
+ * The client's roots.
+ * @deprecated
+ */
 export type ListRootsResult = {
   /** Every root; this list has no pages. */
   roots: Root[];
@@ -906,7 +927,10 @@ export type ListToolsResultResponse = {
   result: ListToolsResult;
 };
 
-/** How grave a log entry is, in syslog's terms. */
+/**
+ * How grave a log entry is, in syslog's terms.
+ * @deprecated
+ */
 export type LoggingLevel =
   | "debug"
   | "info"
@@ -917,7 +941,10 @@ export type LoggingLevel =
   | "alert"
   | "emergency";
 
-/** One entry of the server's log. */
+/**
+ * One entry of the server's log.
+ * @deprecated
+ */
 export type LoggingMessageNotification = {
   /** The version of JSON-RPC. */
   jsonrpc: "2.0";
@@ -927,7 +954,10 @@ export type LoggingMessageNotification = {
   params: LoggingMessageNotificationParams;
 };
 
-/** A log entry and its level. */
+/**
+ * A log entry and its level.
+ * @deprecated
+ */
 export type LoggingMessageNotificationParams = {
   /** Data about the notification. */
   _meta?: NotificationMetaObject;
@@ -978,13 +1008,19 @@ export type MissingRequiredClientCapabilityErrorData = {
   requiredCapabilities: ClientCapabilities;
 };
 
-/** Suggests a model. */
+/**
+ * Suggests a model.
+ * @deprecated
+ */
 export type ModelHint = {
   /** Any part of a model's name. The client may substitute a similar model. */
   name?: string;
 };
 
-/** What the server wants in a model. The choice stays with the client. */
+/**
+ * What the server wants in a model. The choice stays with the client.
+ * @deprecated
+ */
 export type ModelPreferences = {
   /** Models to try, in order. These outrank the priorities. */
   hints?: ModelHint[];
@@ -1249,7 +1285,10 @@ export type RequestMetaObject = {
   "io.modelcontextprotocol/clientCapabilities": ClientCapabilities;
   /** Which client this is, by its own account. */
   "io.modelcontextprotocol/clientInfo"?: Implementation;
-  /** The least grave log entries to send. Absent means none at all. */
+  /**
+   * The least grave log entries to send. Absent means none at all.
+   * @deprecated
+   */
   "io.modelcontextprotocol/logLevel"?: LoggingLevel;
   /** Asks for progress reports, which will carry this token. */
   progressToken?: ProgressToken;
@@ -1404,7 +1443,10 @@ export type ResultType = string;
 /** A party to a conversation. */
 export type Role = "user" | "assistant";
 
-/** A folder or file that the server may work in. */
+/**
+ * A folder or file that the server may work in.
+ * @deprecated
+ */
 export type Root = {
   /** Its `file://` URI. */
   uri: string;
@@ -1414,7 +1456,10 @@ export type Root = {
   _meta?: MetaObject;
 };
 
-/** One turn of a conversation with a model. */
+/**
+ * One turn of a conversation with a model.
+ * @deprecated
+ */
 export type SamplingMessage = {
   /** Who speaks. */
   role: Role;
@@ -1433,7 +1478,10 @@ export type SamplingMessageContent =
   | ToolResultContent
   | SamplingMessageContentBlock[];
 
-/** One piece of a turn in a conversation with a model. */
+/**
+ * One piece of a turn in a conversation with a model.
+ * @deprecated
+ */
 export type SamplingMessageContentBlock =
   | TextContent
   | ImageContent
@@ -1449,7 +1497,10 @@ export type ServerCapabilities = {
   resources?: ServerCapabilitiesResources;
   /** The server has tools. */
   tools?: ServerCapabilitiesTools;
-  /** The server can send its log to the client. */
+  /**
+   * The server can send its log to the client.
+   * @deprecated
+   */
   logging?: JSONObject;
   /** Features outside the standard, by name, with their settings. */
   experimental?: { [key: string]: JSONObject };
@@ -1720,7 +1771,10 @@ export type ToolAnnotations = {
   openWorldHint?: boolean;
 };
 
-/** Whether a model has to use tools. */
+/**
+ * Whether a model has to use tools.
+ * @deprecated
+ */
 export type ToolChoice = {
   /** It may, it must, or it must not. Absent means `auto`. */
   mode?: ToolChoiceMode;
@@ -1755,7 +1809,10 @@ export type ToolOutputSchema = {
   [key: string]: unknown;
 };
 
-/** What a tool produced, handed back to the model. */
+/**
+ * What a tool produced, handed back to the model.
+ * @deprecated
+ */
 export type ToolResultContent = {
   /** Tells this kind from the others. */
   type: "tool_result";
@@ -1771,7 +1828,10 @@ export type ToolResultContent = {
   _meta?: MetaObject;
 };
 
-/** The model's wish to call a tool. */
+/**
+ * The model's wish to call a tool.
+ * @deprecated
+ */
 export type ToolUseContent = {
   /** Tells this kind from the others. */
   type: "tool_use";

@@ -166,6 +166,7 @@ export const ClientCapabilitiesSchema =
     }),
   );
 
+/** @deprecated */
 export const LoggingLevelSchema =
   /* @__PURE__ */
   pure(() =>
@@ -220,6 +221,7 @@ export const ImageContentSchema =
     }),
   );
 
+/** @deprecated */
 export const ToolUseContentSchema =
   /* @__PURE__ */
   pure(() =>
@@ -289,6 +291,7 @@ export const ContentBlockSchema =
     ]),
   ) satisfies z.ZodType<t.ContentBlock>;
 
+/** @deprecated */
 export const ToolResultContentSchema =
   /* @__PURE__ */
   pure(() =>
@@ -302,6 +305,7 @@ export const ToolResultContentSchema =
     }),
   );
 
+/** @deprecated */
 export const SamplingMessageContentBlockSchema =
   /* @__PURE__ */
   pure(() =>
@@ -327,6 +331,7 @@ export const SamplingMessageContentSchema =
     ]),
   ) satisfies z.ZodType<t.SamplingMessageContent>;
 
+/** @deprecated */
 export const CreateMessageResultSchema =
   /* @__PURE__ */
   pure(() =>
@@ -339,6 +344,7 @@ export const CreateMessageResultSchema =
     }),
   );
 
+/** @deprecated */
 export const RootSchema =
   /* @__PURE__ */
   pure(() =>
@@ -349,6 +355,7 @@ export const RootSchema =
     }),
   );
 
+/** @deprecated */
 export const ListRootsResultSchema =
   /* @__PURE__ */
   pure(() =>
@@ -427,6 +434,7 @@ export const CallToolResultSchema =
     }),
   );
 
+/** @deprecated */
 export const SamplingMessageSchema =
   /* @__PURE__ */
   pure(() =>
@@ -437,6 +445,7 @@ export const SamplingMessageSchema =
     }),
   );
 
+/** @deprecated */
 export const ModelHintSchema =
   /* @__PURE__ */
   pure(() =>
@@ -445,6 +454,7 @@ export const ModelHintSchema =
     }),
   );
 
+/** @deprecated */
 export const ModelPreferencesSchema =
   /* @__PURE__ */
   pure(() =>
@@ -512,6 +522,7 @@ export const ToolChoiceModeSchema =
     z.enum(["auto", "required", "none"]),
   ) satisfies z.ZodType<t.ToolChoiceMode>;
 
+/** @deprecated */
 export const ToolChoiceSchema =
   /* @__PURE__ */
   pure(() =>
@@ -520,6 +531,7 @@ export const ToolChoiceSchema =
     }),
   );
 
+/** @deprecated */
 export const CreateMessageRequestParamsSchema =
   /* @__PURE__ */
   pure(() =>
@@ -537,6 +549,7 @@ export const CreateMessageRequestParamsSchema =
     }),
   );
 
+/** @deprecated */
 export const CreateMessageRequestSchema =
   /* @__PURE__ */
   pure(() =>
@@ -554,6 +567,7 @@ export const ListRootsRequestParamsSchema =
     }),
   );
 
+/** @deprecated */
 export const ListRootsRequestSchema =
   /* @__PURE__ */
   pure(() =>
@@ -1536,6 +1550,7 @@ export const ListToolsResultResponseSchema =
     }),
   );
 
+/** @deprecated */
 export const LoggingMessageNotificationParamsSchema =
   /* @__PURE__ */
   pure(() =>
@@ -1547,6 +1562,7 @@ export const LoggingMessageNotificationParamsSchema =
     }),
   );
 
+/** @deprecated */
 export const LoggingMessageNotificationSchema =
   /* @__PURE__ */
   pure(() =>

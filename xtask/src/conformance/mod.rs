@@ -33,7 +33,7 @@ const PARTS: &[(&str, Part)] = &[
 
 /// The parts that have nothing to check without the reference material. The others ask
 /// [`Context::has_shared`] before each step that needs it.
-const NEED_SHARED: &[&str] = &["bounds", "migrate", "types"];
+const NEED_SHARED: &[&str] = &["bounds", "migrate"];
 
 /// Runs every chosen part, even after one has failed.
 pub fn run(selection: &Selection) -> Result<()> {

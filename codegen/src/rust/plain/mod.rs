@@ -9,7 +9,7 @@ use typify::{TypeSpace, TypeSpaceSettings};
 
 use super::declare::holds_itself;
 use crate::lower::{Case, Item, Kind, Model, Type, Union, Variant};
-use crate::{Error, File, MARKER};
+use crate::{Error, File};
 
 const HEAD: &str = "\
 //! Plain types for the Model Context Protocol. They need serde, serde_json and schemars.
@@ -43,8 +43,9 @@ pub(crate) fn print(model: &Model) -> Result<Vec<File>, Error> {
     space.add_ref_types(definitions).map_err(|error| Error::Typify(error.to_string()))?;
     let file = syn::parse2(space.to_stream()).map_err(|error| Error::Typify(error.to_string()))?;
     let types = format!("{IMPORTS}\n{}", polish::polish(model, file));
-    let files = [("mod.rs", HEAD), ("types.rs", &types)];
-    Ok(files.map(|(name, text)| File::new(name, format!("// {MARKER}\n\n{text}"))).into())
+    let tools = super::tools::print(model).map(|text| ("tools", text));
+    let root = super::root(model, HEAD, if tools.is_some() { &["tools"] } else { &[] });
+    Ok([("mod", root), ("types", types)].into_iter().chain(tools).map(super::file).collect())
 }
 
 /// What `item` is only another name for. typify is given that type wherever `item` is used.
@@ -52,7 +53,6 @@ fn synonym<'a>(model: &Model, item: &'a Item) -> Option<&'a Type> {
     match &item.kind {
         Kind::Alias(target) if !holds_itself(model, item.id) => Some(target),
         Kind::Enum(cases) if !is_enumerable(cases) => Some(&Type::String),
-        Kind::Struct(it) if it.fields.is_empty() && it.extra != Type::Never => Some(&Type::Any),
         Kind::Union(union) if union.variants.len() == 1 => Some(&union.variants[0].ty),
         _ => None,
     }
@@ -71,5 +71,8 @@ fn is_enumerable(cases: &[Case]) -> bool {
 fn variants<'a>(model: &Model, union: &'a Union) -> Vec<&'a Variant> {
     let mut seen = HashSet::new();
     let rules = union.rules(model).into_iter().filter(|rule| rule.hint.is_none());
-    rules.map(|rule| rule.variant).filter(|variant| seen.insert(&variant.name)).collect()
+    // typify panics on a second null.
+    let identity =
+        |it: &'a Variant| Some(&it.name).filter(|_| *model.unchecked(&it.ty) != Type::Null);
+    rules.map(|rule| rule.variant).filter(|variant| seen.insert(identity(variant))).collect()
 }

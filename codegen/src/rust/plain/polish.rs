@@ -84,6 +84,7 @@ fn head(model: &Model, item: Option<&Item>, derives: &str, attributes: &mut Vec<
 fn document(model: &Model, doc: &Doc, attributes: &mut Vec<Attribute>) {
     let text = comment(model, doc, "");
     let lines = text.lines().filter_map(|line| line.strip_prefix("///"));
+    attributes.extend(doc.deprecated.then(|| parse_quote!(#[deprecated])));
     attributes.splice(..0, lines.map(|line| parse_quote!(#[doc = #line])));
 }
 
@@ -182,11 +183,12 @@ fn spell(model: &Model, ty: &Type) -> String {
         Type::Constant(it) if it.is_number() => if it.is_i64() { "i64" } else { "f64" }.to_owned(),
         Type::Constant(it) => if it.is_string() { "String" } else { "bool" }.to_owned(),
         Type::Array { items, .. } => format!("Vec<{}>", spell(model, items)),
-        Type::Map(values) => match model.resolve(values) {
+        Type::Map(values) => match model.unchecked(values) {
             Type::Any => "serde_json::Map<String, Value>".to_owned(),
             _ => format!("BTreeMap<String, {}>", spell(model, values)),
         },
         Type::Nullable(inner) => format!("Option<{}>", spell(model, inner)),
+        Type::Checked(inner, _) => spell(model, inner),
         Type::Named(id) => model.item(*id).name.clone(),
     }
 }

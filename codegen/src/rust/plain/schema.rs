@@ -61,7 +61,7 @@ impl Writer<'_> {
     fn object(&mut self, object: &Struct) -> Value {
         let (mut properties, mut required) = (Map::new(), HashSet::new());
         for field in &object.fields {
-            let schema = match self.model.resolve(&field.ty) {
+            let schema = match self.model.unchecked(&field.ty) {
                 Type::Never if !field.required => continue,
                 // typify would not tell an absent collection from an empty one.
                 Type::Array { .. } | Type::Map(_) | Type::Null if !field.required => {
@@ -74,6 +74,12 @@ impl Writer<'_> {
         }
         let additional = match &object.extra {
             Type::Never => json!(false),
+            // A tool's caller sends only what is declared, and ignores other keys in the result.
+            Type::Any
+                if self.model.tools.is_some() && !object.extensible && !properties.is_empty() =>
+            {
+                json!(true)
+            }
             // Unlike `true`, this gets a field that keeps the undeclared keys.
             Type::Any => json!({}),
             other => self.ty(other),
@@ -103,6 +109,7 @@ impl Writer<'_> {
             Type::Array { items, .. } => json!({"type": "array", "items": self.ty(items)}),
             Type::Map(values) => json!({"type": "object", "additionalProperties": self.ty(values)}),
             Type::Nullable(inner) => nullable(self.ty(inner)),
+            Type::Checked(inner, _) => self.ty(inner),
             Type::Named(id) => match synonym(self.model, self.model.item(*id)) {
                 Some(target) => self.ty(target),
                 None => reference(&self.keys[id]),

@@ -308,9 +308,11 @@ pub struct CancelledNotificationParams {
 pub struct ClientCapabilities {
     /// The client answers `roots/list`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[deprecated]
     pub roots: Option<serde_json::Map<String, Value>>,
     /// The client answers `sampling/createMessage`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[deprecated]
     pub sampling: Option<ClientCapabilitiesSampling>,
     /// Features outside the standard, by name, with their settings.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -626,6 +628,7 @@ impl From<EmbeddedResource> for ContentBlock {
 
 /// Asks the client's model to continue a conversation.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[deprecated]
 pub struct CreateMessageRequest {
     /// Names the operation.
     pub method: SamplingCreateMessageLiteral,
@@ -637,6 +640,7 @@ pub struct CreateMessageRequest {
 
 /// A conversation, and how to continue it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[deprecated]
 pub struct CreateMessageRequestParams {
     /// The conversation so far.
     pub messages: Vec<SamplingMessage>,
@@ -677,6 +681,7 @@ pub struct CreateMessageRequestParams {
 
 /// The model's reply.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[deprecated]
 pub struct CreateMessageResult {
     /// Who speaks.
     pub role: Role,
@@ -1775,6 +1780,7 @@ pub struct ListResourcesResultResponse {
 
 /// Asks where in the file system the server should work.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[deprecated]
 pub struct ListRootsRequest {
     /// Names the operation.
     pub method: RootsListLiteral,
@@ -1797,6 +1803,7 @@ pub struct ListRootsRequestParams {
 
 /// The client's roots.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[deprecated]
 pub struct ListRootsResult {
     /// Every root; this list has no pages.
     pub roots: Vec<Root>,
@@ -1858,6 +1865,7 @@ pub struct ListToolsResultResponse {
 
 /// How grave a log entry is, in syslog's terms.
 #[derive(Debug, Clone, Copy, Eq, Hash, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[deprecated]
 pub enum LoggingLevel {
     #[serde(rename = "debug")]
     Debug,
@@ -1931,6 +1939,7 @@ impl ::std::convert::TryFrom<String> for LoggingLevel {
 
 /// One entry of the server's log.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[deprecated]
 pub struct LoggingMessageNotification {
     /// The version of JSON-RPC.
     pub jsonrpc: N20Literal,
@@ -1944,6 +1953,7 @@ pub struct LoggingMessageNotification {
 
 /// A log entry and its level.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[deprecated]
 pub struct LoggingMessageNotificationParams {
     /// Data about the notification.
     #[serde(rename = "_meta", default, skip_serializing_if = "Option::is_none")]
@@ -2015,6 +2025,7 @@ pub struct MissingRequiredClientCapabilityErrorData {
 
 /// Suggests a model.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[deprecated]
 pub struct ModelHint {
     /// Any part of a model's name. The client may substitute a similar model.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -2025,6 +2036,7 @@ pub struct ModelHint {
 
 /// What the server wants in a model. The choice stays with the client.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[deprecated]
 pub struct ModelPreferences {
     /// Models to try, in order. These outrank the priorities.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -2697,6 +2709,7 @@ pub struct RequestMetaObject {
         default,
         skip_serializing_if = "Option::is_none"
     )]
+    #[deprecated]
     pub log_level: Option<LoggingLevel>,
     /// Asks for progress reports, which will carry this token.
     #[serde(rename = "progressToken", default, skip_serializing_if = "Option::is_none")]
@@ -3006,6 +3019,7 @@ impl ::std::convert::TryFrom<String> for Role {
 
 /// A folder or file that the server may work in.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[deprecated]
 pub struct Root {
     /// Its `file://` URI.
     pub uri: String,
@@ -3035,6 +3049,7 @@ pub enum SamplingCreateMessageLiteral {
 
 /// One turn of a conversation with a model.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[deprecated]
 pub struct SamplingMessage {
     /// Who speaks.
     pub role: Role,
@@ -3098,6 +3113,7 @@ impl From<ToolResultContent> for SamplingMessageContent {
 /// One piece of a turn in a conversation with a model.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(untagged)]
+#[deprecated]
 pub enum SamplingMessageContentBlock {
     TextContent(TextContent),
     ImageContent(ImageContent),
@@ -3150,6 +3166,7 @@ pub struct ServerCapabilities {
     pub tools: Option<ServerCapabilitiesTools>,
     /// The server can send its log to the client.
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[deprecated]
     pub logging: Option<serde_json::Map<String, Value>>,
     /// Features outside the standard, by name, with their settings.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -3788,6 +3805,7 @@ pub struct ToolAnnotations {
 
 /// Whether a model has to use tools.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[deprecated]
 pub struct ToolChoice {
     /// It may, it must, or it must not. Absent means `auto`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -3888,6 +3906,7 @@ pub struct ToolOutputSchema {
 
 /// What a tool produced, handed back to the model.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[deprecated]
 pub struct ToolResultContent {
     /// Tells this kind from the others.
     #[serde(rename = "type")]
@@ -3923,6 +3942,7 @@ pub enum ToolResultLiteral {
 
 /// The model's wish to call a tool.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[deprecated]
 pub struct ToolUseContent {
     /// Tells this kind from the others.
     #[serde(rename = "type")]

@@ -354,8 +354,10 @@ impl CancelledNotificationParams {
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct ClientCapabilities {
     /// The client answers `roots/list`.
+    #[deprecated]
     pub roots: Option<JsonObject>,
     /// The client answers `sampling/createMessage`.
+    #[deprecated]
     pub sampling: Option<ClientCapabilitiesSampling>,
     /// Features outside the standard, by name, with their settings.
     pub experimental: Option<BTreeMap<String, JSONObject>>,
@@ -619,6 +621,7 @@ pub enum ContentBlock {
 }
 
 /// Asks the client's model to continue a conversation.
+#[deprecated]
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct CreateMessageRequest {
     /// The operation's input.
@@ -644,6 +647,7 @@ impl McpRequest for CreateMessageRequest {
 }
 
 /// A conversation, and how to continue it.
+#[deprecated]
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct CreateMessageRequestParams {
     /// The conversation so far.
@@ -690,6 +694,7 @@ impl CreateMessageRequestParams {
 }
 
 /// The model's reply.
+#[deprecated]
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct CreateMessageResult {
     /// Who speaks.
@@ -1957,6 +1962,7 @@ impl ListResourcesResultResponse {
 }
 
 /// Asks where in the file system the server should work.
+#[deprecated]
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct ListRootsRequest {
     /// The operation's input.
@@ -1986,6 +1992,7 @@ pub struct ListRootsRequestParams {
 }
 
 /// The client's roots.
+#[deprecated]
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct ListRootsResult {
     /// Every root; this list has no pages.
@@ -2109,6 +2116,7 @@ impl ListToolsResultResponse {
 }
 
 /// How grave a log entry is, in syslog's terms.
+#[deprecated]
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum LoggingLevel {
     /// `"debug"`
@@ -2130,6 +2138,7 @@ pub enum LoggingLevel {
 }
 
 /// One entry of the server's log.
+#[deprecated]
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct LoggingMessageNotification {
     /// The operation's input.
@@ -2157,6 +2166,7 @@ impl McpNotification for LoggingMessageNotification {
 }
 
 /// A log entry and its level.
+#[deprecated]
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct LoggingMessageNotificationParams {
     /// Data about the notification.
@@ -2267,6 +2277,7 @@ impl MissingRequiredClientCapabilityErrorData {
 }
 
 /// Suggests a model.
+#[deprecated]
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct ModelHint {
     /// Any part of a model's name. The client may substitute a similar model.
@@ -2276,6 +2287,7 @@ pub struct ModelHint {
 }
 
 /// What the server wants in a model. The choice stays with the client.
+#[deprecated]
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct ModelPreferences {
     /// Models to try, in order. These outrank the priorities.
@@ -2866,6 +2878,7 @@ pub struct RequestMetaObject {
     /// Which client this is, by its own account.
     pub client_info: Option<Implementation>,
     /// The least grave log entries to send. Absent means none at all.
+    #[deprecated]
     pub log_level: Option<LoggingLevel>,
     /// Asks for progress reports, which will carry this token.
     pub progress_token: Option<ProgressToken>,
@@ -3204,6 +3217,7 @@ pub enum Role {
 }
 
 /// A folder or file that the server may work in.
+#[deprecated]
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Root {
     /// Its `file://` URI.
@@ -3224,6 +3238,7 @@ impl Root {
 }
 
 /// One turn of a conversation with a model.
+#[deprecated]
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct SamplingMessage {
     /// Who speaks.
@@ -3255,6 +3270,7 @@ pub enum SamplingMessageContent {
 }
 
 /// One piece of a turn in a conversation with a model.
+#[deprecated]
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum SamplingMessageContentBlock {
     TextContent(TextContent),
@@ -3274,6 +3290,7 @@ pub struct ServerCapabilities {
     /// The server has tools.
     pub tools: Option<ServerCapabilitiesTools>,
     /// The server can send its log to the client.
+    #[deprecated]
     pub logging: Option<JSONObject>,
     /// Features outside the standard, by name, with their settings.
     pub experimental: Option<BTreeMap<String, JSONObject>>,
@@ -3801,6 +3818,7 @@ pub struct ToolAnnotations {
 }
 
 /// Whether a model has to use tools.
+#[deprecated]
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct ToolChoice {
     /// It may, it must, or it must not. Absent means `auto`.
@@ -3866,6 +3884,7 @@ pub struct ToolOutputSchema {
 }
 
 /// What a tool produced, handed back to the model.
+#[deprecated]
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct ToolResultContent {
     /// The `id` of the call.
@@ -3900,6 +3919,7 @@ impl ToolResultContent {
 }
 
 /// The model's wish to call a tool.
+#[deprecated]
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct ToolUseContent {
     /// Pairs the call with its result.

@@ -122,6 +122,7 @@ macro_rules! object {
         $(required { $($required:ident: $required_key:literal,)* })?
         $(optional { $($optional:ident: $optional_key:literal,)* })?
         $(other { $other:ident })?
+        $(check $check:literal)?
     ) => {
         const _: () = {
             const _KEYS: &[&str] =
@@ -150,7 +151,7 @@ macro_rules! object {
                 },
                 methods {
                     #[inline(always)]
-                    #[allow(unreachable_code, clippy::never_loop, clippy::match_single_binding)]
+                    #[allow(clippy::never_loop, clippy::match_single_binding)]
                     fn object<'de, A: serde::de::MapAccess<'de>>(
                         mut entries: A,
                         at: &decode::Path<'_>,
@@ -187,7 +188,9 @@ macro_rules! object {
                         $($(let Some($required) = $required else {
                             return Err(at.missing(&[$required_key]));
                         };)*)?
-                        Ok(Self { $($($required,)*)? $($($optional,)*)? $($other)? })
+                        let value = Self { $($($required,)*)? $($($optional,)*)? $($other)? };
+                        $(let value = super::checks::verify(value, schema!($check), at)?;)?
+                        Ok(value)
                     }
                 }
             }
@@ -205,6 +208,7 @@ macro_rules! union {
         rules {
             $($kind:ident $($tag:literal)? => [$($attempt:ident $(($($keys:literal),*))?),*],)*
         }
+        $(check $check:literal)?
     ) => {
         const _: () = {
             #[derive(Clone, Copy)]
@@ -222,14 +226,16 @@ macro_rules! union {
                 }),*];
 
                 #[inline(always)]
-                fn member<E>(
+                fn member<E: serde::de::Error>(
                     member: _Member,
                     input: impl unions::Input<E>,
                     at: &decode::Path<'_>,
                 ) -> decode::Result<Self, E> {
-                    match member {
+                    let value = match member {
                         $(_Member::$member => input.decode(at).map(Self::$member),)*
-                    }
+                    };
+                    $(let value = super::checks::verify(value?, schema!($check), at);)?
+                    value
                 }
             }
 
@@ -439,6 +445,29 @@ macro_rules! newtype {
             encode |this, output| serde::Serialize::serialize(&this.0, output),
             scalar |value, at| decode::Decode::scalar(value, at).map(Self),
             methods { forward_containers!(Self, Self); }
+        }
+    };
+}
+
+/// The JSON Schema in a string, parsed once.
+macro_rules! schema {
+    ($json:literal) => {{
+        static SCHEMA: std::sync::OnceLock<serde_json::Value> = std::sync::OnceLock::new();
+        SCHEMA.get_or_init(|| $json.parse().expect("mcplumb writes valid JSON"))
+    }};
+}
+
+/// A type that stands for a constraint in `Checked<T, C>`.
+macro_rules! constraint {
+    ($(#[$doc:meta])* $name:ident = $json:literal) => {
+        $(#[$doc])*
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+        pub struct $name;
+
+        impl super::checks::Constraint for $name {
+            fn schema() -> &'static serde_json::Value {
+                schema!($json)
+            }
         }
     };
 }

@@ -36,7 +36,11 @@ pub trait Union: Decode {
     const TAG: Option<&'static str>;
     const RULES: &'static [Rule<Self::Member>];
 
-    fn member<E>(member: Self::Member, input: impl Input<E>, at: &Path<'_>) -> Result<Self, E>;
+    fn member<E: Error>(
+        member: Self::Member,
+        input: impl Input<E>,
+        at: &Path<'_>,
+    ) -> Result<Self, E>;
 }
 
 /// A value that has yet to be given a type.

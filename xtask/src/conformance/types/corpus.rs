@@ -7,11 +7,11 @@ use std::path::Path;
 use anyhow::{Context as _, Result, ensure};
 use mcplumb_codegen::Language;
 use mcplumb_codegen::lower::names::snake;
-use mcplumb_schema::Definition;
-use mcplumb_testkit::{Generator, Mutator, Oracle};
+use mcplumb_schema::{Definition, Schema};
+use mcplumb_testkit::{Generator, Mutator, Oracle, random_value};
 use serde_json::{Value, json};
 
-use super::Subject;
+use super::subjects::{Input, Subject};
 use crate::context::Context;
 
 const SEED: u64 = 2293;
@@ -36,29 +36,77 @@ pub struct Case {
 }
 
 pub fn gather(cx: &Context, subjects: &[Subject]) -> Result<Vec<Case>> {
-    let mut cases = listed("v2026_07_28", &cx.shared.join("cases/types/2026-07-28.jsonl"))?;
-    cases.extend(listed("draft", &cx.root.join("xtask/src/conformance/types/draft.jsonl"))?);
+    let mut cases = listed("draft", &cx.root.join("xtask/src/conformance/types/draft.jsonl"))?;
+    if cx.has_shared("the listed cases for types") {
+        cases.extend(listed("v2026_07_28", &cx.shared.join("cases/types/2026-07-28.jsonl"))?);
+    }
     cases.retain(|case| subjects.iter().any(|subject| subject.name == case.schema));
     for subject in subjects {
-        let oracle = Oracle::new(&subject.source.document()?);
-        let mut generator = Generator::new(&subject.schema, SEED).with_unknown_keys();
-        let mut mutator = Mutator::new(&subject.schema, SEED);
-        let model = subject.model(Language::Rust)?;
-        for name in model.items().filter_map(|item| item.schema_name.as_ref()) {
-            let definition = subject.schema.find(name).context("an item has no definition")?;
+        let model = subject.model(&subject.options(Language::Rust))?;
+        let mut add = |name: &str,
+                       schema: &Schema,
+                       definition,
+                       accepts: &dyn Fn(&Value) -> bool| {
             let mut seen = HashSet::new();
-            let values = seeded(subject, definition, &mut generator, &mut mutator).into_iter();
+            let values = seeded(schema, schema.definition(definition)).into_iter();
             cases.extend(values.filter(|value| seen.insert(value.to_string())).map(|value| Case {
                 schema: subject.name.clone(),
-                definition: name.clone(),
-                valid: oracle.accepts(name, &value),
+                definition: name.to_owned(),
+                valid: accepts(&value),
                 value,
                 variant: None,
                 path: Vec::new(),
             }));
+        };
+        ensure!(model.unenforced().is_empty(), "{:?}", model.unenforced());
+        match &subject.input {
+            Input::Protocol(schema, document) => {
+                let oracle = Oracle::new(&with_local_references(document)?);
+                for name in model.items().filter_map(|item| item.schema_name.as_ref()) {
+                    let definition = schema.find(name).context("an item has no definition")?;
+                    // A definition that the loader made for a `$ref` is not one of the document's.
+                    let is_listed = definition.node.pointer.matches('/').count() <= 2;
+                    if is_listed {
+                        add(name, schema, definition.id, &|value| oracle.accepts(name, value));
+                    }
+                }
+            }
+            Input::Tools(tools) => {
+                for tool in model.tools.iter().flatten() {
+                    for (id, key) in
+                        [(Some(tool.arguments), "inputSchema"), (tool.result, "outputSchema")]
+                    {
+                        let Some(name) = id.map(|id| &model.item(id).name) else { continue };
+                        let document = &tools[&tool.name][key];
+                        let oracle =
+                            jsonschema::options().should_validate_formats(false).build(document)?;
+                        let schema = Schema::standalone(key, name, document)?;
+                        let root = schema.root().context("a tool's schema has no root")?.id;
+                        add(name, &schema, root, &|value| oracle.is_valid(value));
+                    }
+                }
+            }
         }
     }
     Ok(cases)
+}
+
+/// MCP Apps pastes whole documents into its `$defs`, and their references still start at their own
+/// root. mcplumb reads them as they are meant, but the validator needs them rewritten.
+fn with_local_references(document: &Value) -> Result<Value> {
+    let mut document = document.clone();
+    let definitions = document.get_mut("$defs").and_then(Value::as_object_mut);
+    for (name, definition) in definitions.into_iter().flatten() {
+        let mut text = definition.to_string();
+        for local in definition["$defs"].as_object().into_iter().flat_map(|table| table.keys()) {
+            text = text.replace(
+                &format!("\"#/$defs/{local}\""),
+                &format!("\"#/$defs/{name}/$defs/{local}\""),
+            );
+        }
+        *definition = text.parse()?;
+    }
+    Ok(document)
 }
 
 fn listed(schema: &str, file: &Path) -> Result<Vec<Case>> {
@@ -79,15 +127,18 @@ fn listed(schema: &str, file: &Path) -> Result<Vec<Case>> {
     text.lines().map(case).collect()
 }
 
-fn seeded(
-    subject: &Subject,
-    definition: &Definition,
-    generator: &mut Generator,
-    mutator: &mut Mutator,
-) -> Vec<Value> {
+fn seeded(schema: &Schema, definition: &Definition) -> Vec<Value> {
+    let seed = SEED + definition.id.index() as u64;
+    let mut generator = Generator::new(schema, seed).with_unknown_keys();
+    let mut mutator = Mutator::new(schema, seed);
     let mut valid = generator.cover(&definition.node);
     valid.extend(generator.values(&definition.node, RANDOM_VALUES));
     let mut values = vec![json!(null), json!(true), json!(1), json!("1"), json!([]), json!({})];
+    // The generator cannot meet every mixture of keywords, but chance often does.
+    if definition.name.strip_prefix('D').is_some_and(|number| number.parse::<u32>().is_ok()) {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        values.extend((0..80).map(|_| random_value(&mut rng, 2)));
+    }
     for value in &valid {
         values.extend((0..EDITS_OF_EACH_VALUE).map(|_| mutator.mutate(value)));
     }
@@ -95,8 +146,7 @@ fn seeded(
     let small = valid.iter().filter(|value| size(value) <= SMALL_VALUE).max_by_key(size);
     values.extend(small.into_iter().flat_map(|value| mutator.mutants(value)));
 
-    let declared =
-        subject.schema.object(&definition.node).into_iter().flat_map(|it| &it.properties);
+    let declared = schema.object(&definition.node).into_iter().flat_map(|it| &it.properties);
     let declared: Vec<_> = declared.map(|property| property.name.as_str()).collect();
     for value in
         [valid.iter().min_by_key(size), valid.iter().max_by_key(size)].into_iter().flatten()

@@ -37,7 +37,7 @@ fn registry(subjects: &[Subject]) -> Result<String> {
     let (mut imports, mut rows) = (String::new(), String::new());
     for subject @ Subject { name: package, .. } in subjects {
         imports += &format!("import {package} \"conformance/{package}\"\n");
-        for name in subject.model(Language::Go)?.items().map(|item| &item.name) {
+        for name in subject.model(&subject.options(Language::Go))?.items().map(|item| &item.name) {
             rows += &format!("\"{package}.{name}\": (*{package}.{name})(nil),\n");
         }
     }

@@ -12,6 +12,7 @@ mod packages;
 mod plain;
 mod python;
 mod rust;
+mod subjects;
 mod typescript;
 
 use std::collections::HashMap;
@@ -19,14 +20,13 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::{Context as _, Result, ensure};
-use mcplumb_codegen::lower::Model;
-use mcplumb_codegen::{Language, Options, generate};
-use mcplumb_schema::{Origin, Revision, Schema, Source};
+use mcplumb_codegen::{Language, Options};
 use serde_json::json;
 
 use crate::context::Context;
 use corpus::Case;
 use judge::Tally;
+use subjects::Subject;
 
 /// Builds and checks the subjects in a folder of its own, and returns the answers to the questions
 /// in a file.
@@ -40,42 +40,8 @@ const RUNNERS: &[(Language, Runner)] = &[
     (Language::Go, go::run),
 ];
 
-/// A schema to generate code from.
-pub struct Subject {
-    /// An identifier in every language.
-    pub name: String,
-    source: Source,
-    schema: Schema,
-    only: Vec<String>,
-}
-
-impl Subject {
-    fn new(name: &str, source: Source, only: &[&str]) -> Result<Self> {
-        let only = only.iter().map(|name| (*name).to_owned()).collect();
-        Ok(Self { name: name.to_owned(), schema: source.load()?, source, only })
-    }
-
-    pub fn model(&self, language: Language) -> Result<Model> {
-        Ok(self.options(language).lower(&self.schema)?)
-    }
-
-    pub fn options(&self, language: Language) -> Options {
-        Options { only: self.only.clone(), ..Options::new(language) }
-    }
-
-    /// Generates the code into a folder of this subject's name.
-    pub fn write(&self, options: &Options, parent: &Path) -> Result<()> {
-        let folder = parent.join(&self.name);
-        fs::create_dir_all(&folder)?;
-        for file in generate(&self.schema, options)? {
-            fs::write(folder.join(file.name), file.text)?;
-        }
-        Ok(())
-    }
-}
-
 pub fn run(cx: &Context) -> Result<()> {
-    let subjects = subjects(cx)?;
+    let subjects = subjects::gather(cx)?;
     let cases = corpus::gather(cx, &subjects)?;
     println!("{}", Tally::HEADING);
     let mut faults = Vec::new();
@@ -98,30 +64,9 @@ pub fn run(cx: &Context) -> Result<()> {
     Ok(())
 }
 
-/// `TYPES=go,plain` runs only those steps, and `SUBJECTS=draft,awkward` only those schemas.
+/// `TYPES=go,plain` in the environment runs only those steps.
 fn is_chosen(step: &str) -> bool {
-    is_listed("TYPES", step)
-}
-
-fn is_listed(variable: &str, name: &str) -> bool {
-    env::var(variable).map_or(true, |list| list.split(',').any(|each| each == name))
-}
-
-fn subjects(cx: &Context) -> Result<Vec<Subject>> {
-    let file = |path| Source::from(Origin::File(path));
-    let mut subjects = Vec::new();
-    for revision in Revision::RELEASED {
-        let official = file(cx.shared.join(format!("spec/schema/{revision}/schema.json")));
-        subjects.push(Subject::new(&format!("v{revision}").replace('-', "_"), official, &[])?);
-    }
-    subjects.extend([
-        Subject::new("pr_2293", file(cx.shared.join("spec/pr-2293/after.json")), &[])?,
-        Subject::new("draft", Revision::Draft.into(), &[])?,
-        Subject::new("completion", Revision::Draft.into(), &["CompleteRequest"])?,
-        Subject::new("awkward", file(cx.root.join("codegen/tests/awkward.json")), &[])?,
-    ]);
-    subjects.retain(|subject| is_listed("SUBJECTS", &subject.name));
-    Ok(subjects)
+    env::var("TYPES").map_or(true, |list| list.split(',').any(|each| each == step))
 }
 
 fn examine(
@@ -145,7 +90,7 @@ fn write_questions<'a>(
 ) -> Result<PathBuf> {
     let mut names = HashMap::new();
     for subject in subjects {
-        for item in options(subject).lower(&subject.schema)?.items() {
+        for item in subject.model(&options(subject))?.items() {
             let definition = item.schema_name.clone().map(|name| (subject.name.as_str(), name));
             names.extend(definition.map(|key| (key, item.name.clone())));
         }

@@ -17,7 +17,7 @@ const DEPENDENCIES: &str =
     "schemars = \"1\"\nserde = { version = \"1\", features = [\"derive\"] }\n";
 
 /// Derives are slow to compile, and the other subjects have nothing that these lack.
-const SUBJECTS: [&str; 4] = ["draft", "awkward", "constraints", "everything_2026_8_31"];
+const SUBJECTS: [&str; 6] = ["draft", "awkward", "constraints", "mixed", "tools", "notion_2_5_2"];
 
 pub fn run(cx: &Context, subjects: &[Subject], cases: &[Case]) -> Result<()> {
     let folder = cx.scratch.join("plain");
@@ -25,6 +25,8 @@ pub fn run(cx: &Context, subjects: &[Subject], cases: &[Case]) -> Result<()> {
     let chosen = subjects.iter().filter(|subject| SUBJECTS.contains(&subject.name.as_str()));
     write_crate(&folder, chosen, DEPENDENCIES, options)?;
     let cases = cases.iter().filter(|case| case.valid && SUBJECTS.contains(&case.schema.as_str()));
+    // The plain types of tools drop undeclared keys.
+    let cases = cases.filter(|case| !matches!(case.schema.as_str(), "tools" | "notion_2_5_2"));
     let cases: Vec<_> = cases.filter(|case| fits_primitives(&case.value)).collect();
     let questions = write_questions(&folder, subjects, cases.iter().copied(), options)?;
     toolchains::run(&mut cargo(&folder, "fmt --check"))?;

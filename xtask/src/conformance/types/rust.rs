@@ -27,7 +27,9 @@ serde_json = "1"
 "#;
 
 pub fn run(folder: &Path, subjects: &[Subject], questions: &Path) -> Result<String> {
-    write_crate(folder, subjects, "serde = \"1\"\n", |subject| subject.options(Language::Rust))?;
+    write_crate(folder, subjects, "regex = \"1\"\nserde = \"1\"\n", |subject| {
+        subject.options(Language::Rust)
+    })?;
     let cargo = |arguments| cargo(folder, arguments);
     toolchains::run(&mut cargo("fmt --check"))?;
     toolchains::run(&mut cargo("clippy -- --deny warnings"))?;
@@ -52,7 +54,7 @@ pub fn write_crate<'a>(
     for subject in subjects {
         subject.write(&options(subject), &sources)?;
         modules.push(format!("pub mod {};\n", subject.name));
-        let model = options(subject).lower(&subject.schema)?;
+        let model = subject.model(&options(subject))?;
         let definitions = model.items().filter(|item| item.schema_name.is_some());
         let names: Vec<_> = definitions.map(|item| item.name.as_str()).collect();
         table += &format!("{} {{ {} }}\n", subject.name, names.join(" "));

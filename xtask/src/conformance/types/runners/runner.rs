@@ -1,4 +1,5 @@
 //! Answers each question through `from_str`, and insists that `from_value` agrees.
+#![allow(deprecated)]
 
 use std::error::Error;
 use std::fmt::Debug;
