@@ -14,6 +14,7 @@ mod manual;
 mod markdown;
 mod probe;
 mod report;
+mod rules;
 mod server;
 pub mod terminal;
 

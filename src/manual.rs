@@ -3,11 +3,10 @@
 use std::path::Path;
 use std::{env, fs};
 
-use mcplumb_lint::RULES;
 use schemars::JsonSchema;
 
 use crate::commands::explain;
-use crate::{baseline, changes, config, report};
+use crate::{baseline, changes, config, report, rules};
 
 const REPAIR: &str = "MCPLUMB_UPDATE=1 cargo test --package mcplumb --lib manual";
 
@@ -40,10 +39,10 @@ fn rules_page_is_fresh() {
          `mcplumb explain RULE` prints the same text. [Configuration](configuration.md) can change \
          any rule's level.\n\n| Rule | Level | Finds |\n| --- | --- | --- |\n"
     );
-    for rule in RULES {
+    for rule in rules::all() {
         let (name, level) = (rule.name, rule.severity.name());
         page += &format!("| [{name}](#{name}) | {level} | {} |\n", rule.what.replace('|', "\\|"));
     }
-    page.extend(RULES.iter().map(|rule| format!("\n{}", explain::page(rule))));
+    page.extend(rules::all().map(|rule| format!("\n{}", explain::page(rule))));
     assert_fresh("rules.md", &page);
 }

@@ -1,18 +1,14 @@
 //! What the commands that probe a server share: the limits, linting the recording, the overview.
 
-use std::io::{self, Read};
-use std::ops::ControlFlow;
 use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
-use mcplumb_capture::probe::{self, Argument, Fault, Observation};
+use mcplumb_capture::probe::{self, Argument};
 use mcplumb_capture::{Endpoint, Limits};
-use mcplumb_lint::rules::probe as rules;
-use mcplumb_lint::{Finding, Fixed, Tally};
 use mcplumb_secrets::is_secret_variable;
 
-use crate::check::{self, Engine, Input, Job, Lint, Plan};
+use crate::check::{self, Input, Plan};
 use crate::config::server::parse_duration;
 use crate::files;
 use crate::report::Report;
@@ -71,55 +67,12 @@ pub fn lint(
 ) -> Result<()> {
     plan.add(path, Input::Bytes(seen.recording.clone().into_bytes()))?;
     plan.apply_baselines(None)?;
-    let mut remarks: Vec<_> = seen.observations.iter().cloned().map(remark).collect();
-    remarks.sort_by_key(|remark| remark.line);
-    check::check(plan, &Remarking(remarks), report, |_, _| true)?;
+    check::check(plan, None, report, |_, _| true)?;
     if let Some(failure) = &seen.failure {
         report.failure(&files::name(path), plan.jobs[0].linter.mask(failure));
         terminal::quote("server's stderr", &seen.stderr, usize::MAX);
     }
     Ok(())
-}
-
-/// The rules of the protocol, and what the probe saw for itself.
-struct Remarking(Vec<rules::Remark>);
-
-impl Engine for Remarking {
-    fn find(
-        &self,
-        job: &Job,
-        reader: impl Read + Send,
-        threads: usize,
-        sink: impl FnMut(Finding) -> ControlFlow<()> + Send,
-    ) -> io::Result<Tally> {
-        job.linter.lint_with_remarks(reader, &self.0, threads, sink)
-    }
-
-    fn fix(&self, job: &Job, text: &str, wanted: impl Fn(&Finding) -> bool + Sync) -> Fixed {
-        Lint.fix(job, text, wanted)
-    }
-}
-
-fn remark(Observation { fault, line, pointer, message }: Observation) -> rules::Remark {
-    let (rule, help) = match fault {
-        Fault::TitleNotMatched => {
-            (&rules::TITLE_NOT_MATCHED, "match what was typed against `title` as well as `value`")
-        }
-        Fault::UnknownReferenceAccepted => {
-            (&rules::UNKNOWN_REFERENCE_ACCEPTED, "check `ref`, and answer with error -32602")
-        }
-        Fault::FailedRequest => {
-            (&rules::FAILED_REQUEST, "with nothing to offer, send an empty list")
-        }
-        Fault::EndlessListing => (
-            &rules::ENDLESS_LISTING,
-            "honour `cursor`, and leave `nextCursor` out of the last page",
-        ),
-        Fault::IncompleteProbe => {
-            (&rules::INCOMPLETE_PROBE, "nothing after this request was checked")
-        }
-    };
-    rules::Remark { rule, line: line as u64, pointer, message, help }
 }
 
 /// What the server lists, and how fast each argument completed.

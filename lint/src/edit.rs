@@ -7,9 +7,14 @@ use serde::Serialize;
 use serde_json::Value;
 use serde_json::ser::{PrettyFormatter, Serializer};
 
-use crate::Edit;
+/// Replaces a range of bytes.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Edit {
+    pub range: Range<usize>,
+    pub text: String,
+}
 
-pub(crate) fn replace(value: Json<'_>, text: impl Into<String>) -> Edit {
+pub fn replace(value: Json<'_>, text: impl Into<String>) -> Edit {
     Edit { range: value.span(), text: text.into() }
 }
 
@@ -18,7 +23,7 @@ fn delete(range: Range<usize>) -> Edit {
 }
 
 /// Removes `key` and its value from `object`, with one comma. Comments stay.
-pub(crate) fn remove_member(text: &str, object: Json<'_>, key: Json<'_>) -> Option<Vec<Edit>> {
+pub fn remove_member(text: &str, object: Json<'_>, key: Json<'_>) -> Option<Vec<Edit>> {
     let index = object.members().position(|(each, _)| each.same(key))?;
     let end_of = |index: usize| Some(object.members().nth(index)?.1.span().end);
     let member = key.span().start..end_of(index)?;
@@ -41,13 +46,13 @@ pub(crate) fn remove_member(text: &str, object: Json<'_>, key: Json<'_>) -> Opti
 }
 
 /// Removes every item of `array` after the first `kept`, which must be at least one.
-pub(crate) fn truncate(array: Json<'_>, kept: usize) -> Option<Edit> {
+pub fn truncate(array: Json<'_>, kept: usize) -> Option<Edit> {
     let last_kept = array.items().nth(kept.checked_sub(1)?)?;
     Some(delete(last_kept.span().end..array.items().last()?.span().end))
 }
 
 /// Sets members of `object` to JSON texts. New ones follow its last, laid out as that one is.
-pub(crate) fn set_members(text: &str, object: Json<'_>, members: &[(&str, &str)]) -> Vec<Edit> {
+pub fn set_members(text: &str, object: Json<'_>, members: &[(&str, &str)]) -> Vec<Edit> {
     let last = object.members().last();
     let (mut comma, indent, colon) = match last {
         Some((key, value)) => {
@@ -100,7 +105,7 @@ fn layout_before(text: &str) -> Option<&str> {
 }
 
 /// Adds members to `object`, with their values spaced and indented as the message is.
-pub(crate) fn add_members(text: &str, object: Json<'_>, members: &[(&str, &Value)]) -> Vec<Edit> {
+pub fn add_members(text: &str, object: Json<'_>, members: &[(&str, &Value)]) -> Vec<Edit> {
     let style = Style::of(text);
     let Some((last, _)) = object.members().last() else {
         // As a replacement, this waits for the next round if another fix fills the object too.

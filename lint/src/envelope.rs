@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, Hash};
 use mcplumb_scan::json::{Json, Kind};
 
 #[derive(Clone, Copy)]
-pub(crate) struct Envelope<'a> {
+pub struct Envelope<'a> {
     pub root: Json<'a>,
     pub jsonrpc: Option<Json<'a>>,
     pub id: Option<Json<'a>>,
@@ -50,6 +50,11 @@ impl<'a> Envelope<'a> {
         self.jsonrpc.is_none() && self.has_other_members
     }
 
+    /// Whether the message is a response that reports an error. Some senders add `"error": null`.
+    pub fn is_error(&self) -> bool {
+        self.error.is_some_and(|error| error.kind() != Kind::Null || self.result.is_none())
+    }
+
     /// The message's `result`, or the value itself if it is bare.
     pub fn result_or_bare(&self) -> Option<Json<'a>> {
         if self.is_absent() { Some(self.root) } else { self.result }
@@ -69,19 +74,11 @@ impl<'a> Envelope<'a> {
     }
 }
 
-pub(crate) const PROTOCOL_VERSION: &str = "io.modelcontextprotocol/protocolVersion";
-pub(crate) const CLIENT_CAPABILITIES: &str = "io.modelcontextprotocol/clientCapabilities";
-pub(crate) const CLIENT_INFO: &str = "io.modelcontextprotocol/clientInfo";
-
-pub(crate) const PARSE_ERROR: i64 = -32700;
-pub(crate) const INVALID_REQUEST: i64 = -32600;
-pub(crate) const METHOD_NOT_FOUND: i64 = -32601;
-pub(crate) const UNSUPPORTED_VERSION: i64 = -32022;
-
 /// A request id or a progress token.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Id {
-    /// The same for `2`, `2.0` and `"2"`, so that a retyped id still finds its request.
+    /// The same for `2`, `2.0` and `"2"`, so that a retyped id still finds its request. A natural
+    /// number is its own key, and any other id is hashed.
     pub key: u64,
     pub is_string: bool,
 }
@@ -89,15 +86,22 @@ pub(crate) struct Id {
 impl Id {
     pub fn of(value: Json<'_>) -> Option<Self> {
         let key = match value.kind() {
-            Kind::String => hash(&*value.as_str()?),
-            Kind::Number if is_spelled_as_float(value) => {
-                hash(value.as_f64()?.to_string().as_str())
-            }
-            Kind::Number => hash(value.raw()),
+            Kind::String => key_of(&value.as_str()?),
+            Kind::Number if is_spelled_as_float(value) => key_of(&value.as_f64()?.to_string()),
+            Kind::Number => key_of(value.raw()),
             _ => return None,
         };
         Some(Self { key, is_string: value.kind() == Kind::String })
     }
+}
+
+fn key_of(id: &str) -> u64 {
+    const HASHED: u64 = 1 << 63;
+    let is_canonical = id == "0" || !id.starts_with(['0', '+']);
+    id.parse()
+        .ok()
+        .filter(|number| is_canonical && *number < HASHED)
+        .unwrap_or_else(|| hash(id) | HASHED)
 }
 
 pub(crate) fn is_spelled_as_float(value: Json<'_>) -> bool {
@@ -105,7 +109,12 @@ pub(crate) fn is_spelled_as_float(value: Json<'_>) -> bool {
         && value.raw().bytes().any(|byte| matches!(byte, b'.' | b'e' | b'E'))
 }
 
-/// Stands in for a text that a conversation must remember, in constant space.
+/// Stands in for a text that a session must remember, in constant space.
 pub(crate) fn hash(value: impl Hash) -> u64 {
     foldhash::quality::FixedState::default().hash_one(value)
+}
+
+/// The [`hash`] of a string's text.
+pub(crate) fn hash_str(value: Json<'_>) -> Option<u64> {
+    value.as_str().map(hash)
 }

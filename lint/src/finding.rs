@@ -1,9 +1,10 @@
-//! What a run gives back. Every text in it is masked, but may still hold control characters.
+//! The results of a run. Every text in them is masked, but may still hold control characters.
 
 use std::collections::BTreeMap;
 use std::ops::{AddAssign, Range};
 
-use crate::{Fix, Rule, Severity};
+use crate::fix::Fix;
+use crate::rule::{Rule, Severity};
 
 #[derive(Debug, Clone)]
 pub struct Finding {
@@ -22,12 +23,25 @@ pub struct Finding {
     pub help: String,
     /// Absent where the file holds the message in base64, which cannot be masked in part.
     pub snippet: Option<Snippet>,
+    /// Earlier places that explain the finding, such as the request of a response.
+    pub related: Vec<Related>,
     /// Tells findings apart without their position, and without anything that was masked.
     /// Baselines store it.
     pub fingerprint: u64,
     pub fix: Option<Fix>,
-    /// Set by a [`Migration`](crate::Migration).
+    /// Set by a migration.
     pub cause: Option<Cause>,
+}
+
+/// A second place in the same file.
+#[derive(Debug, Clone)]
+pub struct Related {
+    pub line: u64,
+    pub column: u32,
+    pub end_column: u32,
+    /// What is there, such as "first used here".
+    pub label: &'static str,
+    pub snippet: Option<Snippet>,
 }
 
 /// The change between two revisions that makes the second reject something.
@@ -64,6 +78,8 @@ pub struct Tally {
     pub messages: u64,
     /// What was left unchecked, in whole or in part, by reason.
     pub skipped: BTreeMap<String, u64>,
+    /// The file is not text, so nothing in it was checked.
+    pub is_binary: bool,
 }
 
 impl Tally {

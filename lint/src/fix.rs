@@ -1,9 +1,6 @@
 //! Fixes, and how they are applied to a text.
 
-use std::io;
-use std::ops::{ControlFlow, Range};
-
-use crate::{Finding, Tally};
+use crate::edit::Edit;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Safety {
@@ -21,13 +18,6 @@ pub struct Fix {
     pub edits: Result<Vec<Edit>, &'static str>,
 }
 
-/// Replaces a range of bytes.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Edit {
-    pub range: Range<usize>,
-    pub text: String,
-}
-
 /// A text with its fixes applied.
 #[derive(Debug)]
 pub struct Fixed {
@@ -38,25 +28,13 @@ pub struct Fixed {
 /// Fixes that overlap wait for the next round, and one fix may uncover another.
 const MAX_ROUNDS: usize = 10;
 
-type Sink<'s> = &'s mut (dyn FnMut(Finding) -> ControlFlow<()> + Send);
-
-/// Applies the `wanted` fixes that `lint` proposes for the text, until it proposes no more.
-pub(crate) fn settle(
-    text: &str,
-    wanted: impl Fn(&Finding) -> bool + Sync,
-    lint: impl Fn(&str, Sink<'_>) -> io::Result<Tally>,
-) -> Fixed {
+/// Applies the fixes that `find` returns for the text, until it returns no more.
+pub(crate) fn apply_all(text: &str, find: impl Fn(&str) -> Vec<Vec<Edit>>) -> Fixed {
     let (mark, body) = text.split_at(if text.starts_with('\u{feff}') { 3 } else { 0 });
     let mut fixed = Fixed { text: body.to_owned(), fixes: 0 };
     for _ in 0..MAX_ROUNDS {
-        let mut fixes = Vec::new();
-        let read = lint(&fixed.text, &mut |finding| {
-            if finding.fix.is_some() && wanted(&finding) {
-                fixes.extend(finding.fix.and_then(|fix| fix.edits.ok()));
-            }
-            ControlFlow::Continue(())
-        });
-        if read.is_err() || fixes.is_empty() {
+        let fixes = find(&fixed.text);
+        if fixes.is_empty() {
             break;
         }
         let round = apply(&fixed.text, fixes);

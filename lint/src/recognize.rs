@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use mcplumb_scan::json::{Json, Kind};
-use mcplumb_schema::{Revision, Side};
+use mcplumb_schema::{Revision, Side, method};
 
 use crate::envelope::Envelope;
 use crate::schemas::Schemas;
+use crate::syntax::starts_with_date;
 
 /// The result of one method.
 pub(crate) struct ResultShape {
@@ -17,7 +18,7 @@ pub(crate) struct ResultShape {
     /// Its other members, beside those of every result.
     others: &'static [&'static str],
     /// Whether that member's content leaves no doubt.
-    is_telling: fn(Json<'_>) -> bool,
+    is_distinctive: fn(Json<'_>) -> bool,
 }
 
 const COMMON: [&str; 5] = ["_meta", "resultType", "nextCursor", "ttlMs", "cacheScope"];
@@ -26,9 +27,9 @@ const fn shape(
     method: &'static str,
     key: &'static str,
     others: &'static [&'static str],
-    is_telling: fn(Json<'_>) -> bool,
+    is_distinctive: fn(Json<'_>) -> bool,
 ) -> ResultShape {
-    ResultShape { method, sender: Side::Server, key, others, is_telling }
+    ResultShape { method, sender: Side::Server, key, others, is_distinctive }
 }
 
 const fn from_client(shape: ResultShape) -> ResultShape {
@@ -36,35 +37,35 @@ const fn from_client(shape: ResultShape) -> ResultShape {
 }
 
 static SHAPES: [ResultShape; 13] = [
-    shape("completion/complete", "completion", &[], |it| it.get("values").is_some()),
-    from_client(shape(
-        "sampling/createMessage",
-        "model",
-        &["role", "content", "stopReason"],
-        |_| false,
-    )),
+    shape(method::COMPLETE, "completion", &[], |it| it.get("values").is_some()),
+    from_client(shape(method::CREATE_MESSAGE, "model", &["role", "content", "stopReason"], |_| {
+        false
+    })),
     shape(
-        "tools/call",
+        method::CALL_TOOL,
         "content",
         &["isError", "structuredContent", "is_error", "structured_content", "meta"],
         |it| it.items().any(is_content),
     ),
-    shape("tools/list", "tools", &[], |it| it.items().any(is_tool)),
-    shape("resources/read", "contents", &[], |it| has_item(it, "uri", &["text", "blob"])),
-    shape("resources/list", "resources", &[], |it| has_item(it, "uri", &["mimeType"])),
-    shape("resources/templates/list", "resourceTemplates", &[], |it| {
+    shape(method::LIST_TOOLS, "tools", &[], |it| it.items().any(is_tool)),
+    shape(method::READ_RESOURCE, "contents", &[], |it| has_item(it, "uri", &["text", "blob"])),
+    shape(method::LIST_RESOURCES, "resources", &[], |it| has_item(it, "uri", &["mimeType"])),
+    shape(method::LIST_RESOURCE_TEMPLATES, "resourceTemplates", &[], |it| {
         has_item(it, "name", &["uriTemplate"])
     }),
-    shape("prompts/list", "prompts", &[], |it| has_item(it, "name", &["arguments"])),
-    shape("prompts/get", "messages", &["description"], |it| {
+    shape(method::LIST_PROMPTS, "prompts", &[], |it| has_item(it, "name", &["arguments"])),
+    shape(method::GET_PROMPT, "messages", &["description"], |it| {
         it.items().any(|message| message.get("content").is_some_and(is_content))
     }),
-    shape("initialize", "protocolVersion", &["capabilities", "serverInfo", "instructions"], |_| {
-        false
-    }),
-    shape("server/discover", "supportedVersions", &["capabilities", "instructions"], |_| false),
-    from_client(shape("roots/list", "roots", &[], |_| false)),
-    from_client(shape("elicitation/create", "action", &["content"], |_| false)),
+    shape(
+        method::INITIALIZE,
+        "protocolVersion",
+        &["capabilities", "serverInfo", "instructions"],
+        |_| false,
+    ),
+    shape(method::DISCOVER, "supportedVersions", &["capabilities", "instructions"], |_| false),
+    from_client(shape(method::LIST_ROOTS, "roots", &[], |_| false)),
+    from_client(shape(method::ELICIT, "action", &["content"], |_| false)),
 ];
 
 const TOOL_MEMBERS: [&str; 9] = [
@@ -99,9 +100,9 @@ impl ResultShape {
 
     /// The result that `value` most resembles, given that it is MCP.
     pub fn nearest(value: Json<'_>) -> Option<&'static Self> {
-        let resembles = |shape: &&Self| value.get(shape.key).is_some_and(shape.is_telling);
+        let resembles = |shape: &&Self| value.get(shape.key).is_some_and(shape.is_distinctive);
         let is_handshake =
-            |shape: &&Self| shape.method == "initialize" && value.get(shape.key).is_some();
+            |shape: &&Self| shape.method == method::INITIALIZE && value.get(shape.key).is_some();
         Self::exactly(value).or_else(|| SHAPES.iter().find(|it| resembles(it) || is_handshake(it)))
     }
 
@@ -115,13 +116,13 @@ impl ResultShape {
             let is_handshake = value.get("capabilities").is_some()
                 && value.get("serverInfo").is_some()
                 && value.get(shape.key).is_some_and(is_data);
-            let is_telling = |member: Json<'_>| {
+            let is_distinctive = |member: Json<'_>| {
                 // Alone, these keys also fit chat messages, rich text and manifests.
                 let is_common =
                     value.len() == 1 && member.items().any(|it| is_foreign(shape.key, it));
-                (shape.is_telling)(member) && !is_common
+                (shape.is_distinctive)(member) && !is_common
             };
-            is_handshake || value.get(shape.key).is_some_and(is_telling)
+            is_handshake || value.get(shape.key).is_some_and(is_distinctive)
         });
         exact.or_else(completion)
     }
@@ -130,7 +131,7 @@ impl ResultShape {
     pub fn probably(value: Json<'_>) -> Option<&'static Self> {
         Self::nearest(value).filter(|shape| match (shape.key, value.get(shape.key)) {
             // A language server's hover has `contents` too, and other protocols number their versions.
-            ("contents", Some(contents)) => (shape.is_telling)(contents),
+            ("contents", Some(contents)) => (shape.is_distinctive)(contents),
             ("protocolVersion", Some(version)) => {
                 is_date(version) || value.get("serverInfo").is_some()
             }
@@ -192,38 +193,34 @@ pub(crate) fn task_method(result: Json<'_>) -> Option<&'static str> {
     let is_task = |it: Json<'_>| it.get("taskId").is_some() && it.get("ttl").is_some();
     match (result.get("resultType"), result.get("task"), result.get("tasks")) {
         (Some(_), ..) => None,
-        (_, Some(task), _) => is_task(task).then_some("tools/call"),
-        (_, _, Some(tasks)) => tasks.items().any(is_task).then_some("tasks/list"),
-        _ => is_task(result).then_some("tasks/get"),
+        (_, Some(task), _) => is_task(task).then_some(method::CALL_TOOL),
+        (_, _, Some(tasks)) => tasks.items().any(is_task).then_some(method::LIST_TASKS),
+        _ => is_task(result).then_some(method::GET_TASK),
     }
 }
 
-pub(crate) fn is_date(value: Json<'_>) -> bool {
+fn is_date(value: Json<'_>) -> bool {
     value.as_str().is_some_and(|text| text.len() == 10 && starts_with_date(&text))
 }
 
-pub(crate) fn starts_with_date(text: &str) -> bool {
-    let fits =
-        |(byte, pattern): (u8, u8)| byte == pattern || (pattern == b'0' && byte.is_ascii_digit());
-    text.len() >= 10 && text.bytes().zip(*b"0000-00-00").all(fits)
-}
-
 /// Whether a call of one of MCP's methods is MCP's. A few names serve other protocols too.
-pub(crate) fn is_mcp_call(method: &str, call: &Envelope<'_>) -> Option<bool> {
+pub(crate) fn is_mcp_call(name: &str, call: &Envelope<'_>) -> Option<bool> {
     let has_any = |keys: &[&str]| keys.iter().any(|key| call.param(key).is_some());
-    match method {
-        "initialize" if call.param("protocolVersion").is_some_and(is_date) => Some(true),
-        "initialize" if has_any(&["processId", "rootUri", "rootPath", "clientCapabilities"]) => {
+    match name {
+        method::INITIALIZE if call.param("protocolVersion").is_some_and(is_date) => Some(true),
+        method::INITIALIZE
+            if has_any(&["processId", "rootUri", "rootPath", "clientCapabilities"]) =>
+        {
             Some(false)
         }
         // Agents' protocols have a `clientInfo` too, but number their versions or have none.
-        "initialize" => {
+        method::INITIALIZE => {
             let version = call.param("protocolVersion").map(Json::kind);
             let is_like_mcp = has_any(&["capabilities"]) || version == Some(Kind::String);
             (has_any(&["clientInfo"]) && is_like_mcp).then_some(true)
         }
-        "ping" => None,
-        _ if method.starts_with("tasks/") => has_any(&["taskId", "cursor"]).then_some(true),
+        method::PING => None,
+        _ if name.starts_with("tasks/") => has_any(&["taskId", "cursor"]).then_some(true),
         _ => Some(true),
     }
 }

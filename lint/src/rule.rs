@@ -1,8 +1,6 @@
-//! What a rule is. The rules themselves, with their documentation, are in [`crate::rules`].
+//! A rule's name, level and documentation.
 
-use mcplumb_schema::closest;
-
-use crate::RULES;
+use std::collections::BTreeMap;
 
 /// The specification's MUST is an error, and its SHOULD a warning.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -20,22 +18,32 @@ impl Severity {
     }
 }
 
+/// A rule's configured level, which replaces the severity of each of its findings.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Level {
+    Off,
+    On(Severity),
+}
+
+/// The configured levels, by the name of the rule.
+pub type Levels = BTreeMap<&'static str, Level>;
+
 #[derive(Debug)]
 pub struct Rule {
     /// Names the bad pattern.
     pub name: &'static str,
-    /// A finding is milder than this where its revision says SHOULD, or proof is incomplete.
+    /// The default. A finding may be a warning where its revision says SHOULD, or proof is incomplete.
     pub severity: Severity,
     /// One sentence on what the rule finds.
     pub what: &'static str,
     pub why: &'static str,
-    /// Where the requirement stands, such as `2025-11-25, basic/lifecycle, "Operation"`.
+    /// Where the requirement is stated, such as `2025-11-25, basic/lifecycle, "Operation"`.
     pub clause: &'static str,
-    /// Absent where no short text can show the fault. The tests lint every example.
+    /// Absent where no short text can show the problem. The tests lint every example.
     pub example: Option<Example>,
 }
 
-/// JSON Lines that break a rule, and lines that mend it.
+/// JSON Lines that break a rule, and lines that follow it.
 #[derive(Debug)]
 pub struct Example {
     /// The messages that come before either; often none.
@@ -44,24 +52,14 @@ pub struct Example {
     pub good: &'static str,
 }
 
-#[derive(Debug, thiserror::Error)]
-#[error("unknown rule `{name}`: {hint}")]
-pub struct UnknownRule {
-    name: String,
-    hint: String,
-}
-
 impl Rule {
-    pub fn named(name: &str) -> Result<&'static Self, UnknownRule> {
-        RULES.iter().copied().find(|rule| rule.name == name).ok_or_else(|| {
-            let names = || RULES.iter().map(|rule| rule.name);
-            let hint = match closest(name, names()).or_else(|| names().find(|it| it.contains(name)))
-            {
-                Some(close) => format!("did you mean `{close}`?"),
-                None => "`mcplumb explain` lists the rules".to_owned(),
-            };
-            UnknownRule { name: name.to_owned(), hint }
-        })
+    /// Its configured or default severity. `None` if it is off.
+    pub(crate) fn severity_in(&self, levels: &Levels) -> Option<Severity> {
+        match levels.get(self.name) {
+            Some(Level::Off) => None,
+            Some(Level::On(severity)) => Some(*severity),
+            None => Some(self.severity),
+        }
     }
 }
 

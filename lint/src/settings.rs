@@ -1,14 +1,19 @@
+//! What the user has configured.
+
 use std::path::PathBuf;
 
 use mcplumb_schema::{Proposal, Revision, Source};
 
-/// What a [`Linter`](crate::Linter) judges by.
+use crate::rule::Levels;
+
+/// The configuration of a [`Linter`](crate::Linter).
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Settings {
     /// Overrides what the conversation shows.
     pub revision: Option<Revision>,
     pub proposals: Vec<Proposal>,
     pub spec: Option<Spec>,
+    pub levels: Levels,
     /// Regular expressions for text that looks sensitive and is not.
     pub allowed_leaks: Vec<String>,
     /// Regular expressions for further credentials.
@@ -18,7 +23,7 @@ pub struct Settings {
 /// Schemas to use in place of the embedded ones.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Spec {
-    /// One schema, which judges every message.
+    /// One schema, against which every message is checked.
     Schema(Source),
     /// A checkout of the specification, with a `schema/REVISION/schema.json` for each revision.
     Checkout(PathBuf),

@@ -1,7 +1,7 @@
 //! Walks a value and a schema together.
 //!
 //! One walk both validates and explains: in a union it picks the member that the author meant,
-//! so each fault gives one mismatch, on its own token.
+//! so each error gives one mismatch, on its own token.
 
 mod constraints;
 
@@ -12,18 +12,27 @@ use mcplumb_scan::json::{Json, Kind};
 use mcplumb_schema::{Decimal, DefId, Node, Number, Object, Property, Schema, Shape, canonical};
 use serde_json::Value;
 
-pub(crate) use self::constraints::Constraint;
+pub use self::constraints::Constraint;
 use self::constraints::canonical_text;
-use crate::fault::MAX_FAULTS;
 
-pub(crate) struct Mismatch<'a> {
+/// Mismatches of rules that are off count too, so this is far more than a message may report.
+const MAX_MISMATCHES: usize = 100_000;
+
+pub struct Mismatch<'a> {
     pub at: Json<'a>,
     pub problem: Problem<'a>,
     /// Set where `at` is the value of a declared property.
     pub field: Option<Field<'a>>,
 }
 
-pub(crate) enum Problem<'a> {
+impl<'a> Mismatch<'a> {
+    /// The field, if the problem is only that it is null where it could be left out.
+    pub fn null_optional_field(&self) -> Option<Field<'a>> {
+        self.field.filter(|field| self.at.kind() == Kind::Null && !field.property.required)
+    }
+}
+
+pub enum Problem<'a> {
     WrongType(&'a Node),
     NotAmong(Vec<&'a Value>),
     OutOfRange(&'a Number),
@@ -38,22 +47,22 @@ pub(crate) enum Problem<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Field<'a> {
+pub struct Field<'a> {
     pub object: Json<'a>,
     pub key: Json<'a>,
     pub property: &'a Property,
 }
 
 /// What the schema says that a value is, for the rules that go beyond the schema.
-pub(crate) enum Role<'a> {
+pub enum Role<'a> {
     Definition(DefId),
     Format(&'a str),
     Meta,
     /// The key of an undeclared member, which spells this optional property another way.
-    SlipFor(&'a str),
+    TypoOf(&'a str),
 }
 
-pub(crate) struct Walk<'a> {
+pub struct Walk<'a> {
     schema: &'a Schema,
     pub mismatches: Vec<Mismatch<'a>>,
     pub roles: Vec<(Role<'a>, Json<'a>)>,
@@ -91,10 +100,14 @@ impl<'a> Walk<'a> {
         }
     }
 
+    /// Whether there were more mismatches than are kept.
+    pub fn is_cut_short(&self) -> bool {
+        self.mismatches.len() == MAX_MISMATCHES
+    }
+
     #[cold]
     fn mismatch(&mut self, at: Json<'a>, problem: Problem<'a>) {
-        // Not every mismatch becomes a fault, so this leaves room.
-        if self.mismatches.len() < 2 * MAX_FAULTS {
+        if !self.is_cut_short() {
             self.mismatches.push(Mismatch { at, problem, field: None });
         }
     }
@@ -229,7 +242,7 @@ impl<'a> Walk<'a> {
                 && object.get(&it.name).is_none()
         };
         let meant = declared.properties.iter().find(is_meant);
-        self.roles.extend(meant.map(|it| (Role::SlipFor(&it.name), key)));
+        self.roles.extend(meant.map(|it| (Role::TypoOf(&it.name), key)));
     }
 
     #[inline]

@@ -7,7 +7,7 @@ use crate::chunk::Chunk;
 use crate::context::{Annotations, Context};
 use crate::found::{Entry, EntryKind, Syntax};
 use crate::json::{Flaw, Json, flaws};
-use crate::place::Place;
+use crate::place::{Fidelity, Place};
 
 #[derive(Clone, Copy)]
 pub struct Message<'c> {
@@ -41,6 +41,18 @@ impl<'c> Message<'c> {
     pub fn place(self, span: Range<usize>) -> Place {
         let start = self.entry.range.start;
         self.chunk.place(self.entry, start + span.start..start + span.end)
+    }
+
+    /// The offsets of a span in the decoded file, which are cheaper to get than its [`Place`].
+    /// `None` if the message is in base64.
+    #[inline]
+    pub fn offsets(self, span: Range<usize>) -> Option<Range<u64>> {
+        let start = self.entry.range.start;
+        let mut range = start + span.start..start + span.end;
+        for layer in self.chunk.layers(self.entry) {
+            range = (layer.fidelity != Fidelity::Encoded).then(|| layer.origin(range))?;
+        }
+        Some(self.chunk.offset() + range.start as u64..self.chunk.offset() + range.end as u64)
     }
 
     /// Everything that keeps the message from being strict JSON in valid Unicode, each with its span. Of the bytes

@@ -36,6 +36,7 @@ pub mod method {
     pub const PROMPTS_CHANGED: &str = "notifications/prompts/list_changed";
     pub const RESOURCES_CHANGED: &str = "notifications/resources/list_changed";
     pub const RESOURCE_UPDATED: &str = "notifications/resources/updated";
+    pub const ELICITATION_COMPLETE: &str = "notifications/elicitation/complete";
     pub const TASK_STATUS: &str = "notifications/tasks/status";
     pub const SUBSCRIPTION_ACKNOWLEDGED: &str = "notifications/subscriptions/acknowledged";
 }

@@ -1,6 +1,6 @@
 //! The rules of a revision that its JSON Schema does not state, read from `profiles/`.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
@@ -25,6 +25,8 @@ pub struct Profile {
     /// A session opens with `initialize`. Otherwise each request carries its version and the
     /// client's capabilities in `_meta`, and a server sends no requests of its own.
     pub has_handshake: bool,
+    /// Peers must, not only should, keep to the negotiated version and capabilities.
+    pub has_binding_negotiation: bool,
     /// JSON-RPC batches are allowed.
     pub has_batches: bool,
     /// Every result carries `resultType`.
@@ -169,21 +171,6 @@ impl Profile {
             Requirement::Always(capability) => Some(capability),
             Requirement::Cases(cases) => cases.iter().find(applies).map(|case| &*case.needs),
         }
-    }
-
-    /// Every capability that a method needs in any revision, sorted.
-    pub fn all_capabilities() -> &'static [&'static str] {
-        static NAMES: LazyLock<Vec<&str>> = LazyLock::new(|| {
-            let mut names = BTreeSet::new();
-            for requirement in PROFILES.iter().flat_map(|(_, it)| it.capabilities.values()) {
-                match requirement {
-                    Requirement::Always(name) => names.extend([name.as_str()]),
-                    Requirement::Cases(cases) => names.extend(cases.iter().map(|it| &*it.needs)),
-                }
-            }
-            names.into_iter().collect()
-        });
-        &NAMES
     }
 
     /// Each notification that needs a subscription, with the filter key that asks for it.

@@ -155,11 +155,6 @@ impl Detector {
         hide(excerpt, &self.sensitive(excerpt))
     }
 
-    /// What [`Self::sensitive`] finds.
-    pub fn sensitive_in_line(&self, line: &str) -> Vec<Range<usize>> {
-        self.sensitive(line)
-    }
-
     pub(crate) fn credentials_in_report(&self, field: &str) -> Vec<Range<usize>> {
         self.hidden(field, Values::Quoted, &[])
     }

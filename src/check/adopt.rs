@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use super::{Job, Lint, Plan, check};
+use super::{Job, Plan, check};
 use crate::baseline::{Baseline, FILE_NAME, Known};
 use crate::report::Report;
 use crate::{files, terminal};
@@ -14,7 +14,7 @@ use crate::{files, terminal};
 /// Replaces the entries of the plan's files, and keeps those of all others.
 pub fn write_baselines(plan: &Plan, chosen: Option<&Path>, report: &mut Report) -> Result<()> {
     let mut found: HashMap<PathBuf, Known> = HashMap::new();
-    check(plan, &Lint, report, |job, finding| {
+    check(plan, None, report, |job, finding| {
         found.entry(job.location.clone()).or_default().add(finding);
         false
     })?;

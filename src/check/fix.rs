@@ -4,9 +4,9 @@ use std::fs::File;
 use std::io::Read;
 
 use anyhow::{Result, bail};
-use mcplumb_lint::{Finding, Safety};
+use mcplumb_lint::{Analysis, Finding, Safety};
 
-use super::{Engine, Input, Job, Plan, parallel, stop_if};
+use super::{Input, Job, Plan, parallel, stop_if};
 use crate::files::{self, Access, Replacement};
 use crate::report::Report;
 use crate::terminal::{self, progress};
@@ -28,7 +28,7 @@ struct Change {
 /// Counts the fixes in the report's summary. A later [`check`](super::check) says what remains.
 pub fn fix(
     plan: &mut Plan,
-    engine: &impl Engine,
+    analysis: Option<&dyn Analysis>,
     fixing: Fixing,
     report: &mut Report,
 ) -> Result<()> {
@@ -44,7 +44,7 @@ pub fn fix(
     let _progress = progress::show(plan.jobs.len());
     let threads = plan.threads();
     let threads_each = (threads / plan.jobs.len().max(1)).max(1);
-    let work = |job| fix_job(job, engine, fixing, threads_each);
+    let work = |job| fix_job(job, analysis, fixing, threads_each);
     parallel::in_order(&plan.jobs, threads, work, |job, change| {
         progress::file_done();
         match change {
@@ -62,18 +62,22 @@ pub fn fix(
     })
 }
 
-fn fix_job(job: &Job, engine: &impl Engine, fixing: Fixing, threads: usize) -> Result<Change> {
+fn fix_job(
+    job: &Job,
+    analysis: Option<&dyn Analysis>,
+    fixing: Fixing,
+    threads: usize,
+) -> Result<Change> {
     let wanted = |finding: &Finding| {
         let is_allowed = |safety| fixing.allow_unsafe || safety == Safety::Safe;
         finding.fix.as_ref().is_some_and(|fix| fix.edits.is_ok() && is_allowed(fix.safety))
-            && job.severity(finding).is_some()
             && !job.expects(finding)
             && !job.known.has(finding)
     };
     // Only a file with something to fix is read into memory. The check reports one that fails here.
     let mut has_work = false;
     let _ = job.open().and_then(|reader| {
-        engine.find(job, reader, threads, |finding| {
+        job.check(analysis, reader, threads, |finding| {
             has_work |= wanted(&finding);
             stop_if(has_work)
         })
@@ -92,7 +96,7 @@ fn fix_job(job: &Job, engine: &impl Engine, fixing: Fixing, threads: usize) -> R
         job.unfixable.get_or_init(|| "the file is not valid UTF-8");
         return Ok(Change::default());
     };
-    let fixed = engine.fix(job, &text, wanted);
+    let fixed = job.linter.fix(analysis, &text, &job.location, wanted);
     let mut change = Change { fixes: fixed.fixes, diff: String::new() };
     if fixed.text == text {
         change.fixes = 0;

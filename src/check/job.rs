@@ -2,15 +2,16 @@
 
 use std::fs::File;
 use std::io::{self, Read};
+use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use mcplumb_lint::{Finding, Linter, Severity, rules::UNMET_EXPECTATION};
+use mcplumb_lint::{Analysis, Finding, Linter, Tally, rules::UNMET_EXPECTATION};
 
 use super::live::Pipe;
 use crate::baseline::Known;
 use crate::config::Folder;
-use crate::config::file::{Level, Levels, Named, RuleName};
+use crate::config::file::RuleName;
 use crate::terminal::progress;
 
 pub enum Input {
@@ -29,12 +30,19 @@ pub struct Job {
     pub location: PathBuf,
     pub(super) folder: Arc<Folder>,
     pub(super) input: Input,
-    pub(super) levels: Levels,
+    /// The user named it, and did not only name a folder that holds it.
+    pub(super) is_named: bool,
     /// If the file is wrong on purpose, the rules that it may break. Empty means any but the leaks.
     pub(super) expected: Option<Vec<RuleName>>,
     pub(super) known: Known,
     /// Why fixes could not be written, once that has been tried.
     pub(super) unfixable: OnceLock<&'static str>,
+}
+
+/// Whether a file that is wrong on purpose may break a rule. No `rules` means any but the leaks,
+/// because a real secret may end up in such a file as well as in any other.
+pub(super) fn is_expected(rule: &str, rules: &[RuleName]) -> bool {
+    if rules.is_empty() { !rule.starts_with("leaked-") } else { rules.contains(&rule) }
 }
 
 impl Job {
@@ -57,23 +65,18 @@ impl Job {
         Some(pipe.map(progress::Counted))
     }
 
-    /// The finding's severity in this file, unless its rule is off.
-    pub(super) fn severity(&self, finding: &Finding) -> Option<Severity> {
-        match self.levels.get(&Named(finding.rule.name)) {
-            None => Some(finding.severity),
-            Some(Level::Off) => None,
-            Some(Level::Warning) => Some(Severity::Warning),
-            Some(Level::Error) => Some(Severity::Error),
-        }
+    pub(super) fn check(
+        &self,
+        analysis: Option<&dyn Analysis>,
+        reader: impl Read + Send,
+        threads: usize,
+        sink: impl FnMut(Finding) -> ControlFlow<()> + Send,
+    ) -> io::Result<Tally> {
+        self.linter.analyze(analysis, reader, &self.location, threads, sink)
     }
 
     pub(super) fn expects(&self, finding: &Finding) -> bool {
-        match self.expected.as_deref() {
-            None => false,
-            // A real secret may slip into a faulty fixture as well as into any other.
-            Some([]) => !finding.rule.name.starts_with("leaked-"),
-            Some(rules) => rules.contains(&finding.rule.name),
-        }
+        self.expected.as_deref().is_some_and(|rules| is_expected(finding.rule.name, rules))
     }
 
     /// The complaint about a file that should be wrong and is not.
@@ -85,14 +88,17 @@ impl Job {
         let config = &self.folder.config.name;
         Some(Finding {
             rule: &UNMET_EXPECTATION,
-            severity: UNMET_EXPECTATION.severity,
+            severity: self.linter.severity(&UNMET_EXPECTATION)?,
             line: 1,
             column: 1,
             end_column: 1,
             pointer: String::new(),
             message: format!("this file is marked as wrong on purpose, but does not break {rules}"),
-            help: format!("restore its fault, or take it out of [[wrong-on-purpose]] in {config}"),
+            help: format!(
+                "make it wrong again, or take it out of [[wrong-on-purpose]] in {config}"
+            ),
             snippet: None,
+            related: Vec::new(),
             fingerprint: 0,
             fix: None,
             cause: None,

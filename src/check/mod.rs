@@ -9,12 +9,12 @@ mod options;
 mod parallel;
 mod plan;
 
-use std::io::{self, Read};
+use std::io;
 use std::ops::ControlFlow;
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::Result;
-use mcplumb_lint::{Finding, Fixed, Tally};
+use mcplumb_lint::{Analysis, Finding, Tally};
 
 pub use adopt::write_baselines;
 pub use fix::{Fixing, fix};
@@ -31,43 +31,11 @@ const LARGE_BYTES: u64 = 4 << 20;
 /// A file with more findings than this is not held in memory while it waits for its turn.
 const MAX_WAITING: usize = 128;
 
-/// What finds and fixes the faults of one input. The methods are those of the `Linter`.
-pub trait Engine: Sync {
-    fn find(
-        &self,
-        job: &Job,
-        reader: impl Read + Send,
-        threads: usize,
-        sink: impl FnMut(Finding) -> ControlFlow<()> + Send,
-    ) -> io::Result<Tally>;
-
-    fn fix(&self, job: &Job, text: &str, wanted: impl Fn(&Finding) -> bool + Sync) -> Fixed;
-}
-
-/// The rules of the protocol.
-pub struct Lint;
-
-impl Engine for Lint {
-    fn find(
-        &self,
-        job: &Job,
-        reader: impl Read + Send,
-        threads: usize,
-        sink: impl FnMut(Finding) -> ControlFlow<()> + Send,
-    ) -> io::Result<Tally> {
-        job.linter.lint(reader, &job.location, threads, sink)
-    }
-
-    fn fix(&self, job: &Job, text: &str, wanted: impl Fn(&Finding) -> bool + Sync) -> Fixed {
-        job.linter.fix(text, &job.location, wanted)
-    }
-}
-
-/// Checks every job, and reports in their order. `keep` sees each finding that the configuration
+/// Checks every job, with an `analysis` in place of the rules if there is one, and reports in their order. `keep` sees each finding that the configuration
 /// lets through, and says whether to report it.
 pub fn check(
     plan: &Plan,
-    engine: &impl Engine,
+    analysis: Option<&dyn Analysis>,
     report: &mut Report,
     mut keep: impl FnMut(&Job, &Finding) -> bool + Send,
 ) -> Result<()> {
@@ -78,7 +46,7 @@ pub fn check(
         report.failure(name, format_args!("cannot read {name}: {cause}"));
     }
     let threads = plan.threads();
-    let work_ahead = |job| find_if_small(job, engine);
+    let work_ahead = |job| find_if_small(job, analysis);
     parallel::in_order(&plan.jobs, threads, work_ahead, |job, ahead| {
         let known = job.known.clone();
         let mut turn = Turn { job, report, keep: &mut keep, known, is_wrong: false };
@@ -87,7 +55,7 @@ pub fn check(
                 findings.into_iter().try_for_each(|finding| turn.take(finding))?;
                 Ok(tally)
             }
-            None => turn.stream(engine, threads)?,
+            None => turn.stream(analysis, threads)?,
         };
         progress::file_done();
         Ok(turn.end(tally)?)
@@ -95,13 +63,13 @@ pub fn check(
 }
 
 /// All that there is to say of a small file, if that is little.
-fn find_if_small(job: &Job, engine: &impl Engine) -> Option<(Vec<Finding>, Tally)> {
+fn find_if_small(job: &Job, analysis: Option<&dyn Analysis>) -> Option<(Vec<Finding>, Tally)> {
     // A pipe can be read only once, so it must wait for its turn.
     let is_small = matches!(job.input, Input::File)
         && job.path.metadata().is_ok_and(|file| file.is_file() && file.len() < LARGE_BYTES);
     let reader = is_small.then(|| job.open())?.ok()?;
     let mut findings = Vec::new();
-    let tally = engine.find(job, reader, 1, |finding| {
+    let tally = job.check(analysis, reader, 1, |finding| {
         findings.push(finding);
         stop_if(findings.len() > MAX_WAITING)
     });
@@ -119,13 +87,17 @@ struct Turn<'a, K> {
     keep: K,
     /// What the baseline has and the file has not shown yet.
     known: Known,
-    /// Whether the file has shown a fault that it should have.
+    /// Whether the file has shown a problem that it should have.
     is_wrong: bool,
 }
 
 impl<K: FnMut(&Job, &Finding) -> bool + Send> Turn<'_, K> {
     /// The outer error is the report's, and the inner one the input's.
-    fn stream(&mut self, engine: &impl Engine, threads: usize) -> Result<io::Result<Tally>> {
+    fn stream(
+        &mut self,
+        analysis: Option<&dyn Analysis>,
+        threads: usize,
+    ) -> Result<io::Result<Tally>> {
         let job = self.job;
         let mut written = Ok(());
         let turn = Mutex::new(self);
@@ -138,9 +110,9 @@ impl<K: FnMut(&Job, &Finding) -> bool + Send> Turn<'_, K> {
             // A flush that fails leaves its bytes in the buffer, so a later write reports it.
             Some(pipe) => live::flushing(
                 || _ = lock().report.flush(),
-                || engine.find(job, pipe?, threads, sink),
+                || job.check(analysis, pipe?, threads, sink),
             ),
-            None => job.open().and_then(|reader| engine.find(job, reader, threads, sink)),
+            None => job.open().and_then(|reader| job.check(analysis, reader, threads, sink)),
         };
         written?;
         Ok(tally)
@@ -156,8 +128,6 @@ impl<K: FnMut(&Job, &Finding) -> bool + Send> Turn<'_, K> {
     }
 
     fn offer(&mut self, mut finding: Finding) -> io::Result<()> {
-        let Some(severity) = self.job.severity(&finding) else { return Ok(()) };
-        finding.severity = severity;
         if let (Some(fix), Some(reason)) = (&mut finding.fix, self.job.unfixable.get()) {
             fix.edits = Err(reason);
         }
@@ -178,6 +148,9 @@ impl<K: FnMut(&Job, &Finding) -> bool + Send> Turn<'_, K> {
                 return Ok(());
             }
         };
+        if tally.is_binary && self.job.is_named {
+            self.report.failure(name, format_args!("cannot check {name}: it is not a text file"));
+        }
         if tally.messages > 0
             && !self.is_wrong
             && let Some(complaint) = self.job.unmet_expectation()

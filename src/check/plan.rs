@@ -11,9 +11,11 @@ use std::sync::{Arc, OnceLock};
 use std::thread::available_parallelism;
 
 use anyhow::{Context, Result};
-use mcplumb_lint::{Linter, Settings};
+use mcplumb_lint::rules::UNMET_EXPECTATION;
+use mcplumb_lint::{Level, Linter, Settings};
 use mcplumb_schema::Revision;
 
+use super::job::is_expected;
 use super::{Input, Job, Options, Paths};
 use crate::baseline::{Baseline, Known};
 use crate::config::file::Override;
@@ -85,7 +87,7 @@ impl Plan {
             count.fetch_add(is_out.into(), Relaxed);
             !is_out
         };
-        let mut links = Vec::new();
+        let (first, mut links) = (self.jobs.len(), Vec::new());
         for entry in walk(root, heed_gitignore, enter) {
             match entry {
                 Entry::File(path) => self.add(&path, Input::File)?,
@@ -96,7 +98,9 @@ impl Plan {
         }
         self.skip(EXCLUDED, excluded.load(Relaxed));
         // Links come last, so that a file is checked under its own name if that is here too.
-        links.iter().try_for_each(|link| self.add_link(link))
+        links.iter().try_for_each(|link| self.add_link(link))?;
+        self.jobs[first..].iter_mut().for_each(|job| job.is_named = false);
+        Ok(())
     }
 
     fn add_link(&mut self, link: &Path) -> Result<()> {
@@ -119,15 +123,22 @@ impl Plan {
             return Ok(());
         }
         let overrides: Vec<_> = config.overrides(&location).collect();
-        let levels = config.file.rules.iter().chain(overrides.iter().flat_map(|it| &it.rules));
         let marked = config.wrong_on_purpose(&location).last();
+        let expected: Option<Vec<_>> =
+            marked.map(|it| it.rules.iter().map(|rule| rule.0).collect());
+        let mut settings = self.settings(&config, &overrides);
+        if let Some(expected) = &expected {
+            // A rule that is off must still run, to show that the file breaks it.
+            let must_run = |rule| rule != UNMET_EXPECTATION.name && is_expected(rule, expected);
+            settings.levels.retain(|rule, level| *level != Level::Off || !must_run(*rule));
+        }
         let job = Job {
             path: path.to_owned(),
             name: files::name(path),
-            linter: self.linter(&config, &overrides)?,
+            linter: self.linter(settings)?,
             input,
-            levels: levels.map(|(rule, level)| (*rule, *level)).collect(),
-            expected: marked.map(|marked| marked.rules.iter().map(|rule| rule.0).collect()),
+            is_named: true,
+            expected,
             known: Known::default(),
             unfixable: OnceLock::new(),
             location: location.clone(),
@@ -150,7 +161,9 @@ impl Plan {
         let proposed = latest().find_map(|it| it.proposals.as_ref());
         let proposed = proposed.unwrap_or(&config.file.proposals);
         let proposed = proposed.iter().map(|named| named.0.relative_to(&config.base));
+        let levels = config.file.rules.iter().chain(overrides.iter().flat_map(|it| &it.rules));
         let mut settings = Settings {
+            levels: levels.map(|(rule, level)| (rule.0, (*level).into())).collect(),
             revision: revision.or(configured.map(|named| named.0)),
             proposals: proposed.chain(proposals.iter().cloned()).collect(),
             spec: spec.clone(),
@@ -162,8 +175,7 @@ impl Plan {
         settings
     }
 
-    fn linter(&mut self, config: &Config, overrides: &[&Override]) -> Result<Arc<Linter>> {
-        let settings = self.settings(config, overrides);
+    fn linter(&mut self, settings: Settings) -> Result<Arc<Linter>> {
         if let Some((_, linter)) = self.linters.iter().find(|(known, _)| *known == settings) {
             return Ok(linter.clone());
         }

@@ -3,7 +3,7 @@ use mcplumb_capture::end_servers_on_signal;
 use mcplumb_capture::probe::{self, probe};
 use mcplumb_listing::Listing;
 
-use crate::check::{self, Lint, Plan};
+use crate::check::{self, Plan};
 use crate::config::Configs;
 use crate::probe::LimitArgs;
 use crate::report::{self, Fixes, Format, Report, offers};
@@ -78,7 +78,7 @@ pub fn run(args: Args) -> Result<Outcome> {
             Err(error) => report.failure(&files::name(&name), format_args!("{error:#}")),
         }
     }
-    check::check(&files, &Lint, &mut report, |_, _| true)?;
+    check::check(&files, None, &mut report, |_, _| true)?;
     let mut outcome = report.finish()?;
     for (server, (stored, live)) in listings {
         if let Some(differences) = snapshot::differences(&stored, &live) {

@@ -1,7 +1,7 @@
-use mcplumb_lint::{RULES, Rule};
+use mcplumb_lint::Rule;
 
 use crate::terminal::{BOLD, paint};
-use crate::{Outcome, terminal};
+use crate::{Outcome, rules, terminal};
 
 /// Say what a rule finds and why, or list the rules
 #[derive(clap::Args)]
@@ -12,19 +12,19 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
     terminal::print_verbatim(match args.rule {
-        Some(name) => page(Rule::named(&name)?),
+        Some(name) => page(rules::named(&name)?),
         None => list(),
     })?;
     Ok(Outcome::Clean)
 }
 
 fn list() -> String {
-    let width = RULES.iter().map(|rule| rule.name.len()).max().unwrap_or_default();
-    let row = |rule: &&Rule| {
+    let width = rules::all().map(|rule| rule.name.len()).max().unwrap_or_default();
+    let row = |rule: &Rule| {
         let name = paint(BOLD, format!("{:width$}", rule.name));
         format!("{name}  {:7}  {}\n", rule.severity.name(), rule.what)
     };
-    RULES.iter().map(row).collect()
+    rules::all().map(row).collect()
 }
 
 /// Markdown that reads well as it is, for the terminal and for the manual.

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyhow::ensure;
 
 use crate::Outcome;
-use crate::check::{self, Fixing, Lint, Plan};
+use crate::check::{self, Fixing, Plan};
 use crate::report::{self, Fixes, Report};
 
 const EXAMPLES: &str = "\
@@ -76,8 +76,8 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     }
     if args.fix || args.diff {
         let fixing = Fixing { preview: args.diff, allow_unsafe: args.unsafe_fixes };
-        check::fix(&mut plan, &Lint, fixing, &mut report)?;
+        check::fix(&mut plan, None, fixing, &mut report)?;
     }
-    check::check(&plan, &Lint, &mut report, |_, _| true)?;
+    check::check(&plan, None, &mut report, |_, _| true)?;
     Ok(report.finish()?)
 }

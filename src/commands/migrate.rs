@@ -1,10 +1,7 @@
-use std::io::{self, Read};
-use std::ops::ControlFlow;
-
-use mcplumb_lint::{Finding, Fixed, Migration, Tally};
+use mcplumb_migrate::Migration;
 use mcplumb_schema::{Proposal, Source};
 
-use crate::check::{self, Engine, Fixing, Job, Plan};
+use crate::check::{self, Fixing, Plan};
 use crate::report::todo::Todo;
 use crate::report::{self, Fixes, Format, Report};
 use crate::{Outcome, terminal};
@@ -64,10 +61,10 @@ pub fn run(mut args: Args) -> anyhow::Result<Outcome> {
     let mut report = Report::new(args.report, fixes);
     if args.write || args.diff {
         let fixing = Fixing { preview: args.diff, allow_unsafe: args.unsafe_fixes };
-        check::fix(&mut plan, &migration, fixing, &mut report)?;
+        check::fix(&mut plan, Some(&migration), fixing, &mut report)?;
     }
     let mut todo = Todo::default();
-    check::check(&plan, &migration, &mut report, |job, finding| {
+    check::check(&plan, Some(&migration), &mut report, |job, finding| {
         todo.add(&job.name, finding);
         true
     })?;
@@ -76,20 +73,4 @@ pub fn run(mut args: Args) -> anyhow::Result<Outcome> {
         terminal::print(todo)?;
     }
     Ok(outcome)
-}
-
-impl Engine for Migration {
-    fn find(
-        &self,
-        job: &Job,
-        reader: impl Read + Send,
-        threads: usize,
-        sink: impl FnMut(Finding) -> ControlFlow<()> + Send,
-    ) -> io::Result<Tally> {
-        self.check(&job.linter, reader, &job.location, threads, sink)
-    }
-
-    fn fix(&self, job: &Job, text: &str, wanted: impl Fn(&Finding) -> bool + Sync) -> Fixed {
-        Migration::fix(self, &job.linter, text, &job.location, wanted)
-    }
 }

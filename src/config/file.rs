@@ -60,6 +60,16 @@ pub enum Level {
     Error,
 }
 
+impl From<Level> for mcplumb_lint::Level {
+    fn from(level: Level) -> Self {
+        match level {
+            Level::Off => Self::Off,
+            Level::Warning => Self::On(mcplumb_lint::Severity::Warning),
+            Level::Error => Self::On(mcplumb_lint::Severity::Error),
+        }
+    }
+}
+
 /// What counts as sensitive.
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]

@@ -1,6 +1,5 @@
 //! Values that the configuration and the reports write as one of a few names.
 
-use mcplumb_lint::{RULES, Rule};
 use mcplumb_schema::{Extension, Proposal, Revision};
 use schemars::schema::{InstanceType, Schema, SchemaObject};
 use schemars::{JsonSchema, SchemaGenerator};
@@ -44,11 +43,11 @@ impl Name for RuleName {
     const KIND: &str = "Rule";
 
     fn all() -> Vec<String> {
-        RULES.iter().map(|rule| rule.name.to_owned()).collect()
+        crate::rules::all().map(|rule| rule.name.to_owned()).collect()
     }
 
     fn parse(name: &str) -> anyhow::Result<Self> {
-        Ok(Rule::named(name)?.name)
+        Ok(crate::rules::named(name)?.name)
     }
 }
 

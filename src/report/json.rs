@@ -37,9 +37,21 @@ struct Finding<'a> {
     /// What to do about it.
     help: &'a str,
     fix: Option<Fix<'a>>,
+    /// Other places in the file that explain the finding, such as the request of a response.
+    #[serde(skip_serializing_if = "Vec::is_empty", default)]
+    related: Vec<Related>,
     /// From `mcplumb migrate`: the change that causes the finding.
     #[serde(skip_serializing_if = "Option::is_none")]
     change: Option<Change<'a>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Related {
+    line: u64,
+    column: u32,
+    end_column: u32,
+    /// What is there.
+    message: &'static str,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -121,6 +133,14 @@ impl<W: Write + Send> Printer for Json<W> {
             pointer: &finding.pointer,
             message: &finding.message,
             help: &finding.help,
+            related: (finding.related.iter())
+                .map(|it| Related {
+                    line: it.line,
+                    column: it.column,
+                    end_column: it.end_column,
+                    message: it.label,
+                })
+                .collect(),
             change: finding.cause.as_ref().map(|it| Change { id: &it.id, message: &it.message }),
             fix: finding.fix.as_ref().map(|fix| Fix {
                 title: fix.title,

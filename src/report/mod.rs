@@ -1,5 +1,6 @@
 //! Prints findings as they come, in any format and in bounded memory, and decides the exit code.
 
+mod excerpt;
 mod github;
 mod job_summary;
 pub mod json;
@@ -21,7 +22,7 @@ pub use summary::{Failure, Summary};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Format {
-    /// For people: each fault on its token, with what to do
+    /// For people: each problem on its token, with what to do
     Text,
     /// For programs: every finding, and a summary
     Json,

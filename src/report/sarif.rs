@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use mcplumb_lint::{Finding, RULES, Rule};
+use mcplumb_lint::{Finding, Rule};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
@@ -34,22 +34,26 @@ impl<W: Write> Sarif<W> {
 
 impl<W: Write + Send> Printer for Sarif<W> {
     fn finding(&mut self, file: &str, finding: &Finding) -> io::Result<()> {
+        let location = |line: u64, column: u32, end_column: u32| {
+            let region = json!({"startLine": line, "startColumn": column, "endColumn": end_column.max(column)});
+            json!({"artifactLocation": {"uri": uri(file)}, "region": region})
+        };
         let result = || {
-            json!({
+            let mut result = json!({
                 "ruleId": finding.rule.name,
                 "level": finding.severity.name(),
                 "message": text(&self.fixes.explain(finding)),
-                "locations": [{"physicalLocation": {
-                    "artifactLocation": {"uri": uri(file)},
-                    "region": {
-                        "startLine": finding.line,
-                        "startColumn": finding.column,
-                        "endColumn": finding.end_column.max(finding.column),
-                    },
-                }}],
+                "locations": [{"physicalLocation": location(finding.line, finding.column, finding.end_column)}],
                 "partialFingerprints": {"mcplumb/v1": format!("{:016x}", finding.fingerprint)},
                 "properties": {"pointer": finding.pointer},
-            })
+            });
+            if !finding.related.is_empty() {
+                let related = finding.related.iter().map(|it| {
+                    json!({"physicalLocation": location(it.line, it.column, it.end_column), "message": text(it.label)})
+                });
+                result["relatedLocations"] = related.collect();
+            }
+            result
         };
         self.results.offer(finding.severity, || result().to_string());
         Ok(())
@@ -75,7 +79,7 @@ impl<W: Write + Send> Printer for Sarif<W> {
             "tool": {"driver": {
                 "name": "mcplumb",
                 "semanticVersion": env!("CARGO_PKG_VERSION"),
-                "rules": RULES.iter().copied().map(describe).collect::<Value>(),
+                "rules": crate::rules::all().map(describe).collect::<Value>(),
             }},
             "columnKind": "unicodeCodePoints",
             "invocations": [{

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Fixes;
-use crate::terminal::counted;
+use crate::terminal::{counted, grouped};
 
 #[derive(Default, Serialize, JsonSchema)]
 pub struct Summary {
@@ -79,18 +79,20 @@ impl Summary {
         };
         let (messages, files) = (counted(self.messages, "message"), counted(self.files, "file"));
         let mut lines = vec![format!("Checked {messages} in {files}{verdict}.")];
+        if let Fixes::With(flag) = fixes {
+            let unsafely = format!("`{flag} --unsafe-fixes`, which drops data");
+            let fixable = [(self.fixable, format!("`{flag}`")), (self.fixable_unsafely, unsafely)];
+            for (count, how) in fixable.into_iter().filter(|(count, _)| *count > 0) {
+                lines.push(format!("{} fixable with {how}.", grouped(count)));
+            }
+        }
         let mut add = |before: &str, count: u64, noun: &str, after: &str| {
             if count > 0 {
                 lines.push(format!("{before} {}{after}.", counted(count, noun)));
             }
         };
         let fixed = if matches!(fixes, Fixes::Previewed) { "Would fix" } else { "Fixed" };
-        add(fixed, self.fixed, "fault", "");
-        if let Fixes::With(flag) = fixes {
-            add(&format!("`{flag}` can mend"), self.fixable, "finding", "");
-            let unsafely = format!("`{flag} --unsafe-fixes` can mend");
-            add(&unsafely, self.fixable_unsafely, "finding", " by dropping data");
-        }
+        add(fixed, self.fixed, "problem", "");
         add("Allowed", self.expected, "finding", " in files that are wrong on purpose");
         add("The baseline hides", self.baselined, "finding", "");
         let stale = " no longer found; `--write-baseline` updates it";

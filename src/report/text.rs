@@ -2,14 +2,14 @@
 
 use std::collections::HashMap;
 use std::io::{self, Write};
-use std::ops::Range;
 
-use codespan_reporting::diagnostic::{self, Diagnostic, Label};
-use codespan_reporting::files::{Error, Files};
+use codespan_reporting::diagnostic::{self, Diagnostic};
+use codespan_reporting::files::Error;
 use codespan_reporting::term::termcolor::{Ansi, NoColor, WriteColor};
 use codespan_reporting::term::{self, Config, DisplayStyle};
 use mcplumb_lint::{Finding, Severity};
 
+use super::excerpt::Excerpt;
 use super::{Failure, Fixes, Printer, Summary};
 use crate::terminal::{self, BOLD, counted, paint, safe};
 
@@ -75,7 +75,7 @@ impl Text {
     }
 
     fn emit(&mut self, excerpt: &Excerpt, diagnostic: &Diagnostic<()>) -> io::Result<()> {
-        let is_bare = excerpt.text.is_empty();
+        let is_bare = excerpt.is_blank();
         let display_style = if is_bare { DisplayStyle::Medium } else { DisplayStyle::Rich };
         let config = Config { display_style, ..Config::default() };
         match term::emit_to_write_style(&mut *self.out, &config, excerpt, diagnostic) {
@@ -92,9 +92,9 @@ impl Printer for Text {
         if !self.show_all && self.is_repeat(file, finding) {
             return Ok(());
         }
-        let (excerpt, token) = Excerpt::of(file, finding);
+        let (excerpt, labels) = Excerpt::of(file, finding);
         let diagnostic = heading(finding.severity, finding.rule.name, &finding.message)
-            .with_label(Label::primary((), token).with_message(safe(&finding.pointer)))
+            .with_labels(labels)
             .with_notes(self.fixes.advice(finding).map(|line| safe(&line).into()).collect());
         self.emit(&excerpt, &diagnostic)?;
         // A long run shows its few findings as it goes. Many fill the buffer by themselves.
@@ -134,59 +134,4 @@ fn heading(severity: Severity, rule: &str, message: &str) -> Diagnostic<()> {
         Severity::Warning => diagnostic::Severity::Warning,
     };
     Diagnostic::new(severity).with_code(rule).with_message(safe(message))
-}
-
-/// A finding's snippet as a file of one line, which gives the real file's line and column.
-#[derive(Default)]
-struct Excerpt {
-    name: String,
-    text: String,
-    line: usize,
-    column: usize,
-}
-
-impl Excerpt {
-    /// Also returns the token's place in the text.
-    fn of(file: &str, finding: &Finding) -> (Self, Range<usize>) {
-        let (mut text, mut token) = (String::new(), 0..0);
-        if let Some(snippet) = &finding.snippet {
-            text += &safe(&snippet.text[..snippet.token.start]);
-            token.start = text.len();
-            text += &safe(&snippet.text[snippet.token.clone()]);
-            token.end = text.len();
-            text += &safe(&snippet.text[snippet.token.end..]);
-        }
-        let (line, column) = (finding.line as usize, finding.column as usize);
-        (Self { name: safe(file).into(), text, line, column }, token)
-    }
-}
-
-impl<'a> Files<'a> for Excerpt {
-    type FileId = ();
-    type Name = &'a str;
-    type Source = &'a str;
-
-    fn name(&'a self, (): ()) -> Result<&'a str, Error> {
-        Ok(&self.name)
-    }
-
-    fn source(&'a self, (): ()) -> Result<&'a str, Error> {
-        Ok(&self.text)
-    }
-
-    fn line_index(&self, (): (), _: usize) -> Result<usize, Error> {
-        Ok(0)
-    }
-
-    fn line_number(&self, (): (), _: usize) -> Result<usize, Error> {
-        Ok(self.line)
-    }
-
-    fn column_number(&self, (): (), _: usize, _: usize) -> Result<usize, Error> {
-        Ok(self.column)
-    }
-
-    fn line_range(&self, (): (), _: usize) -> Result<Range<usize>, Error> {
-        Ok(0..self.text.len())
-    }
 }

@@ -15,6 +15,7 @@
 //! ```
 
 mod generator;
+pub mod messages;
 mod mutator;
 mod oracle;
 mod scalars;

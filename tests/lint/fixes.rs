@@ -17,7 +17,7 @@ fn a_fix_that_loses_data_must_be_asked_for() {
     let project = Project::with(&[("a.json", &text)]);
     project.lint("--fix").says(1, "--fix --unsafe-fixes");
     assert_eq!(project.read("a.json"), text);
-    project.lint("--fix --unsafe-fixes").says(0, "Fixed 1 fault.");
+    project.lint("--fix --unsafe-fixes").says(0, "Fixed 1 problem.");
 }
 
 #[test]
@@ -35,7 +35,7 @@ fn a_preview_changes_nothing_and_git_can_apply_it() {
     let saved = |line: &str| format!("{}{}", CLEAN.repeat(5), line.trim()).replace('\n', "\r\n");
     let project = Project::with(&[("a.jsonl", &saved(FAULTY))]);
     let run = project.lint("--fix --diff");
-    run.says(1, "Would fix 1 fault.");
+    run.says(1, "Would fix 1 problem.");
     assert_eq!(project.read("a.jsonl"), saved(FAULTY));
     project.write("patch", run.stdout);
     project.run(Command::new("git").args(["-c", "core.autocrlf=false", "apply", "patch"]));
@@ -47,7 +47,7 @@ fn a_preview_changes_nothing_and_git_can_apply_it() {
 fn a_symbolic_link_shows_the_fix() {
     let project = Project::with(&[("a.json", FAULTY)]);
     project.shell("ln -s a.json b.json");
-    project.lint("--fix --threads 2 b.json a.json").says(0, "Fixed 1 fault.");
+    project.lint("--fix --threads 2 b.json a.json").says(0, "Fixed 1 problem.");
     project.shell("test -L b.json && cat b.json").says(0, CLEAN);
 }
 
@@ -104,5 +104,5 @@ fn a_log_that_is_still_open_is_not_replaced() {
     project.lint("--fix").says(2, "cannot fix a.jsonl: another program is writing to it");
     assert_eq!(project.read("a.jsonl"), FAULTY);
     drop(log);
-    project.lint("--fix").says(0, "Fixed 1 fault.");
+    project.lint("--fix").says(0, "Fixed 1 problem.");
 }

@@ -9,13 +9,12 @@ use serde_json::json;
 use crate::{Project, leaking};
 
 /// Rules that `mcplumb lint` does not raise from a file alone. Other tests show their output.
-const PINNED_ELSEWHERE: [&str; 7] = [
+const PINNED_ELSEWHERE: [&str; 6] = [
     "title-not-matched",
     "unknown-reference-accepted",
     "failed-request",
     "endless-listing",
     "incomplete-probe",
-    "rejected-by-target",
     "unmet-expectation",
 ];
 

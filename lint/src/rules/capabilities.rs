@@ -1,15 +1,18 @@
 //! Features that are used but not declared, or declared but not there.
 
-use mcplumb_scan::json::{Json, Kind};
-use mcplumb_schema::{Revision, Side};
+use mcplumb_scan::json::Json;
+use mcplumb_schema::{Revision, Side, code, method};
 
-use super::{COMPLETE, HANDSHAKE, INITIALIZE, INITIALIZE_RESULT, INITIALIZED};
-use crate::fault::Faults;
-use crate::{Example, Rule, Severity};
+use super::examples::{COMPLETE, HANDSHAKE, INITIALIZE, INITIALIZE_RESULT, INITIALIZED};
+use crate::context::{RuleState, SessionContext};
+use crate::registry::Registry;
+use crate::rule::{Example, Rule, Severity};
+use crate::session::{Answer, Event, Request, capability_for};
+use crate::type_map::State;
 
 const LIST_RESOURCES: &str = r#"{"jsonrpc":"2.0","id":1,"method":"resources/list"}"#;
 
-pub(crate) static UNDECLARED_CAPABILITY: Rule = Rule {
+static UNDECLARED_CAPABILITY: Rule = Rule {
     name: "undeclared-capability",
     severity: Severity::Error,
     what: "A side provides a feature, such as completions, that it has not declared. It is \
@@ -24,7 +27,7 @@ pub(crate) static UNDECLARED_CAPABILITY: Rule = Rule {
     }),
 };
 
-pub(crate) static REQUEST_WITHOUT_CAPABILITY: Rule = Rule {
+static REQUEST_WITHOUT_CAPABILITY: Rule = Rule {
     name: "request-without-capability",
     severity: Severity::Error,
     what: "A side asks for a feature that its peer has not declared. It is reported once in a \
@@ -35,7 +38,7 @@ pub(crate) static REQUEST_WITHOUT_CAPABILITY: Rule = Rule {
     example: Some(Example { setup: HANDSHAKE, bad: LIST_RESOURCES, good: COMPLETE }),
 };
 
-pub(crate) static UNIMPLEMENTED_CAPABILITY: Rule = Rule {
+static UNIMPLEMENTED_CAPABILITY: Rule = Rule {
     name: "unimplemented-capability",
     severity: Severity::Warning,
     what: "A side declares a feature, and answers one of its methods with \"method not found\".",
@@ -48,175 +51,97 @@ pub(crate) static UNIMPLEMENTED_CAPABILITY: Rule = Rule {
     }),
 };
 
-/// Each capability, and the calls that need it.
-const TABLE: [(&str, &[&str]); 18] = [
-    ("completions", &["completion/complete"]),
-    ("tools", &["tools/call", "tools/list"]),
-    ("resources", &["resources/read", "resources/list", "resources/templates/list"]),
-    ("prompts", &["prompts/get", "prompts/list"]),
-    ("logging", &["logging/setLevel", "notifications/message"]),
-    ("sampling", &["sampling/createMessage"]),
-    ("elicitation", &["elicitation/create"]),
-    ("roots", &["roots/list"]),
-    (
-        "resources.subscribe",
-        &["resources/subscribe", "resources/unsubscribe", "notifications/resources/updated"],
-    ),
-    ("tools.listChanged", &["notifications/tools/list_changed"]),
-    ("resources.listChanged", &["notifications/resources/list_changed"]),
-    ("prompts.listChanged", &["notifications/prompts/list_changed"]),
-    ("roots.listChanged", &["notifications/roots/list_changed"]),
-    ("tasks", &["tasks/get", "tasks/result", "tasks/list", "tasks/cancel"]),
-    ("sampling.tools", &[]),
-    ("elicitation.form", &[]),
-    ("elicitation.url", &[]),
-    ("extensions", &[]),
-];
-
-#[derive(Clone, Copy)]
-pub(crate) struct Capability(usize);
-
-impl Capability {
-    fn named(name: &str) -> Option<Self> {
-        TABLE.iter().position(|(each, _)| *each == name).map(Self)
-    }
-
-    pub fn needed_by(method: &str, params: Option<Json<'_>>, revision: Revision) -> Option<Self> {
-        let param = |name| params.and_then(|params| params.get(name));
-        let has_parts = revision >= Revision::V2025_11_25;
-        match method {
-            "completion/complete" if revision == Revision::V2024_11_05 => None,
-            "sampling/createMessage" if has_parts && param("tools").is_some() => {
-                Self::named("sampling.tools")
-            }
-            "elicitation/create" if has_parts => {
-                let is_url = param("mode").is_some_and(|it| it.is_str("url"));
-                Self::named(if is_url { "elicitation.url" } else { "elicitation.form" })
-            }
-            _ if method.starts_with("tasks/") && revision != Revision::V2025_11_25 => None,
-            _ => TABLE.iter().position(|(_, methods)| methods.contains(&method)).map(Self),
-        }
-    }
-
-    fn name(self) -> &'static str {
-        TABLE[self.0].0
-    }
+pub(super) fn register(registry: &mut Registry) {
+    registry
+        .rules(&[&UNDECLARED_CAPABILITY, &REQUEST_WITHOUT_CAPABILITY, &UNIMPLEMENTED_CAPABILITY])
+        .on_any_event(check);
 }
 
-/// A set of capabilities.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Capabilities(u32);
-
-impl Capabilities {
-    pub fn of(declared: Json<'_>) -> Option<Self> {
-        if declared.kind() != Kind::Object || declared.is_elided() {
-            return None;
-        }
-        let mut set = Self::default();
-        for (index, (name, _)) in TABLE.iter().enumerate().take_while(|_| !declared.is_empty()) {
-            let at = |name: &str| name.split('.').try_fold(declared, |within, key| within.get(key));
-            let value = match *name {
-                // A client that names no mode has forms.
-                "elicitation.form" if at("elicitation.url").is_none() => at("elicitation"),
-                name => at(name),
-            };
-            if value.is_some_and(|it| it.kind() != Kind::Null && it.as_bool() != Some(false)) {
-                set.insert(Capability(index));
-            }
-        }
-        Some(set)
-    }
-
-    pub fn has_extensions(self) -> bool {
-        Capability::named("extensions").is_some_and(|extensions| self.has(extensions))
-    }
-
-    fn has(self, capability: Capability) -> bool {
-        self.0 & 1 << capability.0 != 0
-    }
-
-    /// Says whether it is new.
-    fn insert(&mut self, capability: Capability) -> bool {
-        let is_new = !self.has(capability);
-        self.0 |= 1 << capability.0;
-        is_new
-    }
-}
-
-/// What each side has declared, where the file shows it.
+/// The capabilities that have been reported in a session.
 #[derive(Default)]
-pub(crate) struct Declarations {
-    declared: [Option<Capabilities>; 2],
-    reported_asking: Capabilities,
-    reported_providing: Capabilities,
+struct Reported {
+    requested: Vec<&'static str>,
+    provided: Vec<&'static str>,
 }
 
-impl Declarations {
-    pub fn declare(&mut self, side: Side, capabilities: Option<Capabilities>) {
-        self.declared[side as usize] = capabilities;
-    }
+impl State for Reported {}
 
-    fn lacks(&self, side: Side, capability: Capability) -> bool {
-        self.declared[side as usize].is_some_and(|declared| !declared.has(capability))
-    }
+/// Adds the capability, and returns whether it is new.
+fn insert(reported: &mut Vec<&'static str>, capability: &'static str) -> bool {
+    let is_new = !reported.contains(&capability);
+    reported.extend(is_new.then_some(capability));
+    is_new
+}
 
-    /// `provider` is asked for a feature.
-    pub fn ask<'a>(
-        &mut self,
-        provider: Side,
-        capability: Capability,
-        revision: Revision,
-        at: Json<'a>,
-        faults: &mut Faults<'a>,
-    ) {
-        if self.lacks(provider, capability) && self.reported_asking.insert(capability) {
-            let message =
-                format!("the {} has not declared `{}`", provider.name(), capability.name());
-            let help = "look at the peer's capabilities before asking";
-            let may_try = revision >= Revision::V2026_07_28 && provider == Side::Server;
-            let fault = faults.report(&REQUEST_WITHOUT_CAPABILITY, at, message, help);
-            fault.soften(may_try || revision <= Revision::V2025_03_26);
+fn check(event: &Event<'_>, state: &mut RuleState<'_>, cx: &mut SessionContext<'_, '_>) {
+    let (provider, capability) = match *event {
+        Event::Request(request) | Event::Response { request, .. } => (request.sender.map(Side::other), request.capability),
+        Event::Notification { sender, capability, .. } => (sender, capability),
+        _ => return,
+    };
+    if let Event::Response { request, answer: Answer::InputRequired(result) } = *event {
+        check_input_requests(request, result, state, cx);
+    }
+    let Some((provider, capability)) = provider.zip(capability) else { return };
+    let Some(declared) = cx.view.session.capabilities(provider) else { return };
+    let at = cx.envelope.method.or(cx.envelope.result).unwrap_or(cx.envelope.root);
+    match (*event, declared.has(capability)) {
+        (Event::Response { request, answer: Answer::Error(error) }, is_declared) => {
+            // For `tools/call`, this code also refuses an unknown tool or a wrong use of tasks.
+            let is_unknown = cx.envelope.error_code() == Some(code::METHOD_NOT_FOUND) && request.name() != method::CALL_TOOL;
+            if is_declared && is_unknown {
+                let message = format!("the {} declared `{capability}`, but does not know this method", provider.name());
+                cx.report(&UNIMPLEMENTED_CAPABILITY, error, message, "add a handler, or drop the capability");
+            }
         }
+        (_, true) => {}
+        (Event::Request(request), _) => {
+            if let Some(revision) = request.revision {
+                report_request(provider, capability, revision, at, state.session.get(), cx);
+            }
+        }
+        _ => report_undeclared(provider, capability, at, state.session.get(), cx),
     }
+}
 
-    /// `provider` sends a result or a notification of a feature.
-    pub fn provide<'a>(
-        &mut self,
-        provider: Side,
-        capability: Capability,
-        at: Json<'a>,
-        faults: &mut Faults<'a>,
-    ) {
-        // A client that obliges a server is not the one at fault.
-        let was_asked = provider == Side::Client && self.reported_asking.has(capability);
-        if self.lacks(provider, capability)
-            && !was_asked
-            && self.reported_providing.insert(capability)
+fn check_input_requests(request: &Request<'_>, result: Json<'_>, state: &mut RuleState<'_>, cx: &mut SessionContext<'_, '_>) {
+    let Some((client, revision)) = request.client.as_ref().zip(request.revision) else { return };
+    for (_, input) in result.get("inputRequests").into_iter().flat_map(Json::members) {
+        if let Some(at) = input.get("method")
+            && let Some(needed) = at.as_str().and_then(|name| capability_for(&name, input.get("params"), revision))
+            && !client.has(needed)
         {
-            let (side, name) = (provider.name(), capability.name());
-            let message = format!("the {side} provides `{name}` without having declared it");
-            let help = format!("add `{name}` to the {side}'s `capabilities`");
-            faults.report(&UNDECLARED_CAPABILITY, at, message, help).soften(name.contains('.'));
+            report_request(Side::Client, needed, revision, at, state.session.get(), cx);
         }
     }
+}
 
-    /// `provider` answers "method not found".
-    pub fn disown<'a>(
-        &self,
-        provider: Side,
-        capability: Capability,
-        at: Json<'a>,
-        faults: &mut Faults<'a>,
-    ) {
-        if self.declared[provider as usize].is_some_and(|declared| declared.has(capability)) {
-            let (side, name) = (provider.name(), capability.name());
-            let message = format!("the {side} declared `{name}`, but does not know this method");
-            faults.report(
-                &UNIMPLEMENTED_CAPABILITY,
-                at,
-                message,
-                "add a handler, or drop the capability",
-            );
-        }
+fn report_request(
+    provider: Side,
+    capability: &'static str,
+    revision: Revision,
+    at: Json<'_>,
+    reported: &mut Reported,
+    cx: &mut SessionContext<'_, '_>,
+) {
+    if insert(&mut reported.requested, capability) {
+        let message = format!("the {} has not declared `{capability}`", provider.name());
+        let profile = revision.profile();
+        let may_try = !profile.has_handshake && provider == Side::Server;
+        cx.report(&REQUEST_WITHOUT_CAPABILITY, at, message, "look at the peer's capabilities before asking")
+            .warning_if(may_try || !profile.has_binding_negotiation);
+    }
+}
+
+fn report_undeclared(provider: Side, capability: &'static str, at: Json<'_>, reported: &mut Reported, cx: &mut SessionContext<'_, '_>) {
+    // A client that obliges a server is not the one to blame.
+    let was_asked = provider == Side::Client
+        && reported.requested.contains(&capability)
+        && cx.diagnostics.is_enabled(&REQUEST_WITHOUT_CAPABILITY);
+    if !was_asked && insert(&mut reported.provided, capability) {
+        let side = provider.name();
+        let message = format!("the {side} provides `{capability}` without having declared it");
+        let help = format!("add `{capability}` to the {side}'s `capabilities`");
+        cx.report(&UNDECLARED_CAPABILITY, at, message, help).warning_if(capability.contains('.'));
     }
 }

@@ -1,24 +1,30 @@
 //! The shape and the counts of a `completion/complete` result.
 
 use mcplumb_scan::json::{Json, Kind};
+use mcplumb_schema::method;
 
-use super::{COMPLETE, Case, INITIALIZE, INITIALIZE_RESULT, INITIALIZED, completion_texts};
-use crate::fault::{Fault, Faults, kind_name, quote};
-use crate::schemas::Standard;
+use super::examples::{COMPLETE, INITIALIZE, INITIALIZE_RESULT, INITIALIZED};
+use crate::context::RuleContext;
+use crate::diagnostic::MessageFix;
+use crate::edit;
+use crate::explain::{Explanation, explain};
+use crate::location::{COMPLETION_VALUES, Location};
+use crate::registry::Registry;
+use crate::rule::{Example, Rule, Severity};
 use crate::validate::{Mismatch, Problem};
-use crate::{Example, Rule, Safety, Severity, edit};
+use crate::wording::{kind_name, quote};
 
 const MAX_VALUES: usize = 100;
 const RESULTS: &str = r#"every revision, server/utilities/completion, "Completion Results""#;
 const NEW_TYPE: &str = r#"SEP-2293, "New Type: CompletionValue""#;
 
-pub(crate) static NON_STRING_COMPLETION_VALUE: Rule = Rule {
+static NON_STRING_COMPLETION_VALUE: Rule = Rule {
     name: "non-string-completion-value",
     severity: Severity::Error,
-    what: "A completion's value is not a string, or `values` is no list. `--fix` quotes a number \
+    what: "A completion's value is not a string, or `values` is not an array. `--fix` quotes a number \
            or boolean, and turns null `values` into `[]`.",
     why: "The client sends the value back as an argument, and arguments are strings. Database ids \
-          slip through as numbers, and an empty Go slice as null.",
+          are often sent as numbers, and an empty Go slice as null.",
     clause: r#"SEP-2293, "Server Behaviour"; the schema of every revision"#,
     example: Some(Example {
         setup: &[],
@@ -27,7 +33,7 @@ pub(crate) static NON_STRING_COMPLETION_VALUE: Rule = Rule {
     }),
 };
 
-pub(crate) static TOO_MANY_COMPLETION_VALUES: Rule = Rule {
+static TOO_MANY_COMPLETION_VALUES: Rule = Rule {
     name: "too-many-completion-values",
     severity: Severity::Error,
     what: "A completion has more than 100 values. `--fix --unsafe-fixes` keeps the first 100 and \
@@ -37,7 +43,7 @@ pub(crate) static TOO_MANY_COMPLETION_VALUES: Rule = Rule {
     example: None,
 };
 
-pub(crate) static INVALID_COMPLETION_TITLE: Rule = Rule {
+static INVALID_COMPLETION_TITLE: Rule = Rule {
     name: "invalid-completion-title",
     severity: Severity::Error,
     what: "A rich completion value has no `title`, or one that is not a string.",
@@ -50,7 +56,7 @@ pub(crate) static INVALID_COMPLETION_TITLE: Rule = Rule {
     }),
 };
 
-pub(crate) static UNKNOWN_COMPLETION_FIELD: Rule = Rule {
+static UNKNOWN_COMPLETION_FIELD: Rule = Rule {
     name: "unknown-completion-field",
     severity: Severity::Error,
     what: "A rich completion value has a field besides `value`, `title` and `description`.",
@@ -63,7 +69,7 @@ pub(crate) static UNKNOWN_COMPLETION_FIELD: Rule = Rule {
     }),
 };
 
-pub(crate) static RICH_VALUE_WITHOUT_PROPOSAL: Rule = Rule {
+static RICH_VALUE_WITHOUT_PROPOSAL: Rule = Rule {
     name: "rich-value-without-proposal",
     severity: Severity::Error,
     what: "A completion value is an object, on a released revision and without `--proposal sep-2293`.",
@@ -76,7 +82,7 @@ pub(crate) static RICH_VALUE_WITHOUT_PROPOSAL: Rule = Rule {
     }),
 };
 
-pub(crate) static CONTRADICTORY_COMPLETION_COUNT: Rule = Rule {
+static CONTRADICTORY_COMPLETION_COUNT: Rule = Rule {
     name: "contradictory-completion-count",
     severity: Severity::Warning,
     what: "`total` or `hasMore` contradicts the list of values.",
@@ -89,7 +95,7 @@ pub(crate) static CONTRADICTORY_COMPLETION_COUNT: Rule = Rule {
     }),
 };
 
-pub(crate) static COMPLETION_CURSOR: Rule = Rule {
+static COMPLETION_CURSOR: Rule = Rule {
     name: "completion-cursor",
     severity: Severity::Warning,
     what: "A completion request or result has a cursor.",
@@ -102,6 +108,19 @@ pub(crate) static COMPLETION_CURSOR: Rule = Rule {
     }),
 };
 
+pub(super) fn register(registry: &mut Registry) {
+    let completion = Location::result(method::COMPLETE, &["completion"]);
+    registry
+        .rules(&[&NON_STRING_COMPLETION_VALUE, &INVALID_COMPLETION_TITLE, &UNKNOWN_COMPLETION_FIELD, &RICH_VALUE_WITHOUT_PROPOSAL])
+        .on_mismatch_in(COMPLETION_VALUES, claim);
+    registry.rules(&[&TOO_MANY_COMPLETION_VALUES, &CONTRADICTORY_COMPLETION_COUNT]).on_value(completion, check_counts);
+    registry
+        .rules(&[&COMPLETION_CURSOR])
+        .on_value(Location::call(method::COMPLETE, &["params"]), check_cursor)
+        .on_value(Location::result(method::COMPLETE, &[]), check_cursor)
+        .on_value(completion, check_cursor);
+}
+
 /// What other completion APIs call the three fields.
 const SYNONYMS: [(&str, &[&str]); 3] = [
     ("title", &["label", "name", "displayName", "display", "text"]),
@@ -109,97 +128,88 @@ const SYNONYMS: [(&str, &[&str]); 3] = [
     ("description", &["detail", "documentation", "tooltip", "hint"]),
 ];
 
-pub(crate) fn is_list(pointer: &str) -> bool {
-    pointer.ends_with("/completion/values")
-}
-
-/// Gives a mismatch within `values` its own rule.
-pub(crate) fn reclassify(standard: &Standard, mismatch: &Mismatch<'_>, fault: &mut Fault) {
-    let Some((_, within)) = fault.pointer.split_once("/completion/values") else { return };
+fn claim(cx: &mut RuleContext<'_, '_>, values: Json<'_>, mismatch: &Mismatch<'_>) -> bool {
     let at = mismatch.at;
-    let field = within.splitn(3, '/').nth(2);
+    let field = mismatch.field.map(|field| field.property.name.as_str()).filter(|_| !at.same(values));
+    let Explanation { message, help, fix } = explain(&cx.schema.schema, cx.message, mismatch);
     match (&mismatch.problem, field) {
-        (Problem::WrongType(_), _) if within.is_empty() => {
-            fault.rule = &NON_STRING_COMPLETION_VALUE;
-            if at.kind() == Kind::Null {
-                fault.help = "send `[]` when nothing matches".into();
-                fault.remedy(Safety::Safe, "write `[]`", Some(vec![edit::replace(at, "[]")]));
-            }
+        // `check_counts` counts the items itself, because older schemas have no limit.
+        (Problem::TooManyItems(_), _) if at.same(values) => {}
+        (Problem::WrongType(_), _) if at.same(values) && at.kind() == Kind::Null => {
+            cx.report(&NON_STRING_COMPLETION_VALUE, at, message, "send `[]` when nothing matches")
+                .fix(MessageFix::safe("write `[]`", vec![edit::replace(at, "[]")]));
+        }
+        (Problem::WrongType(_), _) if at.same(values) => {
+            cx.report(&NON_STRING_COMPLETION_VALUE, at, message, help);
         }
         (Problem::WrongType(_), None) if at.kind() == Kind::Object => {
-            fault.rule = &RICH_VALUE_WITHOUT_PROPOSAL;
-            fault.message =
-                format!("{} allows only strings as completion values", standard.revision);
-            fault.help = "send the value alone, or pass `--proposal sep-2293`".into();
+            let message = format!("{} allows only strings as completion values", cx.schema.revision);
+            let help = "send the value alone, or pass `--proposal sep-2293`";
+            cx.report(&RICH_VALUE_WITHOUT_PROPOSAL, at, message, help);
         }
-        (Problem::WrongType(_), None | Some("value")) => {
-            fault.rule = &NON_STRING_COMPLETION_VALUE;
-            fault.message = format!("a completion value must be a string, not {}", kind_name(at));
-            fault.help = "send a string, or leave the item out".into();
-            if matches!(at.kind(), Kind::Number | Kind::Bool) {
-                fault.help = "put it in quotes: the client sends it back as a string".into();
-                let quoted = edit::replace(at, format!("\"{}\"", at.raw()));
-                fault.remedy(Safety::Safe, "put it in quotes", Some(vec![quoted]));
-            }
+        (Problem::WrongType(_), None | Some("value")) => report_non_string(cx, at),
+        (Problem::WrongType(_), Some("title")) => {
+            cx.report(&INVALID_COMPLETION_TITLE, at, message, help).fix(fix);
         }
-        (Problem::WrongType(_), Some("title")) => fault.rule = &INVALID_COMPLETION_TITLE,
+        // A misnamed field is one problem, not an unknown field and a missing one.
+        (Problem::Missing(property), _)
+            if cx.diagnostics.is_enabled(&UNKNOWN_COMPLETION_FIELD)
+                && at.members().any(|(key, _)| is_misnomer_of(key, &property.name)) => {}
         (Problem::Missing(property), _) if property.name == "title" => {
-            fault.rule = &INVALID_COMPLETION_TITLE;
-            fault.help = "add a `title`, or send the value as a plain string".into();
+            let help = "add a `title`, or send the value as a plain string";
+            cx.report(&INVALID_COMPLETION_TITLE, at, message, help);
         }
         (Problem::NotAllowedIn(_), _) => {
-            fault.rule = &UNKNOWN_COMPLETION_FIELD;
-            if let Some(meant) = meant_by(at) {
-                fault.help = format!("did you mean `{meant}`?").into();
-            }
+            let help = intended_field(at).map_or(help, |name| format!("did you mean `{name}`?"));
+            cx.report(&UNKNOWN_COMPLETION_FIELD, at, message, help);
         }
-        _ => {}
+        _ => return false,
+    }
+    true
+}
+
+fn report_non_string(cx: &mut RuleContext<'_, '_>, value: Json<'_>) {
+    let message = format!("a completion value must be a string, not {}", kind_name(value));
+    if matches!(value.kind(), Kind::Number | Kind::Bool) {
+        let help = "put it in quotes: the client sends it back as a string";
+        let quoted = edit::replace(value, format!("\"{}\"", value.raw()));
+        cx.report(&NON_STRING_COMPLETION_VALUE, value, message, help)
+            .fix(MessageFix::safe("put it in quotes", vec![quoted]));
+    } else {
+        cx.report(&NON_STRING_COMPLETION_VALUE, value, message, "send a string, or leave the item out");
     }
 }
 
-fn meant_by(key: Json<'_>) -> Option<&'static str> {
+fn is_misnomer_of(key: Json<'_>, field: &str) -> bool {
+    intended_field(key) == Some(field)
+}
+
+fn intended_field(key: Json<'_>) -> Option<&'static str> {
     let key = key.as_str()?;
     let known = SYNONYMS.iter().find(|(_, synonyms)| synonyms.contains(&&*key));
     known.map(|(name, _)| *name).or_else(|| mcplumb_schema::closest(&key, SYNONYMS.map(|it| it.0)))
 }
 
-/// A misnamed field is one fault, not an unknown field and a missing one.
-pub(crate) fn is_misnamed(mismatch: &Mismatch<'_>, fault: &Fault) -> bool {
-    let Problem::Missing(property) = mismatch.problem else { return false };
-    fault.pointer.contains("/completion/values/")
-        && mismatch.at.members().any(|(key, _)| meant_by(key) == Some(&property.name))
+fn check_cursor(cx: &mut RuleContext<'_, '_>, object: Json<'_>) {
+    let keys = object.members().map(|(key, _)| key);
+    for key in keys.filter(|key| key.is_str("nextCursor") || key.is_str("cursor")) {
+        let message = format!("completions have no pages, so {} does nothing", quote(key));
+        cx.report(&COMPLETION_CURSOR, key, message, "remove it; `hasMore` says that there is more");
+    }
 }
 
-pub(crate) fn check<'a>(case: &mut Case<'a, '_>, result: Json<'a>) {
-    check_cursor(result, case.faults);
-    let Some(completion) = result.get("completion") else { return };
-    check_cursor(completion, case.faults);
+fn check_counts(cx: &mut RuleContext<'_, '_>, completion: Json<'_>) {
     let Some(values) = completion.get("values").filter(|it| it.kind() == Kind::Array) else {
         return;
     };
-    if values.len() > MAX_VALUES {
-        report_too_many(completion, values, case.faults);
+    if values.len() > MAX_VALUES && cx.diagnostics.is_enabled(&TOO_MANY_COMPLETION_VALUES) {
+        report_too_many(cx, completion, values);
     } else if !values.is_elided() {
-        check_counts(completion, values, case.faults);
-    }
-    completion_texts::check(case, values);
-}
-
-pub(crate) fn check_cursor<'a>(object: Json<'a>, faults: &mut Faults<'a>) {
-    for (key, _) in
-        object.members().filter(|(key, _)| key.is_str("nextCursor") || key.is_str("cursor"))
-    {
-        let message = format!("completions have no pages, so {} does nothing", quote(key));
-        faults.report(
-            &COMPLETION_CURSOR,
-            key,
-            message,
-            "remove it; `hasMore` says that there is more",
-        );
+        check_total(cx, completion, values);
     }
 }
 
-fn check_counts<'a>(completion: Json<'a>, values: Json<'a>, faults: &mut Faults<'a>) {
+fn check_total(cx: &mut RuleContext<'_, '_>, completion: Json<'_>, values: Json<'_>) {
     let Some((token, total)) = completion.get("total").and_then(|it| Some((it, it.as_f64()?)))
     else {
         return;
@@ -214,23 +224,23 @@ fn check_counts<'a>(completion: Json<'a>, values: Json<'a>, faults: &mut Faults<
         }
         _ => return,
     };
-    if !values.items().any(|item| faults.is_placeholder(item)) {
+    if !values.items().any(|item| cx.is_placeholder(item)) {
         let claim =
             if at.same(token) { String::new() } else { format!("`hasMore` is {} and ", at.raw()) };
         let message = format!("{claim}`total` is {total}, but the list has {count}");
-        faults.report(&CONTRADICTORY_COMPLETION_COUNT, at, message, help);
+        cx.report(&CONTRADICTORY_COMPLETION_COUNT, at, message, help);
     }
 }
 
-fn report_too_many<'a>(completion: Json<'a>, values: Json<'a>, faults: &mut Faults<'a>) {
+fn report_too_many(cx: &mut RuleContext<'_, '_>, completion: Json<'_>, values: Json<'_>) {
     let count = values.len();
     let stated = completion.get("total").filter(|it| it.as_f64() >= Some(count as f64));
     let total = stated.map_or(count.to_string(), |total| total.raw().to_owned());
     let members = [("total", total.as_str()), ("hasMore", "true")];
-    let mut edits = edit::set_members(faults.message.text(), completion, &members);
+    let mut edits = edit::set_members(cx.message.text(), completion, &members);
     edits.extend(edit::truncate(values, MAX_VALUES));
     let message = format!("a completion may have {MAX_VALUES} values, and this has {count}");
     let help = "send the best 100, with `total` and `hasMore`";
-    let fault = faults.report(&TOO_MANY_COMPLETION_VALUES, values, message, help);
-    fault.remedy(Safety::Unsafe, "keep the first 100", Some(edits));
+    cx.report(&TOO_MANY_COMPLETION_VALUES, values, message, help)
+        .fix(MessageFix::lossy("keep the first 100", edits));
 }

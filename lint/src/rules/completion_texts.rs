@@ -1,14 +1,15 @@
-//! The strings of a completion's items. This is the hottest loop of a run.
+//! The strings of a completion's items. These are among the hottest loops of a run.
 
-use foldhash::HashSet;
-use mcplumb_scan::json::Json;
+use foldhash::HashMap;
+use mcplumb_scan::json::{Json, Kind};
 
-use super::{Case, leaks};
+use crate::context::RuleContext;
 use crate::envelope::hash;
-use crate::fault::Faults;
-use crate::{Example, Rule, Severity};
+use crate::location::COMPLETION_VALUES;
+use crate::registry::Registry;
+use crate::rule::{Example, Rule, Severity};
 
-pub(crate) static DUPLICATE_COMPLETION_VALUE: Rule = Rule {
+static DUPLICATE_COMPLETION_VALUE: Rule = Rule {
     name: "duplicate-completion-value",
     severity: Severity::Warning,
     what: "A completion offers the same value twice.",
@@ -21,7 +22,7 @@ pub(crate) static DUPLICATE_COMPLETION_VALUE: Rule = Rule {
     }),
 };
 
-pub(crate) static CONTROL_CHARACTER_IN_COMPLETION: Rule = Rule {
+static CONTROL_CHARACTER_IN_COMPLETION: Rule = Rule {
     name: "control-character-in-completion",
     severity: Severity::Warning,
     what: "Text that a client displays has a control character or a bidirectional override. A \
@@ -35,73 +36,73 @@ pub(crate) static CONTROL_CHARACTER_IN_COMPLETION: Rule = Rule {
     }),
 };
 
-pub(crate) fn check<'a>(case: &mut Case<'a, '_>, values: Json<'a>) {
-    let mut sieve = Sieve::default();
-    for item in values.items() {
-        if let Some(value) = item.as_str() {
-            sieve.add(&value);
-            leaks::check(case, item, &value, None);
-            continue;
-        }
-        let fields = Fields::of(item);
-        let value = fields.value.and_then(Json::as_str);
-        if let Some((token, value)) = fields.value.zip(value.as_deref()) {
-            sieve.add(value);
-            leaks::check(case, token, value, None);
-        }
-        for token in [fields.title, fields.description] {
-            if let Some((token, text)) = token.zip(token.and_then(Json::as_str)) {
-                leaks::check(case, token, &text, Some(value.as_deref().unwrap_or_default()));
-            }
-        }
-    }
-    if may_have_controls(values.raw()) {
-        values.items().for_each(|item| check_characters(item, case.faults));
-    }
-    if sieve.may_have_duplicates {
-        check_duplicates(values, case.faults);
-    }
+pub(super) fn register(registry: &mut Registry) {
+    registry.rules(&[&DUPLICATE_COMPLETION_VALUE]).on_value(COMPLETION_VALUES, check_duplicates);
+    registry.rules(&[&CONTROL_CHARACTER_IN_COMPLETION]).on_value(COMPLETION_VALUES, check_characters);
 }
 
 /// A plain item is its own value.
-struct Fields<'a> {
-    value: Option<Json<'a>>,
-    title: Option<Json<'a>>,
-    description: Option<Json<'a>>,
+#[inline]
+fn value_of(item: Json<'_>) -> Option<Json<'_>> {
+    let value = if item.kind() == Kind::Object { item.get("value")? } else { item };
+    (value.kind() == Kind::String).then_some(value)
 }
 
-impl<'a> Fields<'a> {
-    #[inline(always)]
-    fn of(item: Json<'a>) -> Self {
-        let mut fields = Self { value: Some(item), title: None, description: None };
-        for (key, token) in item.members() {
-            if key.is_str("value") {
-                fields.value = Some(token);
-            } else if key.is_str("title") {
-                fields.title = Some(token);
-            } else if key.is_str("description") {
-                fields.description = Some(token);
-            }
+fn check_duplicates(cx: &mut RuleContext<'_, '_>, values: Json<'_>) {
+    let mut sieve = Sieve([0; 256]);
+    if values.items().filter_map(value_of).all(|value| sieve.insert(&value.bytes())) {
+        return;
+    }
+    let mut seen = HashMap::default();
+    for (item, value) in values.items().filter_map(|item| Some((item, value_of(item)?))) {
+        let first = *seen.entry(value.bytes()).or_insert(item);
+        if !first.same(item) {
+            let (first, help) = (cx.mark(first), "remove one, or give each a value of its own");
+            cx.report(&DUPLICATE_COMPLETION_VALUE, item, "this value is offered twice", help)
+                .related(Some(first), "first offered here");
         }
-        fields
     }
 }
 
-fn check_characters<'a>(item: Json<'a>, faults: &mut Faults<'a>) {
+/// Rules out duplicates in most lists, without allocating.
+struct Sieve([u16; 256]);
+
+impl Sieve {
+    const MAX_PROBES: u8 = 16;
+
+    /// Returns whether the value is certainly new.
+    #[inline]
+    fn insert(&mut self, value: &[u8]) -> bool {
+        let hash = hash(value);
+        let mark = (hash >> 8) as u16 | 1;
+        for probe in 0..Self::MAX_PROBES {
+            let slot = &mut self.0[usize::from((hash as u8).wrapping_add(probe))];
+            if *slot == 0 {
+                *slot = mark;
+                return true;
+            } else if *slot == mark {
+                break;
+            }
+        }
+        false
+    }
+}
+
+fn check_characters(cx: &mut RuleContext<'_, '_>, values: Json<'_>) {
+    if !may_have_controls(values.raw()) {
+        return;
+    }
     let is_override = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    let Fields { value, title, description } = Fields::of(item);
-    for (token, allowed) in [(title.or(value), ""), (description, "\n\r\t")] {
-        let Some((token, text)) = token.zip(token.and_then(Json::as_str)) else { continue };
-        let mut unsafe_ones = text.chars().filter(|c| c.is_control() || is_override(*c));
-        if let Some(found) = unsafe_ones.find(|c| !allowed.contains(*c)) {
-            let kind = if found.is_control() { "control" } else { "bidirectional" };
-            let message = format!("this text has the {kind} character U+{:04X}", u32::from(found));
-            faults.report(
-                &CONTROL_CHARACTER_IN_COMPLETION,
-                token,
-                message,
-                "strip it before sending",
-            );
+    for item in values.items() {
+        let displayed = item.get("title").or(value_of(item));
+        for (token, allowed) in [(displayed, ""), (item.get("description"), "\n\r\t")] {
+            let Some((token, text)) = token.zip(token.and_then(Json::as_str)) else { continue };
+            let mut suspects = text.chars().filter(|c| c.is_control() || is_override(*c));
+            if let Some(found) = suspects.find(|c| !allowed.contains(*c)) {
+                let kind = if found.is_control() { "control" } else { "bidirectional" };
+                let message = format!("this text has the {kind} character U+{:04X}", u32::from(found));
+                cx.report(&CONTROL_CHARACTER_IN_COMPLETION, token, message, "strip it before sending");
+            }
         }
     }
 }
@@ -113,45 +114,4 @@ fn may_have_controls(json: &str) -> bool {
     };
     // No early exit, so that this compiles to vector instructions.
     json.bytes().fold(false, |any, byte| any | is_suspect(byte))
-}
-
-/// Rules out duplicates in most lists, with no allocation.
-struct Sieve {
-    hashes: [u16; 256],
-    may_have_duplicates: bool,
-}
-
-impl Default for Sieve {
-    fn default() -> Self {
-        Self { hashes: [0; 256], may_have_duplicates: false }
-    }
-}
-
-impl Sieve {
-    const MAX_PROBES: u8 = 16;
-
-    #[inline]
-    fn add(&mut self, value: &str) {
-        let hash = hash(value);
-        let mark = (hash >> 8) as u16 | 1;
-        for probe in 0..Self::MAX_PROBES {
-            let slot = &mut self.hashes[usize::from((hash as u8).wrapping_add(probe))];
-            if *slot == 0 {
-                return *slot = mark;
-            } else if *slot == mark {
-                break;
-            }
-        }
-        self.may_have_duplicates = true;
-    }
-}
-
-fn check_duplicates<'a>(values: Json<'a>, faults: &mut Faults<'a>) {
-    let mut seen = HashSet::default();
-    for item in values.items() {
-        if Fields::of(item).value.and_then(Json::as_str).is_some_and(|value| !seen.insert(value)) {
-            let help = "remove one, or give each a value of its own";
-            faults.report(&DUPLICATE_COMPLETION_VALUE, item, "this value is offered twice", help);
-        }
-    }
 }

@@ -1,18 +1,21 @@
 //! Strings that must have a certain form.
 
-use iri_string::template::UriTemplateStr;
 use iri_string::types::{IriStr, UriStr};
 use mcplumb_scan::hints_at_cut;
 use mcplumb_scan::json::Json;
+use mcplumb_schema::method;
 
-use super::Case;
-use crate::recognize::starts_with_date;
-use crate::{Example, Rule, Severity};
+use crate::context::RuleContext;
+use crate::location::{EACH, Location};
+use crate::registry::Registry;
+use crate::rule::{Example, Rule, Severity};
+use crate::syntax::{starts_with_date, template_variables};
+use crate::validate::Role;
 
-pub(crate) static INVALID_BASE64: Rule = Rule {
+static INVALID_BASE64: Rule = Rule {
     name: "invalid-base64",
     severity: Severity::Error,
-    what: "The `data` of an image or a sound, or the `blob` of a resource, is not plain base64. \
+    what: "The `data` of an image or audio block, or the `blob` of a resource, is not plain base64. \
            Line breaks and missing padding are warnings.",
     why: "The client cannot decode it. A `data:` URI is the usual cause.",
     clause: r#"every revision, server/prompts, "Image Content"; RFC 4648, section 4"#,
@@ -23,7 +26,7 @@ pub(crate) static INVALID_BASE64: Rule = Rule {
     }),
 };
 
-pub(crate) static INVALID_URI: Rule = Rule {
+static INVALID_URI: Rule = Rule {
     name: "invalid-uri",
     severity: Severity::Error,
     what: "A URI or URI template is malformed, or a root is not a `file://` URI. Unencoded \
@@ -37,10 +40,10 @@ pub(crate) static INVALID_URI: Rule = Rule {
     }),
 };
 
-pub(crate) static INVALID_MIME_TYPE: Rule = Rule {
+static INVALID_MIME_TYPE: Rule = Rule {
     name: "invalid-mime-type",
     severity: Severity::Error,
-    what: "The `mimeType` of an image or a sound is not of the form `type/subtype`.",
+    what: "The `mimeType` of an image or audio block is not of the form `type/subtype`.",
     why: "The client picks a decoder by it.",
     clause: r#"every revision, server/prompts, "Image Content""#,
     example: Some(Example {
@@ -50,7 +53,7 @@ pub(crate) static INVALID_MIME_TYPE: Rule = Rule {
     }),
 };
 
-pub(crate) static INVALID_TIMESTAMP: Rule = Rule {
+static INVALID_TIMESTAMP: Rule = Rule {
     name: "invalid-timestamp",
     severity: Severity::Error,
     what: "A task's `createdAt` or `lastUpdatedAt` does not start with an ISO 8601 date. \
@@ -65,10 +68,39 @@ pub(crate) static INVALID_TIMESTAMP: Rule = Rule {
     }),
 };
 
-/// What is wrong, what to do, and whether lenient receivers take it all the same.
+pub(super) fn register(registry: &mut Registry) {
+    let content = Location::result(method::CALL_TOOL, &["content", EACH]);
+    let annotations = Location::result(method::LIST_RESOURCES, &["resources", EACH, "annotations"]);
+    registry
+        .rules(&[&INVALID_BASE64, &INVALID_URI])
+        .on_validated(check_formats)
+        .on_value(Location::result(method::LIST_ROOTS, &["roots", EACH]), check_root)
+        .on_value(Location::result(method::LIST_TOOLS, &["tools", EACH, "icons", EACH]), check_icon);
+    registry
+        .rules(&[&INVALID_MIME_TYPE])
+        .on_value(content.tagged("image"), check_mime_type)
+        .on_value(content.tagged("audio"), check_mime_type);
+    registry
+        .rules(&[&INVALID_TIMESTAMP])
+        .on_value(Location::result(method::LIST_TASKS, &["tasks", EACH]), check_task_times)
+        .on_value(Location::result(method::GET_TASK, &[]), check_task_times)
+        .on_value(Location::result(method::CANCEL_TASK, &[]), check_task_times)
+        .on_value(Location::call(method::TASK_STATUS, &["params"]), check_task_times)
+        .on_value(annotations, |cx, annotations| check_time(cx, annotations, "lastModified", true));
+}
+
+/// What is wrong, what to do, and whether lenient receivers accept it all the same.
 type Flaw = (&'static str, &'static str, bool);
 
-pub(crate) fn check<'a>(case: &mut Case<'a, '_>, format: &str, token: Json<'a>) {
+fn check_formats(cx: &mut RuleContext<'_, '_>) {
+    for (role, token) in &cx.walk.roles {
+        if let Role::Format(format) = role {
+            check_format(cx, format, *token);
+        }
+    }
+}
+
+fn check_format(cx: &mut RuleContext<'_, '_>, format: &str, token: Json<'_>) {
     let Some(text) = token.as_str() else { return };
     let (rule, flaw) = match format {
         "byte" => (&INVALID_BASE64, base64_flaw(&text)),
@@ -77,14 +109,15 @@ pub(crate) fn check<'a>(case: &mut Case<'a, '_>, format: &str, token: Json<'a>) 
         _ => return,
     };
     let Some((message, help, is_tolerated)) = flaw else { return };
-    let context = case.faults.message.context();
+    let context = cx.message.context();
     let is_shortened =
-        case.faults.is_illustration() && (text.contains("...") || text.contains(['…', '{', '<']));
+        cx.is_illustration() && (text.contains("...") || text.contains(['…', '{', '<']));
     // A page never prints real binary data.
     let is_described = context.in_document && format == "byte" && !text.starts_with("data:");
     let is_cut = context.is_logged && !text.starts_with("data:") && hints_at_cut(&text);
-    case.faults.report(rule, token, message, help).soften(is_tolerated).on_placeholder |=
-        is_shortened || is_described || is_cut;
+    cx.report(rule, token, message, help)
+        .warning_if(is_tolerated)
+        .unless_placeholder(is_shortened || is_described || is_cut);
 }
 
 fn base64_flaw(text: &str) -> Option<Flaw> {
@@ -131,7 +164,7 @@ fn uri_flaw(text: &str) -> Option<Flaw> {
 fn template_flaw(text: &str) -> Option<Flaw> {
     let help =
         "write variables as `{name}`, with letters, digits and `_`, and percent-encode the rest";
-    UriTemplateStr::new(text).is_err().then_some(("this is not a valid URI template", help, false))
+    template_variables(text).is_none().then_some(("this is not a valid URI template", help, false))
 }
 
 /// The member `key` of `object`, if it is a string that fails `is_valid`.
@@ -139,52 +172,42 @@ fn invalid<'a>(object: Json<'a>, key: &str, is_valid: impl Fn(&str) -> bool) -> 
     object.get(key).filter(|token| token.as_str().is_some_and(|text| !is_valid(&text)))
 }
 
-pub(crate) fn check_root<'a>(case: &mut Case<'a, '_>, root: Json<'a>) {
-    if let Some(uri) =
-        invalid(root, "uri", |it| it.starts_with("file://") || uri_flaw(it).is_some())
-    {
-        case.faults.report(
-            &INVALID_URI,
-            uri,
-            "a root must be a `file://` URI",
-            "name a folder or a file",
-        );
+fn check_root(cx: &mut RuleContext<'_, '_>, root: Json<'_>) {
+    let is_valid = |it: &str| it.starts_with("file://") || uri_flaw(it).is_some();
+    if let Some(uri) = invalid(root, "uri", is_valid) {
+        cx.report(&INVALID_URI, uri, "a root must be a `file://` URI", "name a folder or a file");
     }
 }
 
-pub(crate) fn check_icon<'a>(case: &mut Case<'a, '_>, icon: Json<'a>) {
+fn check_icon(cx: &mut RuleContext<'_, '_>, icon: Json<'_>) {
     let is_safe =
         |it: &str| it.starts_with("https:") || it.starts_with("data:") || uri_flaw(it).is_some();
     if let Some(source) = invalid(icon, "src", is_safe) {
         let message = "clients may refuse to load an icon with this scheme";
-        case.faults.report(&INVALID_URI, source, message, "use `https:` or `data:`").soften(true);
+        cx.report(&INVALID_URI, source, message, "use `https:` or `data:`").warning();
     }
 }
 
-pub(crate) fn check_mime_type<'a>(case: &mut Case<'a, '_>, content: Json<'a>) {
+fn check_mime_type(cx: &mut RuleContext<'_, '_>, content: Json<'_>) {
     let is_valid =
         |it: &str| it.split_once('/').is_some_and(|(a, b)| !a.is_empty() && !b.is_empty());
     if let Some(token) = invalid(content, "mimeType", is_valid) {
         let help = "give the type and the subtype, such as `image/png`";
-        case.faults.report(&INVALID_MIME_TYPE, token, "this is not a MIME type", help);
+        cx.report(&INVALID_MIME_TYPE, token, "this is not a MIME type", help);
     }
 }
 
-pub(crate) fn check_timestamps<'a>(case: &mut Case<'a, '_>, task: Json<'a>) {
+fn check_task_times(cx: &mut RuleContext<'_, '_>, task: Json<'_>) {
     for key in ["createdAt", "lastUpdatedAt"] {
-        check_time(case, task, key, false);
+        check_time(cx, task, key, false);
     }
 }
 
-pub(crate) fn check_last_modified<'a>(case: &mut Case<'a, '_>, annotations: Json<'a>) {
-    check_time(case, annotations, "lastModified", true);
-}
-
-fn check_time<'a>(case: &mut Case<'a, '_>, object: Json<'a>, key: &str, is_advice: bool) {
+fn check_time(cx: &mut RuleContext<'_, '_>, object: Json<'_>, key: &str, is_advice: bool) {
     let is_basic = |it: &str| it.find('T') == Some(8);
     if let Some(token) = invalid(object, key, |it| starts_with_date(it) || is_basic(it)) {
         let message = format!("`{key}` is not an ISO 8601 time");
         let help = "write it like `2025-11-25T10:00:00Z`";
-        case.faults.report(&INVALID_TIMESTAMP, token, message, help).soften(is_advice);
+        cx.report(&INVALID_TIMESTAMP, token, message, help).warning_if(is_advice);
     }
 }

@@ -1,19 +1,22 @@
-//! The handshake, and which revision a version stands for.
+//! The handshake, and the versions that peers state.
 
 use mcplumb_scan::json::Json;
-use mcplumb_schema::Revision;
+use mcplumb_schema::{MethodKind, Revision, Side, method};
 
-use super::{INITIALIZE, INITIALIZE_RESULT, INITIALIZED, PING};
-use crate::fault::{Faults, quote};
-use crate::recognize::is_date;
-use crate::{Example, Rule, Severity};
+use super::examples::{INITIALIZE, INITIALIZE_RESULT, INITIALIZED, PING};
+use crate::context::{MessageContext, RuleState, SessionContext};
+use crate::registry::Registry;
+use crate::rule::{Example, Rule, Severity};
+use crate::session::{Event, Handshake, Version};
+use crate::subject::Subject;
+use crate::wording::quote;
 
-pub(crate) static UNKNOWN_PROTOCOL_VERSION: Rule = Rule {
+static UNKNOWN_PROTOCOL_VERSION: Rule = Rule {
     name: "unknown-protocol-version",
     severity: Severity::Warning,
     what: "A `protocolVersion` names no revision that mcplumb knows, or one that has no handshake.",
     why: "Peers refuse a version that they do not know. The finding names the revision that \
-          judges the conversation instead. A client may offer a later date than the server knows.",
+          the conversation is checked against. A client may offer a later date than the server knows.",
     clause: r#"up to 2025-11-25, basic/lifecycle, "Version Negotiation"; 2026-07-28, basic/versioning"#,
     example: Some(Example {
         setup: &[INITIALIZE],
@@ -22,7 +25,7 @@ pub(crate) static UNKNOWN_PROTOCOL_VERSION: Rule = Rule {
     }),
 };
 
-pub(crate) static MISSING_INITIALIZED: Rule = Rule {
+static MISSING_INITIALIZED: Rule = Rule {
     name: "missing-initialized",
     severity: Severity::Warning,
     what: "A client goes on from `initialize` to other requests without `notifications/initialized`.",
@@ -36,7 +39,7 @@ pub(crate) static MISSING_INITIALIZED: Rule = Rule {
     }),
 };
 
-pub(crate) static PREMATURE_REQUEST: Rule = Rule {
+static PREMATURE_REQUEST: Rule = Rule {
     name: "premature-request",
     severity: Severity::Warning,
     what: "A server sends a request other than `ping` before `notifications/initialized`.",
@@ -52,64 +55,52 @@ pub(crate) static PREMATURE_REQUEST: Rule = Rule {
     }),
 };
 
-/// Where a version is stated.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Era {
-    Handshake,
-    Stateless,
+pub(super) fn register(registry: &mut Registry) {
+    registry.rules(&[&UNKNOWN_PROTOCOL_VERSION]).on_message(check_version);
+    registry.rules(&[&MISSING_INITIALIZED, &PREMATURE_REQUEST]).on_any_event(check_order);
 }
 
-impl Era {
-    pub fn of(revision: Revision) -> Self {
-        if revision < Revision::V2026_07_28 { Self::Handshake } else { Self::Stateless }
-    }
-
-    /// `revision`, if it is of this era.
-    pub fn only(self, revision: Option<Revision>) -> Option<Revision> {
-        revision.filter(|revision| Self::of(*revision) == self)
-    }
-}
-
-/// The revision that `version` names, if it is one of that era.
-pub(crate) fn named(version: Json<'_>, era: Era) -> Option<Revision> {
-    era.only(Revision::named(&version.as_str()?))
-}
-
-/// The revision that judges a conversation of this version, with a warning if it is a stand-in.
-pub(crate) fn revision_for<'a>(
-    version: Json<'a>,
-    era: Era,
-    forced: Option<Revision>,
-    faults: &mut Faults<'a>,
-) -> Option<Revision> {
-    if let Some(revision) = named(version, era) {
-        return Some(revision);
-    }
-    let text = version.as_str().filter(|_| !faults.is_placeholder(version))?;
-    let mut of_era = Revision::RELEASED.iter().copied().filter(|it| Era::of(*it) == era);
-    let earliest = of_era.clone().next()?;
-    let nearest = of_era.rfind(|it| !is_date(version) || it.name() <= &*text).unwrap_or(earliest);
-    let (problem, help) = match Revision::named(&text) {
-        Some(_) => ("has no handshake", "answer `initialize` with 2025-11-25 or earlier"),
-        None => ("is no known revision", "correct it, or pass its schema with `--spec`"),
+fn check_version(cx: &mut MessageContext<'_, '_>) {
+    let context = cx.message.context();
+    let stated = match (cx.info.subject, cx.envelope.result) {
+        (Subject::Call(_) | Subject::UnknownCall { .. }, _) => {
+            Version::of_call(cx.info.method().unwrap_or_default(), cx.envelope, context)
+        }
+        (Subject::Result(Some(method::INITIALIZE)), Some(result)) => Version::of_handshake(result, context),
+        _ => None,
     };
-    let message =
-        format!("{} {problem}, so {} is used instead", quote(version), forced.unwrap_or(nearest));
-    faults.report(&UNKNOWN_PROTOCOL_VERSION, version, message, help);
-    Some(nearest)
+    if let Some((Version::Unknown { nearest }, token)) = stated {
+        report_unknown(cx, token, nearest);
+    }
 }
 
-pub(crate) fn report_missing_initialized<'a>(method: Json<'a>, faults: &mut Faults<'a>) {
-    let message = "the client has not sent `notifications/initialized`";
-    faults.report(
-        &MISSING_INITIALIZED,
-        method,
-        message,
-        "send it right after the result of `initialize`",
-    );
+fn report_unknown(cx: &mut MessageContext<'_, '_>, version: Json<'_>, nearest: Revision) {
+    let (problem, help) = match version.as_str().and_then(|text| Revision::named(&text)) {
+        Some(_) => ("has no handshake", format!("answer `initialize` with {nearest} or earlier")),
+        None => ("is not a known revision", "correct it, or pass its schema with `--spec`".to_owned()),
+    };
+    let used = cx.services.schemas.forced.unwrap_or(nearest);
+    let message = format!("{} {problem}, so {used} is used instead", quote(version));
+    cx.report(&UNKNOWN_PROTOCOL_VERSION, version, message, help);
 }
 
-pub(crate) fn report_premature<'a>(method: Json<'a>, faults: &mut Faults<'a>) {
-    let message = "the client has not sent `notifications/initialized` yet";
-    faults.report(&PREMATURE_REQUEST, method, message, "wait for it before asking");
+fn check_order(event: &Event<'_>, _: &mut RuleState<'_>, cx: &mut SessionContext<'_, '_>) {
+    let session = cx.view.session;
+    let (Event::Request(request), Handshake::Answered) = (event, session.handshake) else { return };
+    let must_wait = request.method.is_some_and(|it| it.kind == MethodKind::Request && it.name != method::PING);
+    let Some(at) = cx.envelope.method.filter(|_| must_wait && session.is_exclusive()) else { return };
+    let (rule, message, help) = match request.sender {
+        Some(Side::Client) => (
+            &MISSING_INITIALIZED,
+            "the client has not sent `notifications/initialized`",
+            "send it right after the result of `initialize`",
+        ),
+        Some(Side::Server) => (
+            &PREMATURE_REQUEST,
+            "the client has not sent `notifications/initialized` yet",
+            "wait for it before asking",
+        ),
+        None => return,
+    };
+    cx.report(rule, at, message, help);
 }

@@ -1,14 +1,17 @@
 //! The keys of `_meta`, and of `extensions`, which follow the same grammar.
 
 use mcplumb_scan::json::Json;
-use mcplumb_schema::Revision;
+use mcplumb_schema::{meta, method};
 
-use super::{Case, STATELESS_READ};
-use crate::envelope::{CLIENT_CAPABILITIES, CLIENT_INFO, PROTOCOL_VERSION};
-use crate::fault::quote;
-use crate::{Example, Rule, Severity};
+use super::examples::STATELESS_READ;
+use crate::context::RuleContext;
+use crate::location::Location;
+use crate::registry::Registry;
+use crate::rule::{Example, Rule, Severity};
+use crate::validate::Role;
+use crate::wording::quote;
 
-pub(crate) static INVALID_META_KEY: Rule = Rule {
+static INVALID_META_KEY: Rule = Rule {
     name: "invalid-meta-key",
     severity: Severity::Error,
     what: "A key of `_meta` or an extension's name is not a name with an optional dotted prefix, \
@@ -22,7 +25,7 @@ pub(crate) static INVALID_META_KEY: Rule = Rule {
     }),
 };
 
-pub(crate) static INVALID_TRACEPARENT: Rule = Rule {
+static INVALID_TRACEPARENT: Rule = Rule {
     name: "invalid-traceparent",
     severity: Severity::Error,
     what: "The `traceparent` in `_meta` is not in the W3C Trace Context format. This is a warning \
@@ -36,32 +39,38 @@ pub(crate) static INVALID_TRACEPARENT: Rule = Rule {
     }),
 };
 
-/// From 2026-07-28 on, nearly every message has these, so they are not parsed each time.
-const USUAL_KEYS: [&str; 4] =
-    [PROTOCOL_VERSION, CLIENT_CAPABILITIES, CLIENT_INFO, "io.modelcontextprotocol/serverInfo"];
+pub(super) fn register(registry: &mut Registry) {
+    let client = &["params", "_meta", meta::CLIENT_CAPABILITIES, "extensions"];
+    registry
+        .rules(&[&INVALID_META_KEY, &INVALID_TRACEPARENT])
+        .on_validated(check_meta)
+        .on_value(Location::call(method::DISCOVER, client), check_extensions)
+        .on_value(Location::result(method::DISCOVER, &["capabilities", "extensions"]), check_extensions);
+}
 
-pub(crate) fn check<'a>(case: &mut Case<'a, '_>, meta: Json<'a>) {
-    if case.standard.revision >= Revision::V2025_06_18 {
-        for (key, value) in
-            meta.members().filter(|(key, _)| !USUAL_KEYS.iter().any(|it| key.is_str(it)))
-        {
-            check_key(case, key, false);
-            if key.is_str("traceparent") {
-                check_traceparent(case, value);
+/// Nearly every stateless message has these, so they are not parsed each time.
+const USUAL_KEYS: [&str; 4] =
+    [meta::PROTOCOL_VERSION, meta::CLIENT_CAPABILITIES, meta::CLIENT_INFO, meta::SERVER_INFO];
+
+fn check_meta(cx: &mut RuleContext<'_, '_>) {
+    if !cx.schema.profile.meta.has_key_format {
+        return;
+    }
+    for (_, object) in cx.walk.roles.iter().filter(|(role, _)| matches!(role, Role::Meta)) {
+        for (key, value) in object.members().filter(|(key, _)| !USUAL_KEYS.iter().any(|it| key.is_str(it))) {
+            check_key(cx, key, false);
+            if key.is_str(meta::TRACEPARENT) {
+                check_traceparent(cx, value);
             }
         }
     }
 }
 
-pub(crate) fn check_extensions<'a>(case: &mut Case<'a, '_>, capabilities: Json<'a>) {
-    if let Some(extensions) = capabilities.get("extensions")
-        && case.standard.revision >= Revision::V2026_07_28
-    {
-        extensions.members().for_each(|(key, _)| check_key(case, key, true));
-    }
+fn check_extensions(cx: &mut RuleContext<'_, '_>, extensions: Json<'_>) {
+    extensions.members().for_each(|(key, _)| check_key(cx, key, true));
 }
 
-fn check_key<'a>(case: &mut Case<'a, '_>, key: Json<'a>, needs_prefix: bool) {
+fn check_key(cx: &mut RuleContext<'_, '_>, key: Json<'_>, needs_prefix: bool) {
     let Some(text) = key.as_str() else { return };
     let parts = text.split_once('/').map(|(prefix, name)| (prefix.split('.').all(is_label), name));
     let help = match parts.unwrap_or((!needs_prefix, &text)) {
@@ -71,21 +80,22 @@ fn check_key<'a>(case: &mut Case<'a, '_>, key: Json<'a>, needs_prefix: bool) {
         (_, name) if name.is_empty() || is_word(name, b"-_.") => return,
         _ => "a name has letters and digits, and `-`, `_` or `.` only between them",
     };
-    case.faults.report(&INVALID_META_KEY, key, format!("{} is not a valid key", quote(key)), help);
+    cx.report(&INVALID_META_KEY, key, format!("{} is not a valid key", quote(key)), help);
 }
 
-fn check_traceparent<'a>(case: &mut Case<'a, '_>, value: Json<'a>) {
+fn check_traceparent(cx: &mut RuleContext<'_, '_>, value: Json<'_>) {
     let text = value.as_str().unwrap_or_default();
     let is_hex = |part: &str| part.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'));
     // A later version may add fields.
     let fields = text.split('-').take(if text.starts_with("00") { 5 } else { 4 });
     if !(fields.clone().all(is_hex) && fields.map(str::len).eq([2, 32, 16, 2])) {
         let help = "join 2, 32, 16 and 2 lower-case hex digits with `-`";
-        let is_shortened = case.faults.is_illustration() && text.contains(['.', '…', '<', '{']);
-        let fault =
-            case.faults.report(&INVALID_TRACEPARENT, value, "this is no trace parent", help);
-        fault.soften(case.facts.revision < Some(Revision::V2026_07_28)).on_placeholder |=
-            is_shortened;
+        let is_shortened = cx.is_illustration() && text.contains(['.', '…', '<', '{']);
+        let is_defined = cx.info.revision.is_some()
+            && cx.schema.profile.meta.keys.iter().any(|key| key == meta::TRACEPARENT);
+        cx.report(&INVALID_TRACEPARENT, value, "this is not a valid `traceparent`", help)
+            .warning_if(!is_defined)
+            .unless_placeholder(is_shortened);
     }
 }
 

@@ -1,19 +1,18 @@
 //! Which methods exist, and who may send them.
 
-use mcplumb_scan::json::Json;
-use mcplumb_schema::{Method, Revision, Side, closest};
+use mcplumb_schema::MethodKind;
 
-use super::{HANDSHAKE, STATELESS_READ};
-use crate::envelope::Envelope;
-use crate::fault::{Faults, quote};
-use crate::judge::{Facts, Subject};
-use crate::schemas::Schemas;
-use crate::{Example, Rule, Severity};
+use super::examples::{HANDSHAKE, STATELESS_READ};
+use crate::context::MessageContext;
+use crate::registry::Registry;
+use crate::rule::{Example, Rule, Severity};
+use crate::subject::{FROM_EXTENSION, Subject};
+use crate::wording::quote;
 
-pub(crate) static MISSPELLED_METHOD: Rule = Rule {
+static MISSPELLED_METHOD: Rule = Rule {
     name: "misspelled-method",
     severity: Severity::Warning,
-    what: "A method is not in the protocol, but is a slip away from one that is.",
+    what: "A method is not in the protocol, but looks like a typo of a known method.",
     why: "The receiver answers \"method not found\", or ignores it. Other unknown methods are \
           taken for extensions, and counted as not checked.",
     clause: "the schema of every revision",
@@ -24,7 +23,7 @@ pub(crate) static MISSPELLED_METHOD: Rule = Rule {
     }),
 };
 
-pub(crate) static METHOD_NOT_IN_REVISION: Rule = Rule {
+static METHOD_NOT_IN_REVISION: Rule = Rule {
     name: "method-not-in-revision",
     severity: Severity::Error,
     what: "A message belongs to another revision than the one in use.",
@@ -38,7 +37,7 @@ pub(crate) static METHOD_NOT_IN_REVISION: Rule = Rule {
     }),
 };
 
-pub(crate) static WRONG_SENDER: Rule = Rule {
+static WRONG_SENDER: Rule = Rule {
     name: "wrong-sender",
     severity: Severity::Error,
     what: "A log labels a message as sent by the side that may not send its method.",
@@ -51,72 +50,41 @@ pub(crate) static WRONG_SENDER: Rule = Rule {
     }),
 };
 
-/// The method that an unknown name is a slip for.
-pub(crate) fn meant_by<'s>(name: &str, schemas: &'s Schemas) -> Option<&'s str> {
-    // The tasks extension has methods of its own beside those of 2025-11-25.
-    let known = || {
-        let methods = schemas.all().flat_map(|standard| standard.schema.methods());
-        methods.map(|method| method.name.as_str()).filter(|name| !name.contains("tasks/"))
-    };
-    let lacks_prefix = |known: &&str| known.strip_prefix("notifications/") == Some(name);
-    let is_slip =
-        |known: &&str| strsim::osa_distance(&name.to_lowercase(), &known.to_lowercase()) <= 2;
-    known()
-        .find(lacks_prefix)
-        .or_else(|| closest(name, known().filter(|it| it.contains('/'))).filter(is_slip))
+pub(super) fn register(registry: &mut Registry) {
+    registry.rules(&[&MISSPELLED_METHOD, &WRONG_SENDER]).on_message(check_call);
+    registry.rules(&[&METHOD_NOT_IN_REVISION]).on_unknown_message(report_unknown);
 }
 
-pub(crate) fn report_misspelled<'a>(name: Json<'a>, meant: &str, faults: &mut Faults<'a>) {
-    let message = format!("{} is not a method of the protocol", quote(name));
-    faults.report(&MISSPELLED_METHOD, name, message, format!("did you mean `{meant}`?"));
-}
-
-pub(crate) fn check_sender<'a>(
-    name: Json<'a>,
-    method: &Method,
-    sender: Side,
-    faults: &mut Faults<'a>,
-) {
-    if !method.senders.contains(&sender) {
-        let message = format!("a {} may not send `{}`", sender.name(), method.name);
-        faults.report(
-            &WRONG_SENDER,
-            name,
-            message,
-            format!("only a {} sends it", sender.other().name()),
-        );
+fn check_call(cx: &mut MessageContext<'_, '_>) {
+    let Some(name) = cx.envelope.method else { return };
+    match (cx.info.subject, cx.info.labelled_sender) {
+        (Subject::UnknownCall { typo_of: Some(intended) }, _) => {
+            let message = format!("{} is not a method of the protocol", quote(name));
+            cx.report(&MISSPELLED_METHOD, name, message, format!("did you mean `{intended}`?"));
+        }
+        (Subject::Call(method), Some(sender)) if !method.senders.contains(&sender) => {
+            let message = format!("a {} may not send `{}`", sender.name(), method.name);
+            cx.report(&WRONG_SENDER, name, message, format!("only a {} sends it", sender.other().name()));
+        }
+        _ => {}
     }
 }
 
-/// Reports a message that its revision does not have. The answer to one is not reported again.
-pub(crate) fn not_in_revision<'a>(
-    facts: &Facts<'_>,
-    envelope: &Envelope<'a>,
-    faults: &mut Faults<'a>,
-) {
-    let is_stateless = facts.revision >= Some(Revision::V2026_07_28);
-    let (name, revision) = match (facts.subject, facts.revision) {
-        (Subject::Call(name), _) if is_stateless && name.contains("tasks/") => {
-            return faults.could_not_check(EXTENSION);
-        }
-        (Subject::Call(name) | Subject::Instance(name), Some(revision)) => (name, revision),
-        _ => return faults.could_not_check("the revision has no such message"),
+/// Reports a message that its revision does not have. The response to one is not reported again.
+fn report_unknown(cx: &mut MessageContext<'_, '_>) {
+    let (name, kind, revision) = match (cx.info.subject, cx.info.revision) {
+        (Subject::Call(method), Some(revision)) => (&*method.name, Some(method.kind), revision),
+        (Subject::Instance(name), Some(revision)) => (name, None, revision),
+        _ => return cx.skip("the revision has no such message"),
     };
-    let help = match name {
-        "sampling/createMessage" | "elicitation/create" | "roots/list" if is_stateless => {
-            "put it in the `inputRequests` of a result, with no `id`"
-        }
-        _ if is_stateless => "it was removed; `mcplumb migrate` says what takes its place",
-        _ => "agree on a revision that has it, or do without",
+    let profile = revision.profile();
+    let help = match kind {
+        Some(_) if profile.has_extensions && name.contains("tasks/") => return cx.skip(FROM_EXTENSION),
+        Some(MethodKind::InputRequest) => "put it in the `inputRequests` of a result, with no `id`",
+        _ if profile.has_handshake => "agree on a revision that has it, or do without",
+        _ => "it was removed; `mcplumb migrate` says what takes its place",
     };
-    let message = format!("{revision} has no `{name}` message");
-    let fault = faults.report(
-        &METHOD_NOT_IN_REVISION,
-        envelope.method.unwrap_or(envelope.root),
-        message,
-        help,
-    );
-    fault.soften(revision <= Revision::V2025_03_26);
+    let at = cx.envelope.method.unwrap_or(cx.envelope.root);
+    cx.report(&METHOD_NOT_IN_REVISION, at, format!("{revision} has no `{name}` message"), help)
+        .warning_if(!profile.has_binding_negotiation);
 }
-
-pub(crate) const EXTENSION: &str = "belongs to an extension, so only its envelope was checked";

@@ -1,10 +1,9 @@
-//! What only a client that knows why it asked can tell. `mcplumb probe` finds these faults, and
-//! hands them in as [`Remark`]s.
+//! What only a client that knows why it asked can tell.
 
-use crate::fault::Faults;
-use crate::{Rule, Severity};
+use crate::registry::Registry;
+use crate::rule::{Rule, Severity};
 
-pub static TITLE_NOT_MATCHED: Rule = Rule {
+static TITLE_NOT_MATCHED: Rule = Rule {
     name: "title-not-matched",
     severity: Severity::Warning,
     what: "A probed server finds a completion by the start of its value, but not of its title.",
@@ -14,7 +13,7 @@ pub static TITLE_NOT_MATCHED: Rule = Rule {
     example: None,
 };
 
-pub static UNKNOWN_REFERENCE_ACCEPTED: Rule = Rule {
+static UNKNOWN_REFERENCE_ACCEPTED: Rule = Rule {
     name: "unknown-reference-accepted",
     severity: Severity::Warning,
     what: "A probed server does not answer with -32602 when asked to complete a prompt that it \
@@ -24,7 +23,7 @@ pub static UNKNOWN_REFERENCE_ACCEPTED: Rule = Rule {
     example: None,
 };
 
-pub static FAILED_REQUEST: Rule = Rule {
+static FAILED_REQUEST: Rule = Rule {
     name: "failed-request",
     severity: Severity::Warning,
     what: "A probed server fails to list what it declares, or to complete an argument that it \
@@ -34,7 +33,7 @@ pub static FAILED_REQUEST: Rule = Rule {
     example: None,
 };
 
-pub static ENDLESS_LISTING: Rule = Rule {
+static ENDLESS_LISTING: Rule = Rule {
     name: "endless-listing",
     severity: Severity::Warning,
     what: "A probed server gives a `nextCursor` that it gave before in the same listing.",
@@ -43,7 +42,7 @@ pub static ENDLESS_LISTING: Rule = Rule {
     example: None,
 };
 
-pub static INCOMPLETE_PROBE: Rule = Rule {
+static INCOMPLETE_PROBE: Rule = Rule {
     name: "incomplete-probe",
     severity: Severity::Error,
     what: "A probe ended early: the server hung, died, flooded or refused, or a limit was reached.",
@@ -52,25 +51,6 @@ pub static INCOMPLETE_PROBE: Rule = Rule {
     example: None,
 };
 
-/// A fault that was found outside the linter, in a file with a message on each line.
-#[derive(Debug)]
-pub struct Remark {
-    pub rule: &'static Rule,
-    /// From 1.
-    pub line: u64,
-    /// Within that line's message. If there is no such value, the remark is on the whole message.
-    pub pointer: String,
-    pub message: String,
-    pub help: &'static str,
-}
-
-/// Adds those of `remarks`, in the order of their lines, that are about this message.
-pub(crate) fn adopt(remarks: &[Remark], faults: &mut Faults<'_>) {
-    let json = faults.message.json();
-    let line = faults.message.place(json.span()).line;
-    let later = &remarks[remarks.partition_point(|remark| remark.line < line)..];
-    for remark in later.iter().take_while(|remark| remark.line == line) {
-        let token = json.at(&remark.pointer).unwrap_or(json);
-        faults.report(remark.rule, token, remark.message.clone(), remark.help);
-    }
+pub(super) fn register(registry: &mut Registry) {
+    registry.rules(&[&TITLE_NOT_MATCHED, &UNKNOWN_REFERENCE_ACCEPTED, &FAILED_REQUEST, &ENDLESS_LISTING, &INCOMPLETE_PROBE]);
 }

@@ -1,120 +1,92 @@
-//! The structured content of a tool's result.
-
-use std::sync::Arc;
+//! What the result of a tool call shows without the tool's definition.
 
 use mcplumb_scan::json::{Json, Kind};
-use mcplumb_schema::Revision;
+use mcplumb_schema::method;
 
-use super::Case;
-use crate::conversation::Recent;
-use crate::envelope::hash;
-use crate::user_schema::OutputSchema;
-use crate::{Example, Rule, Severity};
+use crate::context::RuleContext;
+use crate::location::Location;
+use crate::registry::Registry;
+use crate::rule::{Example, Rule, Severity};
+use crate::subject::Subject;
 
-const CALL_WITH_SCHEMA: &[&str] = &[
-    r#"{"jsonrpc":"2.0","id":1,"result":{"tools":[{"name":"count","inputSchema":{"type":"object"},"outputSchema":{"type":"object","properties":{"books":{"type":"integer"}}}}]}}"#,
-    r#"{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"count"}}"#,
-];
+const CALL: &str = r#"{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"count"}}"#;
 const GOOD: &str = r#"{"jsonrpc":"2.0","id":2,"result":{"content":[{"type":"text","text":"{\"books\":2}"}],"structuredContent":{"books":2}}}"#;
-const OUTPUT_SCHEMA: &str = r#"2025-06-18 on, server/tools, "Output Schema""#;
 
-pub(crate) static MISSING_STRUCTURED_CONTENT: Rule = Rule {
-    name: "missing-structured-content",
-    severity: Severity::Error,
-    what: "A tool with an `outputSchema` succeeds without `structuredContent`.",
-    why: "The schema is a promise, and clients fail the call when it is not kept.",
-    clause: OUTPUT_SCHEMA,
-    example: Some(Example {
-        setup: CALL_WITH_SCHEMA,
-        bad: r#"{"jsonrpc":"2.0","id":2,"result":{"content":[{"type":"text","text":"{\"books\":2}"}]}}"#,
-        good: GOOD,
-    }),
-};
-
-pub(crate) static MISMATCHED_STRUCTURED_CONTENT: Rule = Rule {
-    name: "mismatched-structured-content",
-    severity: Severity::Error,
-    what: "`structuredContent` does not match the tool's `outputSchema`, and `isError` is not set.",
-    why: "Clients validate it, and fail the call.",
-    clause: OUTPUT_SCHEMA,
-    example: Some(Example {
-        setup: CALL_WITH_SCHEMA,
-        bad: r#"{"jsonrpc":"2.0","id":2,"result":{"content":[{"type":"text","text":"two"}],"structuredContent":{"books":"two"}}}"#,
-        good: GOOD,
-    }),
-};
-
-pub(crate) static STRUCTURED_CONTENT_WITHOUT_TEXT: Rule = Rule {
+static STRUCTURED_CONTENT_WITHOUT_TEXT: Rule = Rule {
     name: "structured-content-without-text",
     severity: Severity::Warning,
     what: "A result has `structuredContent`, and its `content` is empty.",
     why: "A client that reads only `content` gives the model nothing.",
     clause: r#"2025-06-18 on, server/tools, "Structured Content""#,
     example: Some(Example {
-        setup: CALL_WITH_SCHEMA,
+        setup: &[CALL],
         bad: r#"{"jsonrpc":"2.0","id":2,"result":{"content":[],"structuredContent":{"books":2}}}"#,
         good: GOOD,
     }),
 };
 
-/// The output schemas of the tools that a server has listed.
-#[derive(Default)]
-pub(crate) struct OutputSchemas {
-    by_tool: Recent<u64, Option<Arc<OutputSchema>>, 2048>,
+static OUTPUT_VALIDATION_ERROR: Rule = Rule {
+    name: "output-validation-error",
+    severity: Severity::Warning,
+    what: "A server's SDK reports that a tool's result did not match the tool's own `outputSchema`.",
+    why: "The SDK replaces the result with an error, so the message is valid but the call always \
+          fails for such data.",
+    clause: r#"2025-06-18 on, server/tools, "Output Schema""#,
+    example: Some(Example {
+        setup: &[CALL],
+        bad: r#"{"jsonrpc":"2.0","id":2,"result":{"content":[{"type":"text","text":"Output validation error: 'two' is not of type 'integer'"}],"isError":true}}"#,
+        good: GOOD,
+    }),
+};
+
+pub(super) fn register(registry: &mut Registry) {
+    let result = Location::result(method::CALL_TOOL, &[]);
+    registry.rules(&[&STRUCTURED_CONTENT_WITHOUT_TEXT]).on_value(result, check_text);
+    registry.rules(&[&OUTPUT_VALIDATION_ERROR]).on_value(result, check_failed_result).on_validated(check_error);
 }
 
-impl OutputSchemas {
-    pub fn list(&mut self, result: Json<'_>) {
-        for tool in result.get("tools").into_iter().flat_map(|tools| tools.items()) {
-            let Some(name) = tool.get("name").and_then(|name| name.as_str()) else { continue };
-            let stated = tool.get("outputSchema").filter(|schema| schema.kind() == Kind::Object);
-            let known = self.by_tool.entry(hash(&*name));
-            if known.as_ref().map(|known| known.text()) != stated.map(|schema| schema.raw()) {
-                *known = stated.map(|schema| Arc::new(OutputSchema::new(schema)));
-            }
-        }
-    }
-
-    pub fn weight(&self) -> usize {
-        /// A validator takes many times the bytes of its schema.
-        const COMPILED: usize = 8;
-        let texts = self.by_tool.values().flatten().map(|schema| schema.text().len());
-        self.by_tool.weight(0) + texts.sum::<usize>() * COMPILED
-    }
-
-    pub fn of(&self, tool: Json<'_>) -> Option<Arc<OutputSchema>> {
-        self.by_tool.get(&hash(&*tool.as_str()?))?.clone()
-    }
+fn is_failure(result: Json<'_>) -> bool {
+    result.get("isError").is_some_and(|flag| flag.as_bool() != Some(false))
 }
 
-pub(crate) fn check<'a>(case: &mut Case<'a, '_>, result: Json<'a>) {
-    let (revision, faults) = (case.standard.revision, &mut *case.faults);
-    let failed = result.get("isError").is_some_and(|flag| flag.as_bool() != Some(false));
-    if failed || result.kind() != Kind::Object || revision < Revision::V2025_06_18 {
-        return;
-    }
-    let structured = result.get("structuredContent");
-    if structured.is_some_and(|it| it.kind() != Kind::Null)
-        && let Some(empty) =
-            result.get("content").filter(|it| it.kind() == Kind::Array && it.is_empty())
+fn check_text(cx: &mut RuleContext<'_, '_>, result: Json<'_>) {
+    if let Some(empty) = result.get("content").filter(|it| it.kind() == Kind::Array && it.is_empty())
+        && result.get("structuredContent").is_some_and(|it| it.kind() != Kind::Null)
+        && cx.schema.profile.has_structured_content
+        && !is_failure(result)
     {
         let help = "add a text block with the same JSON";
-        faults.report(&STRUCTURED_CONTENT_WITHOUT_TEXT, empty, "`content` is empty", help);
+        cx.report(&STRUCTURED_CONTENT_WITHOUT_TEXT, empty, "`content` is empty", help);
     }
-    let Some(schema) = &case.facts.output_schema else { return };
-    let Some(structured) = structured else {
-        let message = "the tool has an `outputSchema`, but this result has no `structuredContent`";
-        faults.report(&MISSING_STRUCTURED_CONTENT, result, message, "add it, or set `isError`");
-        return;
-    };
-    match schema.errors(structured) {
-        Err(reason) => faults.could_not_check(reason),
-        Ok(errors) => {
-            for (at, why) in errors {
-                let message = format!("this does not match the tool's `outputSchema`: {why}");
-                let help = "correct the result or the schema";
-                faults.report(&MISMATCHED_STRUCTURED_CONTENT, at, message, help).yields = true;
-            }
-        }
+}
+
+fn check_failed_result(cx: &mut RuleContext<'_, '_>, result: Json<'_>) {
+    if is_failure(result) {
+        check_error_text(cx, result.get("content").and_then(|it| it.items().next()?.get("text")));
+    }
+}
+
+fn check_error(cx: &mut RuleContext<'_, '_>) {
+    if let Subject::Error(Some(method::CALL_TOOL) | None) = cx.info.subject {
+        check_error_text(cx, cx.envelope.error.and_then(|error| error.get("message")));
+    }
+}
+
+fn check_error_text(cx: &mut RuleContext<'_, '_>, token: Option<Json<'_>>) {
+    /// How the TypeScript, Python, Go and Java SDKs say it, in lower case.
+    const PHRASES: [&str; 5] = [
+        "output validation error",
+        "invalid structured content for tool",
+        "has an output schema but no structured content",
+        "validating tool output",
+        "structuredcontent does not match tool outputschema",
+    ];
+    /// Further into the text, the phrase is more likely a quotation.
+    const HEAD: usize = 160;
+    let Some((token, text)) = token.zip(token.and_then(Json::as_str)) else { return };
+    let head = text[..text.floor_char_boundary(HEAD)].to_lowercase();
+    if PHRASES.iter().any(|phrase| head.contains(phrase)) {
+        let message = "the server's SDK found that the result breaks the tool's `outputSchema`";
+        cx.report(&OUTPUT_VALIDATION_ERROR, token, message, "correct the result or the schema");
     }
 }

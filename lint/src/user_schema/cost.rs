@@ -1,11 +1,12 @@
 //! Refuses a schema that would take exponential time, before the validator meets it.
 //!
-//! The validator cannot be interrupted. So this rehearses its walk, taking every branch and
-//! asserting nothing, and gives up when that has cost too much.
+//! The validator cannot be interrupted. So this does a dry run of its walk, which takes every
+//! branch and asserts nothing, and gives up when that has cost too much.
 
+use foldhash::HashMap;
 use mcplumb_scan::json::Json;
 
-use super::structure::{Target, children, follow, subschemas};
+use super::structure::{Target, children, subschemas, targets};
 
 const BASE_STEPS: usize = 50_000;
 const STEPS_PER_BYTE: usize = 20;
@@ -15,45 +16,53 @@ const MAX_DEPTH: usize = 200;
 const MAX_REFERENCES: usize = 1_000;
 
 const UNEVALUATED: [&str; 2] = ["unevaluatedProperties", "unevaluatedItems"];
-const DYNAMIC: [&str; 2] = ["$dynamicRef", "$recursiveRef"];
+const REFERENCES: [&str; 3] = ["$ref", "$dynamicRef", "$recursiveRef"];
 
 fn uses(schema: Json<'_>, keywords: &[&str]) -> bool {
     keywords.iter().any(|keyword| schema.get(keyword).is_some())
 }
 
+/// Only references and `unevaluated…` make validation visit a subschema more than once.
 pub(super) fn can_explode(root: Json<'_>) -> bool {
-    subschemas(root)
-        .into_iter()
-        .any(|it| uses(it, &["$ref"]) || uses(it, &UNEVALUATED) || uses(it, &DYNAMIC))
+    subschemas(root).into_iter().any(|it| uses(it, &REFERENCES) || uses(it, &UNEVALUATED))
 }
 
-/// Whether the rehearsal can follow every reference, and no schema expands without end in place.
+/// Whether no subschema expands without end in place.
 pub(super) fn is_compilable(root: Json<'_>) -> bool {
-    let schemas = subschemas(root);
-    let mut rehearsal =
-        Rehearsal { root, steps_left: BASE_STEPS + STEPS_PER_BYTE * root.raw().len() };
-    schemas.iter().filter(|schema| uses(**schema, &["$ref"])).count() <= MAX_REFERENCES
-        && schemas.iter().skip(1).all(|schema| !uses(*schema, &["$id"]))
-        && schemas.iter().all(|it| !uses(*it, &DYNAMIC) && rehearsal.apply(*it, None, 0).is_some())
+    let mut run = DryRun::new(root, root);
+    let schemas = run.subschemas.clone();
+    let mut distinct: Vec<_> =
+        schemas.iter().filter_map(|it| Some(it.get("$ref")?.raw())).collect();
+    distinct.sort_unstable();
+    distinct.dedup();
+    distinct.len() <= MAX_REFERENCES && schemas.iter().all(|it| run.apply(*it, None, 0).is_some())
 }
 
 pub(super) fn is_affordable(root: Json<'_>, content: Json<'_>) -> bool {
-    let steps_left = BASE_STEPS + STEPS_PER_BYTE * content.raw().len();
-    Rehearsal { root, steps_left }.apply(root, Some(content), 0).is_some()
+    DryRun::new(root, content).apply(root, Some(content), 0).is_some()
 }
 
-struct Rehearsal<'a> {
-    root: Json<'a>,
+struct DryRun<'a> {
+    subschemas: Vec<Json<'a>>,
+    /// By the reference's text.
+    targets: HashMap<&'a str, Vec<Json<'a>>>,
     steps_left: usize,
 }
 
-impl Rehearsal<'_> {
-    fn apply(&mut self, schema: Json<'_>, value: Option<Json<'_>>, depth: usize) -> Option<()> {
+impl<'a> DryRun<'a> {
+    fn new(root: Json<'a>, input: Json<'_>) -> Self {
+        let steps_left = BASE_STEPS + STEPS_PER_BYTE * input.raw().len();
+        Self { subschemas: subschemas(root), targets: HashMap::default(), steps_left }
+    }
+
+    fn apply(&mut self, schema: Json<'a>, value: Option<Json<'_>>, depth: usize) -> Option<()> {
         self.steps_left = self.steps_left.checked_sub(1).filter(|_| depth < MAX_DEPTH)?;
         // To learn what is left unevaluated, the validator applies the other keywords again.
         for _ in 0..if uses(schema, &UNEVALUATED) { 2 } else { 1 } {
-            if let Some(reference) = schema.get("$ref").and_then(|it| it.as_str()) {
-                self.apply(follow(self.root, &reference)?, value, depth + 1)?;
+            for reference in REFERENCES.iter().filter_map(|keyword| schema.get(keyword)) {
+                let find = || targets(&self.subschemas, &reference.as_str().unwrap_or_default());
+                let found = self.targets.entry(reference.raw()).or_insert_with(find).clone();
+                found.into_iter().try_for_each(|target| self.apply(target, value, depth + 1))?;
             }
             for (target, key, child) in children(schema) {
                 match (target, value) {

@@ -1,8 +1,8 @@
 //! Where a JSON Schema holds other schemas, and where its references lead.
 
 use foldhash::HashSet;
-use iri_string::percent_encode::decode::decode_whatwg_bytes;
 use mcplumb_scan::json::{Json, Kind};
+use percent_encoding::percent_decode_str;
 
 /// What a keyword applies its schemas to.
 #[derive(Clone, Copy, PartialEq)]
@@ -56,10 +56,31 @@ pub(crate) fn subschemas(root: Json<'_>) -> Vec<Json<'_>> {
 }
 
 /// Follows a reference that is a JSON Pointer into `root`.
-pub(super) fn follow<'a>(root: Json<'a>, reference: &str) -> Option<Json<'a>> {
-    let pointer =
-        decode_whatwg_bytes(reference.strip_prefix('#')?.as_bytes()).into_string().ok()?;
-    root.at(&pointer)
+fn follow<'a>(root: Json<'a>, reference: &str) -> Option<Json<'a>> {
+    root.at(&percent_decode_str(reference.strip_prefix('#')?).decode_utf8().ok()?)
+}
+
+/// Every schema that a reference may lead to. An `$id` or a dynamic anchor can make that depend on
+/// where the reference stands, which this does not track.
+pub(super) fn targets<'a>(subschemas: &[Json<'a>], reference: &str) -> Vec<Json<'a>> {
+    let (address, fragment) = reference.split_once('#').unwrap_or((reference, ""));
+    let names = |schema: &Json<'_>, key, name: &str| {
+        schema
+            .get(key)
+            .and_then(Json::as_str)
+            .is_some_and(|it| it.trim_matches('#').ends_with(name))
+    };
+    if !fragment.is_empty() && !fragment.starts_with('/') {
+        let is_anchor = |it: &Json<'_>| {
+            ["$anchor", "$dynamicAnchor", "$id"].iter().any(|key| names(it, key, fragment))
+        };
+        return subschemas.iter().copied().filter(is_anchor).collect();
+    }
+    let file = address.rsplit('/').next().unwrap_or_default();
+    let resources = subschemas.iter().enumerate();
+    let bases = resources
+        .filter(|(index, it)| names(it, "$id", file) || (*index == 0 && address.is_empty()));
+    bases.filter_map(|(_, base)| follow(*base, &format!("#{fragment}"))).collect()
 }
 
 #[derive(Clone, Copy, PartialEq)]

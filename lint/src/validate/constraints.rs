@@ -13,7 +13,7 @@ use super::{Problem, Walk};
 const COSTLY_PATTERN: &str = "its pattern is too costly to run";
 
 /// A keyword that a value breaks.
-pub(crate) enum Constraint<'a> {
+pub enum Constraint<'a> {
     /// A limit on the number of characters, items or fields.
     Size {
         unit: &'static str,

@@ -178,7 +178,9 @@ fn progress_lasts_as_long_as_its_request_or_task() {
     let time = "2025-11-25T10:00:00Z";
     let task = json!({"taskId": "t", "status": "working", "ttl": null, "createdAt": time, "lastUpdatedAt": time});
     let augmented = call(json!({"name": "find", "task": {}, "_meta": {"progressToken": "p"}}));
-    check(&session(LATE, &[augmented, result(1, json!({"task": task})), progress]), &[]);
+    let mut messages = session(LATE, &[augmented, result(1, json!({"task": task})), progress]);
+    messages[1]["result"]["capabilities"]["tasks"] = json!({"requests": {"tools": {"call": {}}}});
+    check(&messages, &[]);
 }
 
 #[test]
@@ -269,23 +271,4 @@ fn a_task_is_checked_without_its_request_and_may_be_answered_late() {
     let mut messages = session(LATE, &late);
     messages[1]["result"]["capabilities"] = json!({"tasks": {}});
     check(&messages, &[]);
-}
-
-#[test]
-fn too_many_sessions_at_once_are_forgotten_without_a_false_alarm() {
-    let entry =
-        |session: i64, message| format!("{{\"session\":\"s{session}\",\"message\":{message}}}\n");
-    let each = |message: Value| {
-        (0..500).map(|session| entry(session, message.to_string())).collect::<String>()
-    };
-    let pings = (1..180).map(|id| request(id, "ping", json!({})));
-    let log: String = session(LATE, &[])
-        .into_iter()
-        .chain(pings)
-        .chain([result(1, json!({}))])
-        .map(each)
-        .collect();
-    let (findings, tally) = lint_with(&LINTER, "a.log", &log);
-    assert_eq!(summarize(&findings), [""; 0]);
-    assert!(tally.skipped.keys().any(|reason| reason.contains("too many sessions")));
 }

@@ -9,7 +9,9 @@ use serde_json::{Value, json};
 use crate::*;
 
 fn fix(name: &str, text: &str, most: Safety) -> String {
-    LINTER.fix(text, name.as_ref(), |it| it.fix.as_ref().is_some_and(|fix| fix.safety <= most)).text
+    LINTER
+        .fix(None, text, name.as_ref(), |it| it.fix.as_ref().is_some_and(|fix| fix.safety <= most))
+        .text
 }
 
 /// A faulty item, and what it must become.

@@ -171,5 +171,6 @@ fn a_flood_of_faults_arrives_whole_and_in_order() {
 fn one_message_reports_a_thousand_faults_and_says_that_it_has_more() {
     let (findings, tally) =
         lint_with(&LINTER, "a.json", &result(1, json!({"tools": vec![0; 5000]})).to_string());
-    assert_eq!((findings.len(), tally.skipped.len()), (1000, 1));
+    assert_eq!((findings.len(), tally.skipped.len()), (1001, 1));
+    assert_eq!(findings[1000].rule.name, "limit-exceeded");
 }

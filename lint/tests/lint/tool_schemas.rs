@@ -69,7 +69,7 @@ fn a_recursive_output_schema_is_applied() {
 }
 
 #[test]
-fn an_output_schema_that_cannot_be_applied_is_counted() {
+fn an_output_schema_that_is_too_costly_fails_the_run() {
     let next = |level: usize| json!({"$ref": format!("#/$defs/{level}")});
     let doubling = (0..60)
         .map(|level| (level.to_string(), json!({"allOf": [next(level + 1), next(level + 1)]})));
@@ -83,6 +83,7 @@ fn an_output_schema_that_cannot_be_applied_is_counted() {
     ] {
         let (findings, tally) =
             lint_with(&LINTER, "a.jsonl", &call(schema, structured(deep.clone())));
-        assert_eq!((findings.len(), tally.skipped.values().sum::<u64>()), (0, 1));
+        assert_eq!(summarize(&findings), ["3 error limit-exceeded /result/structuredContent"]);
+        assert_eq!(tally.skipped.values().sum::<u64>(), 1);
     }
 }

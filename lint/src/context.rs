@@ -1,0 +1,95 @@
+//! What a rule is given to work with.
+
+use std::ops::{Deref, DerefMut};
+
+use mcplumb_secrets::Detector;
+
+use crate::diagnostic::Reporter;
+use crate::envelope::Envelope;
+use crate::schemas::{RevisionSchema, Schemas};
+use crate::session::SessionView;
+use crate::subject::MessageInfo;
+use crate::type_map::TypeMap;
+use crate::user_schema::SchemaCache;
+use crate::validate::Walk;
+
+/// What all files and threads share.
+pub(crate) struct Services {
+    pub schemas: Schemas,
+    pub detector: Detector,
+    pub user_schemas: SchemaCache,
+}
+
+/// The context of a check that needs only one message. Such checks run in parallel.
+pub(crate) struct MessageContext<'a, 'r> {
+    pub reporter: &'r mut Reporter<'a>,
+    pub services: &'a Services,
+    pub envelope: &'r Envelope<'a>,
+    pub info: &'r MessageInfo<'a>,
+}
+
+/// The context of a check that also needs the message's validation against the schema.
+pub(crate) struct RuleContext<'a, 'r> {
+    pub reporter: &'r mut Reporter<'a>,
+    pub services: &'a Services,
+    pub envelope: &'r Envelope<'a>,
+    pub info: &'r MessageInfo<'a>,
+    /// The message's own revision or, if that is unknown, the one that it fits best.
+    pub schema: &'a RevisionSchema,
+    pub walk: &'r Walk<'a>,
+    /// The message passes in an older revision, but only because that one ignores this part.
+    pub is_later_revision: bool,
+}
+
+/// Work that an event check leaves for the parallel stage.
+pub(crate) type Deferred = Box<dyn FnOnce(&mut MessageContext<'_, '_>) + Send>;
+
+/// The context of a check that follows a session. Such checks run in the order of the file.
+pub(crate) struct SessionContext<'a, 'r> {
+    pub reporter: &'r mut Reporter<'a>,
+    pub services: &'a Services,
+    pub envelope: &'r Envelope<'a>,
+    pub view: &'r SessionView<'r>,
+    pub deferred: &'r mut Vec<Deferred>,
+}
+
+impl SessionContext<'_, '_> {
+    /// Runs `check` on this message later, in parallel with other messages.
+    pub fn defer(&mut self, check: impl FnOnce(&mut MessageContext<'_, '_>) + Send + 'static) {
+        self.deferred.push(Box::new(check));
+    }
+
+    /// Whether the file shows every message of the session so far, from both sides.
+    pub fn is_proven(&self) -> bool {
+        self.view.session.is_proven()
+    }
+}
+
+/// The state of all rules. Each rule uses a private type of its own as the key.
+pub(crate) struct RuleState<'s> {
+    /// Lasts as long as the session.
+    pub session: &'s mut TypeMap,
+    /// Lasts as long as the file. A rule must bound what it keeps here.
+    pub file: &'s mut TypeMap,
+}
+
+/// Lets a rule call `cx.report(..)` on any of the contexts.
+macro_rules! deref_to_reporter {
+    ($($context:ident),+) => {$(
+        impl<'a> Deref for $context<'a, '_> {
+            type Target = Reporter<'a>;
+
+            fn deref(&self) -> &Reporter<'a> {
+                self.reporter
+            }
+        }
+
+        impl<'a> DerefMut for $context<'a, '_> {
+            fn deref_mut(&mut self) -> &mut Reporter<'a> {
+                self.reporter
+            }
+        }
+    )+};
+}
+
+deref_to_reporter!(MessageContext, RuleContext, SessionContext);

@@ -1,0 +1,101 @@
+//! The second stage: checks the items of one chunk, on any thread.
+
+use std::ops::ControlFlow;
+
+use mcplumb_scan::{Chunk, Item};
+
+use super::locate::{Located, Locator};
+use super::message::MessageChecker;
+use super::track::{Output, TrackedChunk, TrackedItem};
+use crate::diagnostic::{Diagnostic, Diagnostics, Site};
+use crate::finding::Tally;
+use crate::rules;
+
+/// Can pause, so that a chunk full of problems need not hold all of its findings.
+pub(super) struct ChunkChecker<'l> {
+    checker: MessageChecker<'l>,
+    /// The items that are left.
+    items: std::vec::IntoIter<TrackedItem<'l>>,
+    items_done: usize,
+    messages_done: usize,
+    preceding: String,
+    pub holds_mcp: bool,
+    pub tally: Tally,
+}
+
+impl<'l> ChunkChecker<'l> {
+    pub fn new(checker: MessageChecker<'l>, tracked: TrackedChunk<'l>) -> Self {
+        let TrackedChunk { items, holds_mcp, preceding } = tracked;
+        let (items, tally) = (items.into_iter(), Tally::default());
+        Self { checker, items, items_done: 0, messages_done: 0, preceding, holds_mcp, tally }
+    }
+
+    /// Goes on until the chunk ends, or `take` asks for a pause.
+    pub fn resume(
+        &mut self,
+        chunk: &Chunk,
+        mut take: impl FnMut(Vec<Located>) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let (checker, mut locator) = (self.checker, None);
+        if self.items.len() == 0 {
+            return ControlFlow::Continue(());
+        }
+        for (item, tracked) in chunk.items().skip(self.items_done).zip(&mut self.items) {
+            let index = self.messages_done;
+            self.items_done += 1;
+            self.messages_done += usize::from(matches!(item, Item::Message(_)));
+            let diagnostics = check(checker, item, tracked, &mut self.tally);
+            if !diagnostics.is_empty() {
+                let detector = &checker.services.detector;
+                let locator =
+                    locator.get_or_insert_with(|| Locator::new(chunk, &self.preceding, detector));
+                take(diagnostics.into_iter().filter_map(|it| locator.locate(index, it)).collect())?;
+            }
+        }
+        ControlFlow::Continue(())
+    }
+}
+
+fn check(
+    checker: MessageChecker<'_>,
+    item: Item<'_>,
+    TrackedItem { info, output }: TrackedItem<'_>,
+    tally: &mut Tally,
+) -> Vec<Diagnostic> {
+    let Output { diagnostics, deferred } = output.map_or_else(
+        || Output { diagnostics: Diagnostics::new(&checker.registry.levels), deferred: Vec::new() },
+        |output| *output,
+    );
+    match (item, &info) {
+        (Item::Message(message), Some(info)) => {
+            tally.messages += 1;
+            return finish(checker.check(message, info, diagnostics, deferred), tally);
+        }
+        (Item::Message(_), None) => tally.skip("belongs to another protocol", 1),
+        (Item::Skipped { reason, .. }, _) => tally.skip(&reason.to_string(), 1),
+        _ => {}
+    }
+    finish(diagnostics, tally)
+}
+
+/// Counts what was skipped, and puts the diagnostics in order.
+fn finish(mut diagnostics: Diagnostics<'_>, tally: &mut Tally) -> Vec<Diagnostic> {
+    if diagnostics.is_empty() {
+        return Vec::new();
+    }
+    let limits = diagnostics.limits.iter().map(|(reason, _)| reason);
+    diagnostics.skipped.iter().chain(limits).for_each(|reason| tally.skip(reason, 1));
+    let span = |diagnostic: &Diagnostic| match &diagnostic.site {
+        Site::Token { span, .. } => Some((span.start, span.end)),
+        Site::Text(_) | Site::Saved { .. } => None,
+    };
+    diagnostics.list.sort_by_key(|diagnostic| (span(diagnostic), diagnostic.is_fallback));
+    // Two definitions may cover one token, and say the same of it.
+    diagnostics.list.dedup_by(|later, earlier| {
+        span(later).is_some()
+            && span(later) == span(earlier)
+            && (later.is_fallback || later.message == earlier.message)
+    });
+    rules::report_limits(&mut diagnostics);
+    diagnostics.list
+}

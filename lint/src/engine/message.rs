@@ -1,0 +1,154 @@
+//! Validates one message, and runs the checks that need nothing else.
+
+use std::ops::Range;
+
+use mcplumb_scan::Message;
+use mcplumb_scan::json::Json;
+use mcplumb_schema::Revision;
+
+use crate::context::{Deferred, MessageContext, RuleContext, Services};
+use crate::diagnostic::{Diagnostics, Reporter, Site};
+use crate::envelope::Envelope;
+use crate::fit::{BestFit, Fit};
+use crate::registry::{LocationCheck, MismatchClaim, Registry};
+use crate::schemas::Schemas;
+use crate::subject::MessageInfo;
+use crate::validate::{Mismatch, Role};
+
+const TOO_MANY_MISMATCHES: &str = "the message breaks the schema in too many places";
+
+/// A check of each message that runs in place of the rules, such as a migration.
+pub trait Analysis: Sync {
+    fn check(&self, schemas: &Schemas, info: &MessageInfo<'_>, reporter: &mut Reporter<'_>);
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct MessageChecker<'l> {
+    pub registry: &'l Registry,
+    pub services: &'l Services,
+    pub analysis: Option<&'l dyn Analysis>,
+}
+
+impl<'a> MessageChecker<'a> {
+    /// Adds to the `diagnostics` that the checks of its session have left.
+    pub fn check(
+        self,
+        message: Message<'a>,
+        info: &MessageInfo<'a>,
+        diagnostics: Diagnostics<'a>,
+        deferred: Vec<Deferred>,
+    ) -> Diagnostics<'a> {
+        let mut reporter = Reporter { message, diagnostics };
+        info.skipped.inspect(|reason| reporter.skip(reason));
+        info.limit.inspect(|reason| reporter.exceed_limit(reason));
+        match self.analysis {
+            Some(analysis) => analysis.check(&self.services.schemas, info, &mut reporter),
+            None => self.run_rules(info, &mut reporter, deferred),
+        }
+        let mut diagnostics = reporter.diagnostics;
+        if let Some(request) = info.request {
+            let own =
+                diagnostics.list.iter_mut().filter(|it| matches!(it.site, Site::Token { .. }));
+            for diagnostic in own.filter(|it| it.related.is_empty()) {
+                diagnostic.related.push((request.into(), "in response to this request"));
+            }
+        }
+        diagnostics
+    }
+
+    fn run_rules(
+        self,
+        info: &MessageInfo<'a>,
+        reporter: &mut Reporter<'a>,
+        deferred: Vec<Deferred>,
+    ) {
+        let Self { registry, services, .. } = self;
+        let envelope = &Envelope::of(reporter.message.json());
+        let shows_era = info.revision.is_none()
+            && envelope.result_or_bare().is_some_and(|result| result.get("resultType").is_some());
+        let candidates =
+            services.schemas.candidates(info.revision, shows_era.then_some(Revision::LATEST));
+        let fit = BestFit::among(candidates.filter_map(|schema| Fit::of(schema, info, envelope)));
+
+        let mut cx = MessageContext { reporter, services, envelope, info };
+        registry.message_checks.iter().for_each(|check| check(&mut cx));
+        deferred.into_iter().for_each(|check| check(&mut cx));
+        let Some(BestFit { best, displaced }) = fit else {
+            return registry.unknown_message_checks.iter().for_each(|check| check(&mut cx));
+        };
+
+        let Fit { schema, walk } = &best;
+        let mut cx = RuleContext {
+            reporter,
+            services,
+            envelope,
+            info,
+            schema,
+            walk,
+            is_later_revision: false,
+        };
+        if walk.is_cut_short() {
+            cx.exceed_limit(TOO_MANY_MISMATCHES);
+        }
+        if !walk.mismatches.is_empty() {
+            self.report_mismatches(&mut cx, &best, walk.mismatches.iter());
+        }
+        self.for_each_location(&best, |check, value| {
+            if let LocationCheck::Value(check) = check {
+                check(&mut cx, value);
+            }
+        });
+        registry.validated_checks.iter().for_each(|check| check(&mut cx));
+
+        if let Some(later) = displaced.as_ref().filter(|it| it.schema.revision > schema.revision) {
+            let is_ignored = |it: &&Mismatch<'_>| is_within(&walk.undeclared, it.at.span().start);
+            let mut cx = RuleContext {
+                schema: later.schema,
+                walk: &later.walk,
+                is_later_revision: true,
+                ..cx
+            };
+            self.report_mismatches(&mut cx, later, later.walk.mismatches.iter().filter(is_ignored));
+        }
+    }
+
+    /// Visits each value that is at the location of a check.
+    fn for_each_location(self, fit: &Fit<'a>, mut visit: impl FnMut(LocationCheck, Json<'a>)) {
+        for (role, value) in &fit.walk.roles {
+            let Role::Definition(definition) = role else { continue };
+            for (index, anchor) in fit.schema.anchors_in(*definition) {
+                let (_, check) = self.registry.location_checks[*index];
+                if matches!(check, LocationCheck::Value(_)) || !fit.walk.mismatches.is_empty() {
+                    anchor.visit(*value, &mut |value| visit(check, value));
+                }
+            }
+        }
+    }
+
+    /// Offers each mismatch to the rules, the most specific first, until one takes it.
+    fn report_mismatches<'m>(
+        self,
+        cx: &mut RuleContext<'_, '_>,
+        fit: &Fit<'a>,
+        mismatches: impl Iterator<Item = &'m Mismatch<'m>>,
+    ) {
+        let mut claims: Vec<(MismatchClaim, Json<'_>)> = Vec::new();
+        self.for_each_location(fit, |check, value| {
+            if let LocationCheck::Mismatch(claim) = check {
+                claims.push((claim, value));
+            }
+        });
+        claims.extend(self.registry.mismatch_claims.iter().map(|claim| (*claim, cx.envelope.root)));
+        for mismatch in mismatches {
+            let start = mismatch.at.span().start;
+            let mut around = claims.iter().filter(|(_, value)| value.span().contains(&start));
+            around.any(|(claim, value)| claim(cx, *value, mismatch));
+        }
+    }
+}
+
+/// Whether `offset` is in one of the sorted `ranges`.
+fn is_within(ranges: &[Range<usize>], offset: usize) -> bool {
+    let next = ranges.partition_point(|range| range.end <= offset);
+    ranges.get(next).is_some_and(|range| range.contains(&offset))
+}

@@ -1,0 +1,105 @@
+//! Joins the session tracker and the rules, and runs them over a file.
+//!
+//! [`mcplumb_scan::scan`] cuts the file into chunks. Each is tracked in the order of the file
+//! ([`track`]), checked on any thread ([`check`]), and delivered in order again ([`deliver`]).
+
+mod check;
+mod deliver;
+mod locate;
+mod masking;
+mod message;
+mod snippet;
+mod track;
+
+use std::io::{self, Read};
+use std::ops::ControlFlow;
+use std::path::Path;
+
+use mcplumb_scan::Options;
+use mcplumb_scan::json::Json;
+use mcplumb_secrets::Detector;
+
+use self::check::ChunkChecker;
+use self::deliver::Delivery;
+pub use self::message::Analysis;
+use self::message::MessageChecker;
+use self::track::Tracking;
+use crate::context::Services;
+use crate::finding::{Finding, Tally};
+use crate::recognize::{self, TypeFolder};
+use crate::registry::Registry;
+use crate::rules;
+use crate::schemas::Schemas;
+use crate::settings::{Settings, SettingsError};
+use crate::user_schema::SchemaCache;
+
+/// How many findings a chunk holds until its turn. The rest of it is checked during its turn.
+const MAX_HELD: usize = 2000;
+
+pub(crate) struct Engine {
+    pub registry: Registry,
+    pub services: Services,
+}
+
+impl Engine {
+    pub fn new(settings: &Settings) -> Result<Self, SettingsError> {
+        let registry = rules::registry(settings.levels.clone());
+        let locations = registry.location_checks.iter().map(|(location, _)| *location).collect();
+        let services = Services {
+            schemas: Schemas::new(settings, locations)?,
+            detector: Detector::new(&settings.allowed_leaks, &settings.extra_leaks)?,
+            user_schemas: SchemaCache::default(),
+        };
+        Ok(Self { registry, services })
+    }
+
+    pub fn run(
+        &self,
+        analysis: Option<&dyn Analysis>,
+        reader: impl Read + Send,
+        name: &Path,
+        threads: usize,
+        sink: impl FnMut(Finding) -> ControlFlow<()> + Send,
+    ) -> io::Result<Tally> {
+        let Self { registry, services } = self;
+        let folder = TypeFolder::of(name, &services.schemas);
+        let is_bare = |value: Json<'_>, depth| {
+            recognize::is_bare(&services.schemas, folder.as_ref(), value, depth)
+        };
+        let checker = MessageChecker { registry, services, analysis };
+        let mut tracking = Tracking::new(registry, services, folder.as_ref(), analysis.is_some());
+        let mut delivery = Delivery::new(sink);
+        let outcome = mcplumb_scan::scan(
+            reader,
+            &Options { name, threads, is_bare: &is_bare },
+            |chunk| tracking.track(chunk),
+            |chunk, tracked| {
+                let (mut checker, mut held) = (ChunkChecker::new(checker, tracked), Vec::new());
+                let _ = checker.resume(chunk, |findings| {
+                    held.extend(findings);
+                    match held.len() {
+                        ..MAX_HELD => ControlFlow::Continue(()),
+                        _ => ControlFlow::Break(()),
+                    }
+                });
+                (checker, held)
+            },
+            |chunk, (mut checker, held)| {
+                if checker.holds_mcp {
+                    delivery.confirm_mcp()?;
+                }
+                delivery.deliver(held)?;
+                checker.resume(chunk, |findings| delivery.deliver(findings))?;
+                delivery.tally += checker.tally;
+                ControlFlow::Continue(())
+            },
+        )?;
+        let diagnostics = tracking.finish(&mut delivery.tally);
+        let late = diagnostics.into_iter().filter_map(|it| locate::saved(it, &services.detector));
+        let _ = delivery.deliver(late.collect());
+        let mut tally = delivery.tally;
+        tally.is_binary = outcome.binary;
+        tally.skip("a binary file", outcome.binary.into());
+        Ok(tally)
+    }
+}

@@ -1,0 +1,133 @@
+//! The first stage: feeds a chunk to the session tracker, and its events to the rules.
+
+use mcplumb_scan::{Chunk, Item, Message};
+
+use crate::context::{Deferred, RuleState, Services, SessionContext};
+use crate::diagnostic::{Diagnostic, Diagnostics, Reporter};
+use crate::finding::Tally;
+use crate::recognize::TypeFolder;
+use crate::registry::Registry;
+use crate::rules;
+use crate::session::SessionTracker;
+use crate::subject::MessageInfo;
+use crate::type_map::TypeMap;
+
+/// How far before a message a marked token may be, and still be shown.
+pub(super) const MARK_REACH: usize = 64 << 10;
+
+/// What the first stage has found out about one item.
+pub(super) struct TrackedItem<'l> {
+    /// Absent unless the item is an MCP message.
+    pub info: Option<MessageInfo<'l>>,
+    /// Boxed, because most items have none.
+    pub output: Option<Box<Output<'l>>>,
+}
+
+/// What the rules have left for the next stage.
+pub(super) struct Output<'l> {
+    pub diagnostics: Diagnostics<'l>,
+    pub deferred: Vec<Deferred>,
+}
+
+pub(super) struct TrackedChunk<'l> {
+    pub items: Vec<TrackedItem<'l>>,
+    /// Whether the file has had an MCP message so far.
+    pub holds_mcp: bool,
+    /// The last [`MARK_REACH`] bytes or more before the chunk.
+    pub preceding: String,
+}
+
+pub(super) struct Tracking<'l> {
+    registry: &'l Registry,
+    services: &'l Services,
+    tracker: SessionTracker<'l>,
+    file_state: TypeMap,
+    preceding: String,
+    /// An analysis replaces the rules for messages.
+    is_analysis: bool,
+}
+
+impl<'l> Tracking<'l> {
+    pub fn new(
+        registry: &'l Registry,
+        services: &'l Services,
+        folder: Option<&'l TypeFolder<'l>>,
+        is_analysis: bool,
+    ) -> Self {
+        let tracker = SessionTracker::new(&services.schemas, folder, is_analysis);
+        let (file_state, preceding) = Default::default();
+        Self { registry, services, tracker, file_state, preceding, is_analysis }
+    }
+
+    pub fn track(&mut self, chunk: &Chunk) -> TrackedChunk<'l> {
+        let track = |item| match item {
+            Item::Message(message) => self.message(message),
+            other => self.other(&other),
+        };
+        let items = chunk.items().map(track).collect();
+        let own = tail(chunk.text(), MARK_REACH);
+        let next = [tail(&self.preceding, MARK_REACH.saturating_sub(own.len())), own].concat();
+        let preceding = std::mem::replace(&mut self.preceding, next);
+        TrackedChunk { items, holds_mcp: self.tracker.holds_mcp, preceding }
+    }
+
+    fn message(&mut self, message: Message<'_>) -> TrackedItem<'l> {
+        let Self { registry, services, is_analysis, .. } = *self;
+        let mut reporter = Reporter { message, diagnostics: Diagnostics::new(&registry.levels) };
+        let mut deferred = Vec::new();
+        let file = &mut self.file_state;
+        let info = self.tracker.track(message, &mut |event, envelope, view, session| {
+            if is_analysis {
+                return;
+            }
+            let (reporter, deferred) = (&mut reporter, &mut deferred);
+            let mut cx = SessionContext { reporter, services, envelope, view, deferred };
+            let mut state = RuleState { session, file };
+            let by_method = registry.method_event_checks.get(event.method()).into_iter().flatten();
+            for check in registry.event_checks.iter().chain(by_method) {
+                check(event, &mut state, &mut cx);
+            }
+        });
+        let diagnostics = reporter.diagnostics.rebind(&registry.levels);
+        TrackedItem { info, output: output(diagnostics, deferred) }
+    }
+
+    fn other(&mut self, item: &Item<'_>) -> TrackedItem<'l> {
+        match item {
+            Item::Message(_) | Item::Http(_) | Item::Stopped { .. } => {}
+            Item::Skipped { channel, .. } => self.tracker.lose_message(Some(*channel)),
+            Item::Broken { .. } | Item::Refused { .. } => self.tracker.lose_message(None),
+            Item::Noise { .. } => self.tracker.pass_noise(),
+        }
+        let mut diagnostics = Diagnostics::new(&self.registry.levels);
+        for check in &self.registry.item_checks {
+            check(item, &mut self.file_state, self.services, &mut diagnostics);
+        }
+        TrackedItem { info: None, output: output(diagnostics, Vec::new()) }
+    }
+
+    /// Lets the rules settle what they were still waiting for.
+    pub fn finish(mut self, tally: &mut Tally) -> Vec<Diagnostic> {
+        let mut diagnostics = Diagnostics::new(&self.registry.levels);
+        for check in &self.registry.end_checks {
+            if let Some((reason, count)) =
+                check(&mut self.file_state, self.services, &mut diagnostics)
+            {
+                tally.skip(reason, count);
+            }
+        }
+        diagnostics.skipped.iter().for_each(|reason| tally.skip(reason, 1));
+        rules::report_limits(&mut diagnostics);
+        diagnostics.list
+    }
+}
+
+fn output(diagnostics: Diagnostics<'_>, deferred: Vec<Deferred>) -> Option<Box<Output<'_>>> {
+    (!diagnostics.is_empty() || !deferred.is_empty())
+        .then(|| Box::new(Output { diagnostics, deferred }))
+}
+
+/// The last `length` bytes or slightly more, in whole characters.
+fn tail(text: &str, length: usize) -> &str {
+    &text[text.floor_char_boundary(text.len().saturating_sub(length))..]
+}

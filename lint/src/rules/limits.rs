@@ -1,0 +1,41 @@
+//! Checks that were lost to one of mcplumb's own limits.
+
+use mcplumb_scan::Item;
+
+use crate::context::Services;
+use crate::diagnostic::{Diagnostics, Site};
+use crate::registry::Registry;
+use crate::rule::{Rule, Severity};
+use crate::type_map::TypeMap;
+
+static LIMIT_EXCEEDED: Rule = Rule {
+    name: "limit-exceeded",
+    severity: Severity::Error,
+    what: "Something was not checked, because it exceeds one of mcplumb's limits of size, nesting, \
+           time or memory.",
+    why: "The run cannot pass as clean. The finding names the limit, and the rest of the file is \
+          checked.",
+    clause: "none: this is a limit of the tool",
+    example: None,
+};
+
+const HELP: &str = "split it, or exclude the file";
+
+pub(super) fn register(registry: &mut Registry) {
+    registry.rules(&[&LIMIT_EXCEEDED]).on_item(check_item);
+}
+
+fn check_item(item: &Item<'_>, _: &mut TypeMap, _: &Services, diagnostics: &mut Diagnostics<'_>) {
+    if let Item::Refused { place, limit, .. } = item {
+        let message = format!("this was not checked: it is {limit}");
+        diagnostics.report_at(&LIMIT_EXCEEDED, Site::Text(place.clone()), message, HELP);
+    }
+}
+
+/// Reports the limits that the tracker and the other rules have met.
+pub(crate) fn report_limits(diagnostics: &mut Diagnostics<'_>) {
+    for (reason, site) in std::mem::take(&mut diagnostics.limits) {
+        let message = format!("this was not fully checked: {reason}");
+        diagnostics.report_at(&LIMIT_EXCEEDED, site, message, HELP).once_for(reason);
+    }
+}

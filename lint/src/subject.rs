@@ -1,0 +1,82 @@
+//! What the session tracker has found out about a message.
+
+use std::sync::Arc;
+
+use mcplumb_scan::json::Document;
+use mcplumb_schema::{Method, Revision, Side};
+
+use crate::location::Location;
+use crate::source::Mark;
+
+pub(crate) const FROM_EXTENSION: &str = "belongs to an extension, so only its envelope was checked";
+
+/// What a message is.
+#[derive(Clone, Copy)]
+pub enum Subject<'a> {
+    /// A request or a notification. The method may be of another revision than the message.
+    Call(&'a Method),
+    /// A call of a method that no revision has.
+    UnknownCall { typo_of: Option<&'a str> },
+    /// A result of this method, if that is known. The message may be the result itself.
+    Result(Option<&'a str>),
+    /// An error for a request of this method, if that is known.
+    Error(Option<&'a str>),
+    /// A value of the definition that its folder is named after.
+    Instance(&'a str),
+    /// A part of a message, without the rest.
+    Fragment(&'static Location),
+    /// A message of which only the envelope can be checked.
+    Other,
+}
+
+/// What a conversation says about one of its messages.
+pub struct MessageInfo<'a> {
+    pub subject: Subject<'a>,
+    /// Absent if nothing shows it.
+    pub revision: Option<Revision>,
+    /// The message went over the wire as it stands. It is not a fragment or a logger's summary.
+    pub is_whole: bool,
+    /// The request asked for a task, or is not in the file and may have.
+    pub may_be_task: bool,
+    /// The request offered extensions, or is not in the file and may have.
+    pub may_use_extensions: bool,
+    /// The sender of a call, if its method or the log's label says.
+    pub sender: Option<Side>,
+    /// The sender that the log's label names, if the labels can be trusted.
+    pub labelled_sender: Option<Side>,
+    /// The `params` of the latest `initialize` before a call. Only an analysis gets them.
+    pub handshake: Option<Arc<Document>>,
+    /// The id of the request that a response answers.
+    pub(crate) request: Option<Mark>,
+    /// Why a part of the message cannot be checked.
+    pub(crate) skipped: Option<&'static str>,
+    /// The limit for whose sake the tracker forgot something that this message needs.
+    pub(crate) limit: Option<&'static str>,
+}
+
+impl<'a> MessageInfo<'a> {
+    pub(crate) fn new(subject: Subject<'a>, revision: Option<Revision>) -> Self {
+        Self {
+            subject,
+            revision,
+            is_whole: false,
+            may_be_task: true,
+            may_use_extensions: true,
+            sender: None,
+            labelled_sender: None,
+            handshake: None,
+            request: None,
+            skipped: None,
+            limit: None,
+        }
+    }
+
+    /// The method that the message calls or answers.
+    pub fn method(&self) -> Option<&'a str> {
+        match self.subject {
+            Subject::Call(method) => Some(&method.name),
+            Subject::Result(method) | Subject::Error(method) => method,
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,38 @@
+//! One message on its way to the target.
+
+use mcplumb_lint::envelope::Envelope;
+use mcplumb_lint::schemas::{RevisionSchema, Schemas};
+use mcplumb_lint::subject::MessageInfo;
+use mcplumb_schema::{Profile, Schema};
+
+use crate::target::Target;
+
+/// The reason to skip what the target rejects, if the message's own revision rejects it too.
+pub(crate) const INVALID_TODAY: &str =
+    "has errors in its own revision too, which `mcplumb lint` reports";
+
+pub(crate) struct Context<'a> {
+    pub target: &'a Target,
+    /// The revisions that messages may follow today.
+    pub schemas: &'a Schemas,
+    pub info: &'a MessageInfo<'a>,
+    pub envelope: Envelope<'a>,
+}
+
+impl<'a> Context<'a> {
+    pub fn target_schema(&self) -> &'a Schema {
+        &self.target.schema.schema
+    }
+
+    pub fn target_profile(&self) -> &'static Profile {
+        self.target.schema.profile
+    }
+
+    /// The revisions that the message may follow today, the likeliest first.
+    pub fn sources(&self) -> impl Iterator<Item = &'a RevisionSchema> + use<'a> {
+        let (schemas, shown) = (self.schemas, self.info.revision);
+        // Once one request is migrated, the messages around it seem to be stateless too.
+        let known = shown.filter(|it| schemas.forced.is_some() || it.profile().has_handshake);
+        schemas.candidates(known, shown)
+    }
+}

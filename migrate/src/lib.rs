@@ -1,0 +1,49 @@
+//! Finds what another revision would reject in messages that are valid today.
+//!
+//! It is an [`Analysis`] on the linter's engine: the target's schema says what is rejected, and the
+//! diff from the message's own revision says why.
+
+mod causes;
+mod context;
+mod messages;
+mod prose;
+mod rule;
+mod steps;
+mod target;
+mod values;
+
+use mcplumb_diff::NoMethods;
+use mcplumb_lint::Analysis;
+use mcplumb_lint::diagnostic::Reporter;
+use mcplumb_lint::envelope::Envelope;
+use mcplumb_lint::schemas::Schemas;
+use mcplumb_lint::subject::MessageInfo;
+use mcplumb_schema::Schema;
+
+use crate::context::Context;
+pub use crate::rule::REJECTED_BY_TARGET;
+use crate::target::Target;
+
+/// A move to a target revision. It is meant to be shared between threads, and between linters that
+/// have the same schemas.
+pub struct Migration(Target);
+
+impl Migration {
+    pub fn to(target: Schema) -> Result<Self, NoMethods> {
+        NoMethods::check(&target)?;
+        Ok(Self(Target::new(target)))
+    }
+}
+
+impl Analysis for Migration {
+    fn check(&self, schemas: &Schemas, info: &MessageInfo<'_>, reporter: &mut Reporter<'_>) {
+        let envelope = Envelope::of(reporter.message.json());
+        let cx = Context { target: &self.0, schemas, info, envelope };
+        if messages::check_method(&cx, reporter) || messages::check_interim_result(&cx, reporter) {
+            return;
+        }
+        messages::check_batch(&cx, reporter);
+        prose::check(&cx, reporter);
+        values::check(&cx, reporter);
+    }
+}
