@@ -13,7 +13,7 @@ use crate::terminal::safe;
 #[derive(Serialize, JsonSchema)]
 #[schemars(title = "mcplumb lint report")]
 pub struct Document<'a> {
-    /// In the order of the files, and within each from the top.
+    /// In the order of the files, and within each in the order in which they were found.
     findings: &'a [Finding<'a>],
     /// If there are any, the exit code is 2.
     failures: &'a [Failure],

@@ -54,3 +54,23 @@ pub fn complete(id: i64, prompt: &str, argument: &str) -> Value {
 pub fn completion(id: i64, values: Value) -> Value {
     result(id, json!({"completion": {"values": values}}))
 }
+
+/// The two lines of a discovery in 2026-07-28, and then `rest`.
+pub fn discovered(rest: &[Value]) -> Vec<Value> {
+    let changes = json!({"listChanged": true, "subscribe": true});
+    let offers = json!({"logging": {}, "prompts": changes, "resources": changes, "tools": changes});
+    let found = json!({"resultType": "complete", "supportedVersions": ["2026-07-28"], "capabilities": offers, "ttlMs": 0, "cacheScope": "public"});
+    [&[stateless(0, "server/discover", json!({})), result(0, found)], rest].concat()
+}
+
+/// The messages as a recording has them. Requests and cancellations count as the client's.
+pub fn labelled(messages: &[Value]) -> Vec<Value> {
+    let entry = |message: &Value| {
+        let method = message["method"].as_str().unwrap_or_default();
+        let is_request = !method.is_empty() && message.get("id").is_some();
+        let from_client =
+            is_request || method.ends_with("/initialized") || method.ends_with("/cancelled");
+        json!({"session": "s", "from": if from_client { "client" } else { "server" }, "message": message})
+    };
+    messages.iter().map(entry).collect()
+}

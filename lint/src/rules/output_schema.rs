@@ -201,7 +201,8 @@ fn take_listing(event: &Event<'_>, state: &mut RuleState<'_>, cx: &mut SessionCo
     let tools = cx.envelope.result.and_then(|it| it.get("tools")).into_iter().flat_map(Json::items);
     for name in tools.filter_map(|tool| hash_str(tool.get("name")?)) {
         let Some(tool) = session.tools.get(name) else { continue };
-        if let Some(server) = session.server {
+        // After a change, the tools are no longer those that a new session gets.
+        if let Some(server) = session.server.filter(|_| session.tools.changes == 0) {
             unlisted.remember(server, name, tool);
         }
         if unlisted.given_up.remove(&(session.key, name)).is_some() && tool.output_schema.is_some() {
@@ -249,7 +250,6 @@ impl Unlisted {
         let (session, results) = self.held.pop_first()?;
         for held in results {
             self.held_memory -= held.memory();
-            // After a change, the tools are no longer those that a new session gets.
             let server = held.server.filter(|_| held.tool_changes == 0);
             let is_structured = !held.saved.text.is_empty();
             match server.map(|server| self.listed.get(&(server, held.tool))) {

@@ -2,11 +2,16 @@
 
 mod conversations;
 mod differential;
+mod engine;
+mod eras;
 mod examples;
 mod fixes;
+mod listings;
 mod logs;
 mod masking;
 mod messages;
+mod stateless;
+mod tasks;
 mod tool_schemas;
 
 use std::ops::ControlFlow;

@@ -174,3 +174,33 @@ fn one_message_reports_a_thousand_faults_and_says_that_it_has_more() {
     assert_eq!((findings.len(), tally.skipped.len()), (1001, 1));
     assert_eq!(findings[1000].rule.name, "limit-exceeded");
 }
+
+fn templates(template: &str) -> serde_json::Value {
+    result(1, json!({"resourceTemplates": [{"name": "a", "uriTemplate": template}]}))
+}
+
+#[test]
+fn a_template_may_have_non_ascii_literals_but_no_such_variables() {
+    check(&[templates("wiki://文档/{page}")], &[]);
+    for invalid in ["shop://50%引/{id}", "wiki://{文档}"] {
+        check(
+            &[templates(invalid)],
+            &["1 error invalid-uri /result/resourceTemplates/0/uriTemplate"],
+        );
+    }
+}
+
+#[test]
+fn no_uri_or_template_causes_a_panic() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let pieces = [
+        "a", "a:", "//", "%", "%4", "引", "é", "😀", "{", "}", "[", "]", "@", "?", "#", "*", ",",
+        "\u{85}",
+    ];
+    for _ in 0..3000 {
+        let text: String = (0..random.u8(1..8)).map(|_| *random.choice(&pieces).unwrap()).collect();
+        let read = result(2, json!({"contents": [{"uri": text, "text": ""}]}));
+        let messages = [request(1, "resources/templates/list", json!({})), templates(&text), read];
+        assert!(lint(&lines(&messages)).iter().all(|it| it.rule.name == "invalid-uri"), "{text}");
+    }
+}

@@ -87,3 +87,70 @@ fn an_output_schema_that_is_too_costly_fails_the_run() {
         assert_eq!(tally.skipped.values().sum::<u64>(), 1);
     }
 }
+
+/// Checks a string against a property's schema, in every dialect.
+#[track_caller]
+fn check_in_every_dialect(property: Value, text: &str, expected: &[&str]) {
+    let dialects = [
+        "http://json-schema.org/draft-04/schema#",
+        "http://json-schema.org/draft-07/schema#",
+        "https://json-schema.org/draft/2020-12/schema",
+    ];
+    for dialect in dialects {
+        let properties = json!({"a": property, "名 前": {"type": "string", "maxLength": 3}});
+        let schema = json!({"$schema": dialect, "type": "object", "properties": properties});
+        let (findings, tally) =
+            lint_with(&LINTER, "a.jsonl", &call(schema, structured(json!({"a": text}))));
+        let found: Vec<_> =
+            findings.iter().map(|it| format!("{} {}", it.severity.name(), it.rule.name)).collect();
+        assert_eq!(found, expected, "{dialect}");
+        assert!(tally.skipped.is_empty() || !expected.is_empty(), "{dialect}: {tally:?}");
+    }
+}
+
+const MISMATCH: &[&str] = &["error mismatched-structured-content"];
+
+#[test]
+fn a_reference_may_have_any_character() {
+    let reference = json!({"$ref": "#/properties/名 前"});
+    check_in_every_dialect(reference.clone(), "abc", &[]);
+    check_in_every_dialect(reference, "abcd", MISMATCH);
+}
+
+#[test]
+fn patterns_are_those_of_ecma_262() {
+    for (pattern, text) in
+        [(r"^ID\b", "ID番号"), (r"^(?!x)ID\b", "ID番号"), (r"^[\b]$", "\u{8}"), (r"^\W$", "é")]
+    {
+        check_in_every_dialect(json!({"pattern": pattern}), text, &[]);
+    }
+    check_in_every_dialect(json!({"pattern": r"^\d$"}), "٣", MISMATCH);
+    check_in_every_dialect(json!({"pattern": r"^(?!x)ID\b"}), "IDs", MISMATCH);
+    check_in_every_dialect(json!({"pattern": "(?P<name>a)"}), "a", &["error invalid-tool-schema"]);
+}
+
+#[test]
+fn a_broken_format_is_a_warning_and_content_keywords_are_annotations() {
+    let warning = &["warning mismatched-structured-content"];
+    let optional_time =
+        json!({"anyOf": [{"type": "string", "format": "date-time"}, {"type": "null"}]});
+    check_in_every_dialect(optional_time.clone(), "2024-03-09T08:15:00Z", &[]);
+    check_in_every_dialect(optional_time, "2024-03-09T08:15:00", warning);
+    check_in_every_dialect(json!({"format": "uuid"}), "7", warning);
+    check_in_every_dialect(json!({"format": "of-our-own"}), "7", &[]);
+    check_in_every_dialect(
+        json!({"contentEncoding": "base64", "contentMediaType": "application/json"}),
+        "?",
+        &[],
+    );
+}
+
+#[test]
+fn anchors_and_nested_ids_are_followed() {
+    let table = json!({"size": {"$id": "size.json", "type": "integer"}, "name": {"$anchor": "name", "type": "string"}});
+    let properties = json!({"size": {"$ref": "size.json"}, "name": {"$ref": "#name"}});
+    let schema = json!({"$id": "https://example.com/root.json", "type": "object", "properties": properties, "$defs": table});
+    let findings = lint(&call(schema, structured(json!({"size": "1", "name": 1}))));
+    let at = |key| format!("3 error mismatched-structured-content /result/structuredContent/{key}");
+    assert_eq!(summarize(&findings), [at("size"), at("name")]);
+}

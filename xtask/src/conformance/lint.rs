@@ -17,6 +17,7 @@ pub fn run(cx: &Context) -> Result<()> {
     if cx.has_shared("the reference cases and documents") {
         cases(cx)?;
         documents(cx)?;
+        released(cx)?;
     }
     official_examples(cx)?;
     reports(cx)
@@ -31,6 +32,18 @@ fn cases(cx: &Context) -> Result<()> {
         check.arg(folder);
     }
     print!("{}", toolchains::run(&mut check)?);
+    Ok(())
+}
+
+/// What each release stored must still open, and hide what it hid.
+fn released(cx: &Context) -> Result<()> {
+    for release in fs::read_dir(cx.shared.join("released"))? {
+        let report = json_report(cx, &release?.path())?;
+        let summary = &report["summary"];
+        let is_clean = findings(&report).next().is_none() && report["failures"] == json!([]);
+        let hides_all = summary["baselined"] == 3 && summary["stale_baseline"] == 0;
+        ensure!(is_clean && hides_all, "a released project should lint clean: {report:#}");
+    }
     Ok(())
 }
 
