@@ -85,7 +85,8 @@ fn check_error_text(cx: &mut RuleContext<'_, '_>, token: Option<Json<'_>>) {
     const HEAD: usize = 160;
     let Some((token, text)) = token.zip(token.and_then(Json::as_str)) else { return };
     let head = text[..text.floor_char_boundary(HEAD)].to_lowercase();
-    if PHRASES.iter().any(|phrase| head.contains(phrase)) {
+    // Some releases of the Java SDK use their phrase for invalid arguments too.
+    if PHRASES.iter().any(|phrase| head.contains(phrase)) && !head.contains("input validation") {
         let message = "the server's SDK found that the result breaks the tool's `outputSchema`";
         cx.report(&OUTPUT_VALIDATION_ERROR, token, message, "correct the result or the schema");
     }
