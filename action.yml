@@ -1,15 +1,21 @@
 name: mcplumb
-description: Check the MCP messages in fixtures, logs and documents, and annotate the faults
+description: Check an MCP server and the messages in its fixtures, logs and documents
 branding:
   icon: check-circle
   color: blue
 
 inputs:
+  check:
+    description: Set to true to also probe the server in mcplumb.toml and compare it with its snapshot
+    default: "false"
+  against:
+    description: With check, a git ref whose snapshot the server must not break, such as the last release
+    default: ""
   paths:
-    description: Files and folders to check, one on each line
+    description: Files and folders to lint, one on each line
     default: .
   revision:
-    description: The revision that judges every message, such as 2025-11-25
+    description: The revision to check every message against, such as 2025-11-25
     default: ""
   proposal:
     description: A proposal to apply, such as sep-2293
@@ -24,49 +30,46 @@ inputs:
 runs:
   using: composite
   steps:
-    - name: Name this version
-      id: version
+    - name: Download mcplumb
+      id: download
       shell: bash
-      run: |
-        cd "$GITHUB_ACTION_PATH"
-        hash=$(find . -type f -not -path './.git/*' -not -path './target/*' |
-          sort | git hash-object --stdin-paths | git hash-object --stdin)
-        echo "hash=$hash" >> "$GITHUB_OUTPUT"
+      env:
+        ACTION_REPOSITORY: ${{ github.action_repository }}
+        ACTION_REF: ${{ github.action_ref }}
+      run: bash "$GITHUB_ACTION_PATH/action/download.sh"
 
-    - name: Restore mcplumb
-      id: cache
-      uses: actions/cache@v4
+    - name: Restore an earlier build
+      id: restore
+      if: steps.download.outputs.cache-key != ''
+      uses: actions/cache/restore@v4
       with:
         path: ${{ runner.temp }}/mcplumb
-        key: mcplumb-${{ runner.os }}-${{ runner.arch }}-${{ steps.version.outputs.hash }}
+        key: ${{ steps.download.outputs.cache-key }}
 
     - name: Build mcplumb
-      if: steps.cache.outputs.cache-hit != 'true'
+      id: build
+      if: steps.download.outputs.cache-key != '' && steps.restore.outputs.cache-hit != 'true'
       shell: bash
       run: |
         rustup toolchain install 1.95 --profile minimal --no-self-update
         cargo +1.95 install --locked --path "$GITHUB_ACTION_PATH" --root "$RUNNER_TEMP/mcplumb"
 
-    # Inputs arrive as environment variables, so that none can be run as shell code.
-    - name: Lint
+    # This is a step of its own because actions/cache saves only if the whole job succeeds.
+    - name: Save the build
+      if: steps.build.outcome == 'success'
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ runner.temp }}/mcplumb
+        key: ${{ steps.download.outputs.cache-key }}
+
+    - name: Run mcplumb
       shell: bash
       env:
-        PATHS: ${{ inputs.paths }}
-        REVISION: ${{ inputs.revision }}
-        PROPOSAL: ${{ inputs.proposal }}
-        DENY_WARNINGS: ${{ inputs.deny-warnings }}
-        SARIF_FILE: ${{ inputs.sarif-file }}
-      run: |
-        args=()
-        if [ -n "$REVISION" ]; then args+=("--revision=$REVISION"); fi
-        if [ -n "$PROPOSAL" ]; then args+=("--proposal=$PROPOSAL"); fi
-        if [ "$DENY_WARNINGS" = true ]; then args+=(--deny-warnings); fi
-        args+=(--)
-        while IFS= read -r path; do
-          if [ -n "$path" ]; then args+=("$path"); fi
-        done <<< "$PATHS"
-        mcplumb="$RUNNER_TEMP/mcplumb/bin/mcplumb"
-        if [ -n "$SARIF_FILE" ]; then
-          "$mcplumb" lint --format sarif "${args[@]}" > "$SARIF_FILE" || true
-        fi
-        "$mcplumb" lint --format github "${args[@]}"
+        INPUT_CHECK: ${{ inputs.check }}
+        INPUT_AGAINST: ${{ inputs.against }}
+        INPUT_PATHS: ${{ inputs.paths }}
+        INPUT_REVISION: ${{ inputs.revision }}
+        INPUT_PROPOSAL: ${{ inputs.proposal }}
+        INPUT_DENY_WARNINGS: ${{ inputs.deny-warnings }}
+        INPUT_SARIF_FILE: ${{ inputs.sarif-file }}
+      run: bash "$GITHUB_ACTION_PATH/action/run.sh"

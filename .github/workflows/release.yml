@@ -56,6 +56,12 @@ jobs:
       contents: write
       id-token: write
     steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 24
       - uses: actions/download-artifact@v4
         with:
           path: dist
@@ -67,5 +73,17 @@ jobs:
         run: |
           (cd dist && sha256sum -- * > ../SHA256SUMS)
           gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes dist/* SHA256SUMS
+      - name: Publish the npm packages
+        env:
+          NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
+        run: |
+          version=${GITHUB_REF_NAME#v}
+          node npm/pack.js "$version" dist tarballs
+          registry=$(npm config get registry)
+          npm config set "${registry#https:}:_authToken" "$NPM_TOKEN"
+          # The binaries go first, so that mcplumb never depends on a missing package.
+          for tarball in ./tarballs/mcplumb-{linux,darwin,win32}-*.tgz "./tarballs/mcplumb-$version.tgz"; do
+            npm publish "$tarball"
+          done
           rm dist/*.tar.gz
       - uses: pypa/gh-action-pypi-publish@release/v1

@@ -7,6 +7,7 @@ mod lint;
 mod migrate;
 mod schemas;
 mod servers;
+mod tokens;
 mod types;
 
 use std::time::Instant;
@@ -25,15 +26,17 @@ const PARTS: &[(&str, Part)] = &[
     ("workflows", distribution::workflows::run),
     ("pre-commit", distribution::pre_commit::run),
     ("installs", distribution::installs::run),
+    ("npm", distribution::npm::run),
     ("diff", diff::run),
     ("migrate", migrate::run),
     ("types", types::run),
     ("servers", servers::run),
+    ("tokens", tokens::run),
 ];
 
 /// The parts that have nothing to check without the reference material. The others ask
 /// [`Context::has_shared`] before each step that needs it.
-const NEED_SHARED: &[&str] = &["bounds", "migrate"];
+const NEED_SHARED: &[&str] = &["bounds", "migrate", "tokens"];
 
 /// Runs every chosen part, even after one has failed.
 pub fn run(selection: &Selection) -> Result<()> {

@@ -6,11 +6,11 @@ use std::process::Command;
 
 use anyhow::Result;
 
-use super::{FAULTY, RULE, building, expect, snapshot, url};
+use super::projects::Project;
+use super::{FAULTY, RULE, VERSION, building, expect, snapshot, url};
 use crate::context::Context;
 use crate::toolchains::{self, python};
 
-const VERSION: &str = env!("CARGO_PKG_VERSION");
 const LIBRARIES: &[&str] =
     &["capture", "codegen", "diff", "lint", "listing", "scan", "schema", "secrets"];
 
@@ -26,7 +26,7 @@ pub fn run(cx: &Context) -> Result<()> {
     // No binary may need its source any more.
     fs::remove_dir_all(&source)?;
     fs::remove_dir_all(cx.scratch.join("archives"))?;
-    roots.iter().try_for_each(|root| use_elsewhere(&root.join("bin/mcplumb")))
+    roots.iter().try_for_each(|root| use_elsewhere(cx, &root.join("bin/mcplumb")))
 }
 
 fn install(
@@ -71,7 +71,7 @@ fn from_wheel(cx: &Context, source: &Path) -> Result<PathBuf> {
     Ok(venv)
 }
 
-fn use_elsewhere(binary: &Path) -> Result<()> {
+fn use_elsewhere(cx: &Context, binary: &Path) -> Result<()> {
     let folder = tempfile::tempdir()?;
     fs::write(folder.path().join("faulty.json"), FAULTY)?;
     let uses = [
@@ -84,6 +84,7 @@ fn use_elsewhere(binary: &Path) -> Result<()> {
         let mut command = Command::new(binary);
         expect(command.args(line.split(' ')).env_clear().current_dir(&folder), code, text)?;
     }
-    println!("{} lints, diffs and generates", binary.display());
+    Project::python(cx, &folder.path().join("server"))?.init_and_check(|| Command::new(binary))?;
+    println!("{} checks, lints, diffs and generates", binary.display());
     Ok(())
 }

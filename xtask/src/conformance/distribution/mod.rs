@@ -1,7 +1,9 @@
 //! The ways in which mcplumb reaches its users, each tried as they would.
 
 pub mod installs;
+pub mod npm;
 pub mod pre_commit;
+mod projects;
 pub mod workflows;
 
 use std::fs;
@@ -13,6 +15,7 @@ use anyhow::{Result, ensure};
 use crate::context::{Context, target};
 use crate::toolchains;
 
+const VERSION: &str = env!("CARGO_PKG_VERSION");
 const FAULTY: &str = r#"{"completion": {"values": [{"value": 45, "title": "Forty-five"}]}}"#;
 const RULE: &str = "non-string-completion-value";
 
@@ -50,6 +53,17 @@ fn snapshot(cx: &Context) -> Result<PathBuf> {
         toolchains::run(git(&copy).args(step))?;
     }
     Ok(copy)
+}
+
+/// Packs the binary into `folder` as the release workflow does, and returns the archive's name.
+fn release_archive(cx: &Context, folder: &Path) -> Result<String> {
+    let name = format!("mcplumb-{}-unknown-linux-gnu.tar.gz", std::env::consts::ARCH);
+    let contents = tempfile::tempdir()?;
+    fs::copy(cx.mcplumb()?, contents.path().join("mcplumb"))?;
+    fs::create_dir_all(folder)?;
+    let mut tar = Command::new("tar");
+    toolchains::run(tar.arg("-czf").arg(folder.join(&name)).arg(".").current_dir(&contents))?;
+    Ok(name)
 }
 
 fn url(repository: &Path) -> String {

@@ -31,8 +31,8 @@ struct Peers<'a> {
 }
 
 const EVERYTHING: &str = "node_modules/@modelcontextprotocol/server-everything/dist/index.js";
-const SCRIPTS: [&str; 3] = ["client.mjs", "faulty-server.mjs", "loopback.mjs"];
-const PYTHON_SCRIPTS: [&str; 2] = ["client.py", "server.py"];
+const SCRIPTS: [&str; 4] = ["client.mjs", "count-tokens.mjs", "faulty-server.mjs", "loopback.mjs"];
+const PYTHON_SCRIPTS: [&str; 3] = ["client.py", "library.py", "server.py"];
 
 impl<'a> Peers<'a> {
     fn prepare(cx: &'a Context) -> Result<Self> {
