@@ -3,6 +3,8 @@
 use std::path::Path;
 use std::{env, fs};
 
+use mcplumb_lint::Rule;
+use mcplumb_lint::rules::RESTRICTIONS;
 use schemars::JsonSchema;
 
 use crate::commands::explain;
@@ -40,9 +42,27 @@ fn rules_page_is_fresh() {
          any rule's level.\n\n| Rule | Level | Finds |\n| --- | --- | --- |\n"
     );
     for rule in rules::all() {
-        let (name, level) = (rule.name, rule.severity.name());
+        let (name, level) = (rule.name, explain::default_level(rule));
         page += &format!("| [{name}](#{name}) | {level} | {} |\n", rule.what.replace('|', "\\|"));
     }
     page.extend(rules::all().map(|rule| format!("\n{}", explain::page(rule))));
     assert_fresh("rules.md", &page);
+}
+
+#[test]
+fn table_of_clients_is_fresh() {
+    let page = include_str!("../docs/clients.md");
+    let (before, rest) = page.split_once("table.rs. -->").unwrap();
+    let (_, after) = rest.split_once("<!-- End").unwrap();
+    let mut table =
+        "| Rule | Finds | Clients | Default | Source |\n| --- | --- | --- | --- | --- |\n"
+            .to_owned();
+    for row in &RESTRICTIONS {
+        let Rule { name, what, clause, .. } = row.rule;
+        let clients: Vec<_> = row.clients.iter().map(|it| format!("`{}`", it.name())).collect();
+        let (clients, default) = (clients.join(", "), explain::default_level(&row.rule));
+        table +=
+            &format!("| [{name}](rules.md#{name}) | {what} | {clients} | {default} | {clause} |\n");
+    }
+    assert_fresh("clients.md", &format!("{before}table.rs. -->\n\n{table}\n<!-- End{after}"));
 }

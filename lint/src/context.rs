@@ -1,11 +1,12 @@
 //! What a rule is given to work with.
 
+use std::hash::Hash;
 use std::ops::{Deref, DerefMut};
 
 use mcplumb_secrets::Detector;
 
-use crate::diagnostic::Reporter;
-use crate::envelope::Envelope;
+use crate::diagnostic::{Diagnostics, Reporter};
+use crate::envelope::{Envelope, hash};
 use crate::schemas::{RevisionSchema, Schemas};
 use crate::session::SessionView;
 use crate::subject::MessageInfo;
@@ -18,6 +19,7 @@ pub(crate) struct Services {
     pub schemas: Schemas,
     pub detector: Detector,
     pub user_schemas: SchemaCache,
+    pub max_tokens: Option<usize>,
 }
 
 /// The context of a check that needs only one message. Such checks run in parallel.
@@ -39,6 +41,22 @@ pub(crate) struct RuleContext<'a, 'r> {
     pub walk: &'r Walk<'a>,
     /// The message passes in an older revision, but only because that one ignores this part.
     pub is_later_revision: bool,
+}
+
+impl RuleContext<'_, '_> {
+    /// Runs `check`, unless it has found nothing in a value with the same `key` before. Servers
+    /// send the same definitions again and again.
+    pub fn check_once(&mut self, key: impl Hash, check: impl FnOnce(&mut Self)) {
+        let (cache, key) = (&self.services.user_schemas, hash(key));
+        if !cache.is_sound(key) {
+            let earlier = self.diagnostics.list.len();
+            check(self);
+            let Diagnostics { list, skipped, limits, .. } = &self.diagnostics;
+            if list.len() == earlier && skipped.is_empty() && limits.is_empty() {
+                cache.mark_sound(key);
+            }
+        }
+    }
 }
 
 /// Work that an event check leaves for the parallel stage.

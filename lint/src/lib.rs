@@ -16,6 +16,7 @@
 //!
 //! The public modules are for writing an [`Analysis`], which runs in place of the rules.
 
+mod client;
 mod context;
 pub mod diagnostic;
 pub mod edit;
@@ -44,6 +45,7 @@ mod user_schema;
 pub mod validate;
 mod wording;
 
+pub use client::Client;
 pub use edit::Edit;
 pub use engine::Analysis;
 pub use finding::{Cause, Finding, Related, Snippet, Tally};

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use mcplumb_schema::{Proposal, Revision, Source};
 
+use crate::client::Client;
 use crate::rule::Levels;
 
 /// The configuration of a [`Linter`](crate::Linter).
@@ -14,6 +15,10 @@ pub struct Settings {
     pub proposals: Vec<Proposal>,
     pub spec: Option<Spec>,
     pub levels: Levels,
+    /// The clients that must accept every tool.
+    pub clients: Vec<Client>,
+    /// The budget for the definitions of one server's tools.
+    pub max_tokens: Option<usize>,
     /// Regular expressions for text that looks sensitive and is not.
     pub allowed_leaks: Vec<String>,
     /// Regular expressions for further credentials.

@@ -25,12 +25,28 @@ pub(crate) fn kind_name(value: Json<'_>) -> &'static str {
     }
 }
 
+/// Such as ``the tool `find` ``.
+pub(crate) fn tool_name(tool: Json<'_>) -> String {
+    const LONGEST: usize = 128;
+    let name = tool.get("name").and_then(Json::as_str).filter(|name| name.len() <= LONGEST);
+    name.map_or("this tool".to_owned(), |name| format!("the tool `{name}`"))
+}
+
 /// `a`, `a or b`, `a, b or c`.
-pub(crate) fn alternatives(mut choices: Vec<String>) -> String {
-    choices.dedup();
-    match choices.pop() {
-        Some(last) if choices.is_empty() => last,
-        Some(last) => format!("{} or {last}", choices.join(", ")),
+pub(crate) fn alternatives(choices: Vec<String>) -> String {
+    joined(choices, "or")
+}
+
+/// `a`, `a and b`, `a, b and c`.
+pub(crate) fn all_of(items: Vec<String>) -> String {
+    joined(items, "and")
+}
+
+fn joined(mut items: Vec<String>, conjunction: &str) -> String {
+    items.dedup();
+    match items.pop() {
+        Some(last) if items.is_empty() => last,
+        Some(last) => format!("{} {conjunction} {last}", items.join(", ")),
         None => "nothing".to_owned(),
     }
 }

@@ -6,6 +6,9 @@ use std::path::{Path, PathBuf};
 use mcplumb_lint::Spec;
 use mcplumb_schema::{Proposal, Revision};
 
+use crate::config::clients::Clients;
+use crate::config::named::Name;
+
 #[derive(clap::Args)]
 pub struct Paths {
     /// Files, folders, or - for standard input [default: the working folder]
@@ -30,6 +33,15 @@ pub struct Options {
     /// Apply a proposal to every revision that it fits: sep-2293, or an overlay file
     #[arg(long = "proposal", value_name = "NAME|FILE")]
     pub proposals: Vec<Proposal>,
+
+    /// Report what this client refuses as errors: claude, openai, openai-strict, gemini, vscode,
+    /// cursor, bedrock or all
+    #[arg(long = "client", value_name = "NAME", value_delimiter = ',', value_parser = Clients::parse)]
+    pub clients: Vec<Clients>,
+
+    /// Report a list of tools whose definitions have more estimated tokens than this
+    #[arg(long, value_name = "N")]
+    pub max_tokens: Option<usize>,
 
     /// Use a schema.json (a file or GITREF:path), or a checkout of the specification, in place of
     /// the built-in schemas

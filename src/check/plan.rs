@@ -162,7 +162,10 @@ impl Plan {
         let proposed = proposed.unwrap_or(&config.file.proposals);
         let proposed = proposed.iter().map(|named| named.0.relative_to(&config.base));
         let levels = config.file.rules.iter().chain(overrides.iter().flat_map(|it| &it.rules));
+        let clients = config.file.clients.iter().map(|named| &named.0).chain(&self.options.clients);
         let mut settings = Settings {
+            clients: clients.flat_map(|clients| clients.0).copied().collect(),
+            max_tokens: self.options.max_tokens.or(config.file.max_tokens),
             levels: levels.map(|(rule, level)| (rule.0, (*level).into())).collect(),
             revision: revision.or(configured.map(|named| named.0)),
             proposals: proposed.chain(proposals.iter().cloned()).collect(),

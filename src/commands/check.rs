@@ -91,7 +91,7 @@ pub fn run(args: Args) -> Result<Outcome> {
 }
 
 fn probe_server(server: &Server, args: &Args) -> Result<Probed> {
-    let plan = Plan::new(args.check.clone())?;
+    let plan = Plan::new(server.lint_options(&args.check))?;
     let revision = plan.revision_for(&server.traffic_name())?;
     let seen = probe(server.prepare()?, &server.probe_options(revision, &args.limits))?;
     let listing = seen.failure.is_none().then(|| server.listing_in(&seen.recording));

@@ -7,10 +7,9 @@ use mcplumb_schema::{Extension, Proposal, Revision};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::accept;
+use super::clients::Clients;
 pub use super::named::{Named, RuleName};
-
-use super::server;
+use super::{accept, server};
 
 /// The settings of mcplumb for the files in this folder and below.
 #[derive(Default, Deserialize, JsonSchema)]
@@ -27,6 +26,10 @@ pub struct File {
     pub exclude: Vec<String>,
     /// The level of each rule that should not have its own.
     pub rules: Levels,
+    /// The clients that must accept every tool.
+    pub clients: Vec<Named<Clients>>,
+    /// The budget for all of a server's tool definitions, in estimated tokens.
+    pub max_tokens: Option<usize>,
     pub leaks: Leaks,
     /// Settings for some of the files. Where several match, the last has its way.
     pub overrides: Vec<Override>,

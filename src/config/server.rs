@@ -7,6 +7,9 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, de};
 
+use super::clients::Clients;
+use super::named::Named;
+
 /// A server for `mcplumb check` and `mcplumb snapshot`. It has either a `command` or a `url`. In
 /// those, and in the values of `env` and `headers`, `${NAME}` stands for an environment variable.
 #[derive(Clone, Default, Deserialize, JsonSchema)]
@@ -29,6 +32,10 @@ pub struct Settings {
     #[serde(deserialize_with = "duration")]
     #[schemars(with = "Option<String>")]
     pub timeout: Option<Duration>,
+    /// Further clients that must accept every tool of this server.
+    pub clients: Vec<Named<Clients>>,
+    /// Replaces the budget at the top of the file for this server.
+    pub max_tokens: Option<usize>,
 }
 
 impl Settings {

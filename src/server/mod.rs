@@ -17,7 +17,7 @@ use mcplumb_schema::{Revision, closest};
 use crate::config::server::Settings;
 use crate::config::{self, Config};
 use crate::probe::{LimitArgs, conceal_secrets};
-use crate::{files, terminal};
+use crate::{check, files, terminal};
 pub use redact::Redactor;
 use variables::expand;
 
@@ -154,6 +154,14 @@ impl Server {
             bail!("`{shown}` failed ({})", output.status);
         }
         Ok(())
+    }
+
+    /// The options of the command line, with what this server's table adds to them.
+    pub fn lint_options(&self, given: &check::Options) -> check::Options {
+        let mut options = given.clone();
+        options.clients.extend(self.settings.clients.iter().map(|named| named.0));
+        options.max_tokens = given.max_tokens.or(self.settings.max_tokens);
+        options
     }
 
     /// The options of a probe that sees all that the server offers to any client.

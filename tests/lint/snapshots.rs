@@ -3,7 +3,8 @@
 use std::path::Path;
 use std::{env, fs};
 
-use mcplumb_lint::RULES;
+use mcplumb_lint::rules::RESTRICTIONS;
+use mcplumb_lint::{RULES, Rule};
 use serde_json::json;
 
 use crate::{Project, leaking};
@@ -25,12 +26,30 @@ fn input_without_example(rule: &str) -> String {
             let values: Vec<_> = (0..101).map(|n| format!("v{n}")).collect();
             json!({"completion": {"values": values}}).to_string()
         }
+        "too-many-tools" | "over-token-budget" => {
+            let tool = |n| json!({"name": format!("t{n}"), "inputSchema": {"type": "object", "properties": {}}});
+            json!({"tools": (0..129).map(tool).collect::<Vec<_>>()}).to_string()
+        }
+        "truncated-description" => {
+            let description = "Finds a book. ".repeat(150);
+            json!({"name": "find", "description": description, "inputSchema": {"type": "object"}})
+                .to_string()
+        }
         "leaked-credential" => leaking().0.replace("45", "\"45\""),
         "limit-exceeded" => {
             let nested = "[".repeat(300) + &"]".repeat(300);
             format!(r#"{{"jsonrpc":"2.0","id":1,"result":{{"deep":{nested}}}}}"#)
         }
         _ => panic!("`{rule}` needs an example"),
+    }
+}
+
+/// Some rules run only when they are asked for.
+fn arguments(rule: &Rule) -> String {
+    match RESTRICTIONS.iter().find(|it| it.rule == *rule && !it.is_on_by_default) {
+        Some(restriction) => format!("session.jsonl --client {}", restriction.clients[0].name()),
+        None if rule.name == "over-token-budget" => "session.jsonl --max-tokens 1000".to_owned(),
+        None => "session.jsonl".to_owned(),
     }
 }
 
@@ -43,7 +62,7 @@ fn every_rule_renders_as_its_snapshot() {
             Some(example) => [example.setup, &[example.bad, ""]].concat().join("\n"),
             None => input_without_example(rule.name),
         };
-        let output = Project::with(&[("session.jsonl", &input)]).lint("session.jsonl").stdout;
+        let output = Project::with(&[("session.jsonl", &input)]).lint(&arguments(rule)).stdout;
         assert!(output.contains(&format!("[{}]", rule.name)), "{}: {output}", rule.name);
 
         let path = folder.join(format!("{}.txt", rule.name));

@@ -43,12 +43,15 @@ pub(crate) struct Engine {
 
 impl Engine {
     pub fn new(settings: &Settings) -> Result<Self, SettingsError> {
-        let registry = rules::registry(settings.levels.clone());
+        let mut levels = settings.levels.clone();
+        rules::set_client_levels(&mut levels, &settings.clients);
+        let registry = rules::registry(levels);
         let locations = registry.location_checks.iter().map(|(location, _)| *location).collect();
         let services = Services {
             schemas: Schemas::new(settings, locations)?,
             detector: Detector::new(&settings.allowed_leaks, &settings.extra_leaks)?,
             user_schemas: SchemaCache::default(),
+            max_tokens: settings.max_tokens,
         };
         Ok(Self { registry, services })
     }

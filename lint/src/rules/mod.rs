@@ -2,9 +2,12 @@
 //! their checks, messages and fixes, and any state that they need.
 
 mod examples;
+mod listing_total;
 
 use std::sync::LazyLock;
 
+pub(crate) use self::clients::set_levels as set_client_levels;
+pub use self::clients::{RESTRICTIONS, Restriction};
 pub use self::expectation::UNMET_EXPECTATION;
 pub(crate) use self::limits::report_limits;
 use crate::registry::Registry;
@@ -43,7 +46,11 @@ rule_files! {
     mod task_support;
     mod tool_names;
     mod tool_schemas;
+    mod tool_schema_mistakes;
+    mod clients;
+    mod token_budget;
     mod tool_headers;
+    mod arguments;
     mod tool_results;
     mod output_schema;
     mod sampling;

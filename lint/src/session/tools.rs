@@ -1,10 +1,11 @@
 //! The tools that a server has listed. Sessions that get the same listing share one copy.
 
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 
 use foldhash::HashMap;
 use mcplumb_scan::Message;
-use mcplumb_scan::json::{Json, Kind};
+use mcplumb_scan::json::{Document, Json, Kind};
+use mcplumb_schema::Schema;
 
 use crate::envelope::{hash, hash_str};
 use crate::recent::Recent;
@@ -21,8 +22,10 @@ pub(crate) enum TaskSupport {
 pub(crate) struct ListedTool {
     /// The whole definition.
     pub saved: Arc<Saved>,
+    pub input_schema: Option<SavedPart>,
     pub output_schema: Option<SavedPart>,
     pub task_support: TaskSupport,
+    input_model: OnceLock<Option<Box<Schema>>>,
 }
 
 impl ListedTool {
@@ -38,8 +41,18 @@ impl ListedTool {
             Some(support) if !support.is_str("forbidden") => TaskSupport::Optional,
             _ => TaskSupport::Forbidden,
         };
-        let output_schema = tool.get("outputSchema").filter(|it| it.kind() == Kind::Object);
-        Self { output_schema: output_schema.map(part), task_support, saved }
+        let [input_schema, output_schema] = ["inputSchema", "outputSchema"]
+            .map(|key| tool.get(key).filter(|it| it.kind() == Kind::Object).map(part));
+        Self { input_schema, output_schema, task_support, saved, input_model: OnceLock::new() }
+    }
+
+    /// The model of the input schema, which is loaded when the tool is first called.
+    pub fn input_model(&self) -> Option<&Schema> {
+        let load = || {
+            let document = Document::parse(self.input_schema.as_ref()?.text()).ok()?;
+            Schema::standalone("", "", &document.root().to_value()).ok().map(Box::new)
+        };
+        self.input_model.get_or_init(load).as_deref()
     }
 }
 

@@ -9,5 +9,7 @@ mod violation;
 
 pub(crate) use cache::SchemaCache;
 pub(crate) use dialect::meta_violations;
-pub(crate) use structure::{Reference, references, subschemas};
+pub(crate) use structure::{
+    Reference, described_values, references, serialized_validator, subschemas,
+};
 pub(crate) use violation::Violation;

@@ -124,3 +124,74 @@ pub(crate) fn references<'a>(
     };
     subschemas.iter().filter_map(|schema| check(schema.get("$ref")?)).collect()
 }
+
+/// The schemas that apply to one and the same value: one schema with its `allOf`, `if` and so on.
+pub(crate) struct DescribedValue<'a> {
+    pub own: Vec<Json<'a>>,
+    /// Whether other schemas than these may apply to the value too.
+    pub may_be_part: bool,
+}
+
+/// Groups `root` and every schema within it by the value that they describe.
+pub(crate) fn described_values(root: Json<'_>) -> Vec<DescribedValue<'_>> {
+    let mut values = vec![DescribedValue { own: vec![root], may_be_part: false }];
+    let mut pending = vec![(root, 0, false)];
+    while let Some((schema, value, is_branch)) = pending.pop() {
+        for (target, key, child) in children(schema) {
+            // Under `not`, a keyword says what must be absent.
+            if target == Target::Itself && key.is_str("not") {
+                continue;
+            }
+            if target == Target::Itself {
+                values[value].own.push(child);
+                pending.push((child, value, true));
+            } else {
+                let may_be_part = is_branch || target == Target::Nothing;
+                pending.push((child, values.len(), false));
+                values.push(DescribedValue { own: vec![child], may_be_part });
+            }
+        }
+    }
+    values
+}
+
+impl<'a> DescribedValue<'a> {
+    /// Its own schemas and those that they refer to. `None` if some of those cannot be found.
+    pub fn with_references(&self, root: Json<'a>) -> Option<Vec<Json<'a>>> {
+        const MAX_REFERENCES: usize = 64;
+        let (mut schemas, mut followed) = (self.own.clone(), HashSet::default());
+        let mut next = 0;
+        while let Some(&schema) = schemas.get(next) {
+            if next >= self.own.len() {
+                let branches = children(schema).filter(|(target, ..)| *target == Target::Itself);
+                schemas.extend(branches.map(|(_, _, branch)| branch));
+            }
+            if let Some(reference) = schema.get("$ref").and_then(Json::as_str)
+                && followed.insert(reference.clone())
+            {
+                schemas
+                    .push(follow(root, &reference).filter(|_| followed.len() <= MAX_REFERENCES)?);
+            }
+            next += 1;
+        }
+        Some(schemas)
+    }
+}
+
+/// The first place where one of zod's own objects stands for a schema, or for a whole property of
+/// the root, as when a raw shape is passed.
+pub(crate) fn serialized_validator<'a>(subschemas: &[Json<'a>]) -> Option<Json<'a>> {
+    let is_validator = |object: &Json<'_>| {
+        let has = |key, inner| {
+            object.get(key).and_then(|it| it.get(inner)).is_some_and(|it| it.kind() == Kind::String)
+        };
+        has("~standard", "vendor")
+            || has("_def", "typeName")
+            || has("_def", "type")
+            || has("def", "type")
+    };
+    let tables = ["properties", "patternProperties", "$defs", "definitions", "default"];
+    let root_members = subschemas.first().into_iter().flat_map(|root| root.members());
+    let shape = root_members.filter(|(key, _)| !tables.iter().any(|it| key.is_str(it)));
+    subschemas.iter().copied().chain(shape.map(|(_, value)| value)).find(is_validator)
+}

@@ -1,5 +1,6 @@
 //! The linter through its public interface.
 
+mod clients;
 mod conversations;
 mod differential;
 mod engine;

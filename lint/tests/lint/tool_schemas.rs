@@ -22,11 +22,13 @@ fn structured(content: Value) -> Value {
 fn the_default_dialect_binds_from_2025_11_25_on() {
     let list = request(1, "tools/list", json!({}));
     let mut tuple = json!({"type": "object", "properties": {"pair": {"items": [{}, {}]}}});
-    check(&session("2025-06-18", &[list.clone(), listing(tuple.clone())]), &[]);
+    let unportable =
+        "5 warning draft-07-only-form /result/tools/0/inputSchema/properties/pair/items";
+    check(&session("2025-06-18", &[list.clone(), listing(tuple.clone())]), &[unportable]);
     let expected = "5 error invalid-tool-schema /result/tools/0/inputSchema/properties/pair/items";
     check(&session("2025-11-25", &[list.clone(), listing(tuple.clone())]), &[expected]);
     tuple["$schema"] = json!("http://json-schema.org/draft-07/schema#");
-    check(&session("2025-11-25", &[list, listing(tuple)]), &[]);
+    check(&session("2025-11-25", &[list, listing(tuple)]), &[unportable]);
 }
 
 #[test]
@@ -43,7 +45,7 @@ fn references_are_followed_as_json_schema_does() {
         "root": {"$ref": "#"},
         "escaped": {"$ref": "#/$defs/a~1b%20c"},
         "anchored": {"$ref": "#node"},
-        "$ref": {"const": {"$ref": "#/data"}},
+        "nested": {"properties": {"$ref": {"const": {"$ref": "#/data"}}}},
     });
     let sound = json!({"type": "object", "properties": properties, "$defs": {"a/b c": {"$anchor": "node"}}});
     check(&[listing(sound)], &[]);
