@@ -1,4 +1,4 @@
-//! Builds a schema from its source: the origin, then errata, proposals and extensions.
+//! Builds a schema from its source: the origin, then proposals, errata and extensions.
 
 use serde_json::Value;
 
@@ -65,7 +65,7 @@ impl Source {
     }
 
     fn assemble(&self, errata: Errata) -> Result<Assembly, Error> {
-        let document = self.base(errata)?;
+        let document = self.base()?;
         let mut assembly = Assembly { document, extensions: Vec::new(), is_extension: false };
         let mut extensions = Vec::new();
         for proposal in distinct(&self.proposals) {
@@ -83,6 +83,10 @@ impl Source {
             extensions.push((extension.to_string(), extension.document()?, is_file));
         }
         if !self.is_built_in() {
+            // An overlay edits a file as it is written, so the errata come after it.
+            if errata == Errata::Applied {
+                overlay::apply_errata(&mut assembly.document);
+            }
             assembly.is_extension =
                 extension::link_alone(&self.to_string(), &mut assembly.document, &templates)?;
         }
@@ -103,7 +107,7 @@ impl Source {
     }
 
     /// The origin's document, ready for proposals.
-    fn base(&self, errata: Errata) -> Result<Value, Error> {
+    fn base(&self) -> Result<Value, Error> {
         let mut document = match self.origin {
             // Our files use inheritance, which the official ones write out. Printing the model does
             // that too, so that the same pointers fit both.
@@ -120,9 +124,6 @@ impl Source {
         if self.has_additions() {
             load::definitions_key(&document)
                 .map_err(|it| it.in_schema(&self.origin.to_string()))?;
-        }
-        if errata == Errata::Applied && !self.is_built_in() {
-            overlay::apply_errata(&mut document);
         }
         overlay::mark_deprecated(&mut document);
         Ok(document)
