@@ -118,3 +118,9 @@ pub(crate) fn hash(value: impl Hash) -> u64 {
 pub(crate) fn hash_str(value: Json<'_>) -> Option<u64> {
     value.as_str().map(hash)
 }
+
+/// The result inside a completed task of the tasks extension.
+pub(crate) fn task_result(task: Json<'_>) -> Option<Json<'_>> {
+    let result = task.get("result").filter(|result| result.kind() == Kind::Object)?;
+    task.get("status")?.is_str("completed").then_some(result)
+}

@@ -1,12 +1,12 @@
 //! Validates a message against the right definition, and picks the revision that it fits best.
 
 use mcplumb_scan::json::{Json, Kind};
-use mcplumb_schema::{DefId, Method, MethodKind, Schema};
+use mcplumb_schema::{DefId, Method, MethodKind, Schema, method};
 
-use crate::envelope::Envelope;
+use crate::envelope::{Envelope, task_result};
 use crate::schemas::RevisionSchema;
 use crate::subject::{MessageInfo, Subject};
-use crate::validate::Walk;
+use crate::validate::{Problem, Walk};
 
 /// A revision's schema, and the validation of a message against it.
 pub struct Fit<'a> {
@@ -65,6 +65,12 @@ impl<'a> Fit<'a> {
                 walk.definition(anchor.definition, envelope.root);
             }
         }
+        if let Some(method::GET_TASK | method::TASK_CHANGED) = info.method()
+            && let Some(result) =
+                envelope.params.or(envelope.result_or_bare()).and_then(task_result)
+        {
+            walk_task_result(&mut walk, revision, result);
+        }
         Some(Self { schema: revision, walk })
     }
 }
@@ -91,6 +97,24 @@ impl<'a> BestFit<'a> {
     }
 }
 
+/// The tasks extension's schema allows any object as a task's result, but its prose demands the
+/// result type of the original request. That is certain while only one method can become a task.
+fn walk_task_result<'a>(walk: &mut Walk<'a>, revision: &'a RevisionSchema, result: Json<'a>) {
+    let schema = &revision.schema;
+    let Some(task) = schema.find("CreateTaskResult") else { return };
+    let mut origins = schema.methods().iter().filter(|it| it.interim_results.contains(&task.id));
+    if let (Some(&Method { result: Some(id), .. }), None) = (origins.next(), origins.next())
+        && revision.extension_of_method(method::GET_TASK).is_some()
+    {
+        walk.definition(id, result);
+        // The extension's own examples leave `resultType` out here.
+        walk.mismatches.retain(|it| {
+            let lacks_tag = matches!(it.problem, Problem::Missing(it) if it.name == "resultType");
+            !(lacks_tag && it.at.span() == result.span())
+        });
+    }
+}
+
 /// An example of a request or notification may leave out `jsonrpc` and `id`.
 fn instance<'a>(walk: &mut Walk<'a>, schema: &'a Schema, id: DefId, value: Json<'a>) {
     let declared = schema.object(&schema.definition(id).node);
@@ -114,7 +138,11 @@ fn result_type(
     let tag = result.get("resultType").filter(|_| revision.profile.has_result_type);
     let interim = match tag {
         Some(tag) if tag.is_str("input_required") => id_of("InputRequiredResult"),
-        Some(tag) if tag.kind() == Kind::String && !tag.is_str("complete") => id_of("Result"),
+        Some(tag) if tag.kind() == Kind::String && !tag.is_str("complete") => {
+            let is_declared =
+                |id: &DefId| revision.identifier_for(*id).is_none_or(|it| info.may_use(it));
+            revision.interim_result(tag).filter(is_declared).or_else(|| id_of("Result"))
+        }
         _ if info.may_be_task && result.get("task").is_some() => id_of("CreateTaskResult"),
         _ => None,
     };

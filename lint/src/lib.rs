@@ -38,6 +38,7 @@ pub mod schemas;
 mod session;
 mod settings;
 mod source;
+mod sources;
 pub mod subject;
 mod syntax;
 mod type_map;

@@ -283,7 +283,8 @@ impl<'a> TypeFolder<'a> {
         let definition = folders.next().filter(|name| name.starts_with(char::is_uppercase))?;
         schemas.all().find_map(|standard| standard.schema.find(definition))?;
         let in_examples = folders.next() == Some("examples");
-        let revision = folders.next().filter(|_| in_examples).and_then(Revision::named);
+        let revision =
+            folders.next().filter(|_| in_examples).and_then(|it| schemas.revision_named(it));
         let is_certain = in_examples || definition[1..].contains(char::is_uppercase);
         (file.extension()? == "json").then_some(Self { definition, revision, is_certain, schemas })
     }

@@ -2,10 +2,14 @@
 
 use std::sync::OnceLock;
 
-use mcplumb_schema::{DefId, Method, Origin, Profile, Proposal, Revision, Schema, Source, closest};
+use mcplumb_scan::json::Json;
+use mcplumb_schema::{
+    AppliedExtension, DefId, Error, Method, Profile, Proposal, Revision, Schema, closest,
+};
 
 use crate::location::{Anchor, Location};
-use crate::settings::{Settings, SettingsError, Spec};
+use crate::settings::{Settings, SettingsError};
+use crate::sources::{self, Addition, Core, Loaded, Sources};
 
 /// A revision's schema and profile, with the tables that checking against it needs.
 pub struct RevisionSchema {
@@ -16,6 +20,8 @@ pub struct RevisionSchema {
     anchors: Vec<Vec<(usize, Anchor)>>,
     /// The error responses that have a constant `code`.
     error_responses: Vec<(i64, DefId)>,
+    /// The results that have a constant `resultType` other than `complete`.
+    interim_results: Vec<(String, DefId)>,
 }
 
 impl RevisionSchema {
@@ -32,11 +38,34 @@ impl RevisionSchema {
         };
         let definitions = schema.definitions().iter();
         let error_responses = definitions.filter_map(|it| Some((code(&it.node)?, it.id))).collect();
-        Self { revision, profile: revision.profile(), schema, anchors, error_responses }
+        let interim = schema.methods().iter().flat_map(|it| &it.interim_results).filter_map(|id| {
+            let tag = schema.object(&schema.definition(*id).node)?.property("resultType")?;
+            Some((schema.constant(&tag.node)?.as_str()?.to_owned(), *id))
+        });
+        let interim_results = interim.filter(|(tag, _)| tag != "complete").collect();
+        let profile = revision.profile();
+        Self { revision, profile, schema, anchors, error_responses, interim_results }
     }
 
     pub(crate) fn anchors_in(&self, definition: DefId) -> &[(usize, Anchor)] {
         &self.anchors[definition.index()]
+    }
+
+    /// The definition of the interim result that has this `resultType`.
+    pub(crate) fn interim_result(&self, tag: Json<'_>) -> Option<DefId> {
+        self.interim_results.iter().find(|(each, _)| tag.is_str(each)).map(|(_, id)| *id)
+    }
+
+    /// The extension that defines this method.
+    pub fn extension_of_method(&self, name: &str) -> Option<&AppliedExtension> {
+        self.schema.extensions().iter().find(|it| it.methods.iter().any(|method| method == name))
+    }
+
+    /// The identifier of the extension that added a definition, if peers must declare it.
+    pub(crate) fn identifier_for(&self, id: DefId) -> Option<&str> {
+        let name = &self.schema.definition(id).name;
+        let mut extensions = self.schema.extensions().iter();
+        extensions.find(|it| it.definitions.contains(name))?.identifier.as_deref()
     }
 
     /// The definition of the error response that has this code.
@@ -47,17 +76,29 @@ impl RevisionSchema {
 
 struct Slot {
     revision: Revision,
-    source: Source,
+    core: Core,
+    additions: Vec<Addition>,
     loaded: OnceLock<RevisionSchema>,
+}
+
+impl Slot {
+    fn get(&self, locations: &[Location]) -> &RevisionSchema {
+        self.loaded.get_or_init(|| {
+            let schema = sources::load(self.revision, &self.core, &self.additions).schema;
+            RevisionSchema::new(self.revision, schema, locations)
+        })
+    }
 }
 
 /// The schemas of all revisions.
 pub struct Schemas {
     /// The revision that the user chose for every message.
     pub forced: Option<Revision>,
+    /// Those that are built in or come from the user's checkout, oldest first.
+    pub(crate) revisions: Vec<Revision>,
     /// With the proposals that the user turned on, the likeliest revision first.
     chosen: Vec<Slot>,
-    /// The same with every proposal, for messages that show no revision.
+    /// The same with every built-in proposal too, for messages that show no revision.
     lenient: Vec<Slot>,
     locations: Vec<Location>,
 }
@@ -67,33 +108,50 @@ impl Schemas {
         settings: &Settings,
         locations: Vec<Location>,
     ) -> Result<Self, SettingsError> {
-        let mut forced = settings.revision;
-        let mut sources: Vec<_> = by_likelihood().map(|it| (it, Source::from(it))).collect();
-        match &settings.spec {
-            None => {}
-            Some(Spec::Schema(source)) => {
-                let revision = *forced.get_or_insert(source.load()?.revision());
-                for (_, replaced) in sources.iter_mut().filter(|(each, _)| *each == revision) {
-                    replaced.clone_from(source);
-                }
+        let Sources { by_revision, forced } = Sources::new(settings)?;
+        let revisions: Vec<_> = by_revision.keys().copied().collect();
+        let [chosen, lenient] = [&[][..], &Proposal::ALL].map(|implied| {
+            let slot = |revision| Slot {
+                revision,
+                core: by_revision[&revision].clone(),
+                additions: Addition::list(implied, settings),
+                loaded: OnceLock::new(),
+            };
+            by_likelihood(&revisions).map(slot).collect()
+        });
+        let schemas = Self { forced, revisions, chosen, lenient, locations };
+        schemas.check_additions(Addition::list(&[], settings))?;
+        Ok(schemas)
+    }
+
+    /// Fails if one of the user's files fits no revision, or not the one that the user chose.
+    fn check_additions(&self, mut unused: Vec<Addition>) -> Result<(), Error> {
+        unused.retain(Addition::is_file);
+        let mut slots: Vec<_> = self.chosen.iter().collect();
+        slots.retain(|slot| self.forced.is_none_or(|forced| forced == slot.revision));
+        // The error for the latest release is the most useful one.
+        slots.sort_by_key(|slot| slot.revision != Revision::LATEST);
+        let mut errors = Vec::new();
+        for Slot { revision, core, additions, loaded } in slots {
+            if unused.is_empty() {
+                break;
             }
-            Some(Spec::Checkout(root)) => {
-                for (revision, source) in &mut sources {
-                    let places = [root.join("schema"), root.clone()];
-                    let files = places.map(|place| place.join(revision.name()).join("schema.json"));
-                    if let Some(file) = files.into_iter().find(|file| file.is_file()) {
-                        source.origin = Origin::File(file);
-                    }
-                }
-                if sources.iter().all(|(_, source)| is_embedded(source)) {
-                    return Err(SettingsError::NoCheckout(root.clone()));
-                }
-            }
+            let Loaded { schema, misfits } = sources::load(*revision, core, additions);
+            loaded.get_or_init(|| RevisionSchema::new(*revision, schema, &self.locations));
+            unused.retain(|addition| misfits.iter().any(|(misfit, _)| misfit == addition));
+            errors.extend(misfits);
         }
-        let unforced: &[_] = if forced.is_none() { &sources } else { &[] };
-        let lenient = slots(unforced, &Proposal::ALL, &locations)?;
-        let chosen = slots(&sources, &settings.proposals, &locations)?;
-        Ok(Self { forced, chosen, lenient, locations })
+        // A project may have older fixtures beside those that use an extension.
+        errors.retain(|(_, error)| !matches!(error, Error::ExtensionTooNew { .. }));
+        errors
+            .into_iter()
+            .find(|(misfit, _)| unused.contains(misfit))
+            .map_or(Ok(()), |it| Err(it.1))
+    }
+
+    /// The revision of this name, if there is a schema for it.
+    pub(crate) fn revision_named(&self, name: &str) -> Option<Revision> {
+        self.revisions.iter().copied().rfind(|revision| revision.is_named(name))
     }
 
     /// The schemas that a message may follow, the likeliest first: just one if it is `known`.
@@ -107,10 +165,7 @@ impl Schemas {
         let first = slots.iter().find(|slot| Some(slot.revision) == preferred);
         let others =
             slots.iter().filter(move |slot| known.is_none() && Some(slot.revision) != preferred);
-        first.into_iter().chain(others).map(|Slot { revision, source, loaded }| {
-            let load = || source.load().expect("the build loads every embedded revision");
-            loaded.get_or_init(|| RevisionSchema::new(*revision, load(), &self.locations))
-        })
+        first.into_iter().chain(others).map(|slot| slot.get(&self.locations))
     }
 
     pub fn all(&self) -> impl Iterator<Item = &RevisionSchema> {
@@ -125,11 +180,7 @@ impl Schemas {
 
     /// The method that an unknown name is likely a typo of.
     pub(crate) fn intended_method(&self, name: &str) -> Option<&str> {
-        // The tasks extension has methods of its own beside those of 2025-11-25.
-        let known = || {
-            let methods = self.all().flat_map(|it| it.schema.methods());
-            methods.map(|method| method.name.as_str()).filter(|name| !name.contains("tasks/"))
-        };
+        let known = || self.all().flat_map(|it| it.schema.methods()).map(|it| it.name.as_str());
         let lacks_prefix = |known: &&str| known.strip_prefix("notifications/") == Some(name);
         let is_typo =
             |known: &&str| strsim::osa_distance(&name.to_lowercase(), &known.to_lowercase()) <= 2;
@@ -140,38 +191,11 @@ impl Schemas {
 }
 
 /// The order in which revisions are tried on a message that shows none: the last one with a
-/// handshake, which is the most common, then the other releases from the newest, then the draft.
-fn by_likelihood() -> impl Iterator<Item = Revision> {
+/// handshake, which is the most common, then the other releases from the newest, then those that
+/// are not built in, and the draft.
+fn by_likelihood(revisions: &[Revision]) -> impl Iterator<Item = Revision> {
     let releases = Revision::RELEASED.iter().copied().rev();
     let common = releases.clone().find(|revision| revision.profile().has_handshake);
-    common
-        .into_iter()
-        .chain(releases.filter(move |it| Some(*it) != common))
-        .chain([Revision::DRAFT])
-}
-
-fn is_embedded(source: &Source) -> bool {
-    matches!(source.origin, Origin::Embedded(_))
-}
-
-/// A user's schema is loaded at once, so that its errors show before any file is read.
-fn slots(
-    sources: &[(Revision, Source)],
-    proposals: &[Proposal],
-    locations: &[Location],
-) -> Result<Vec<Slot>, SettingsError> {
-    let slot = |(revision, source): &(Revision, Source)| {
-        let mut source = source.clone();
-        source.proposals.extend_from_slice(proposals);
-        source.proposals.sort();
-        source.proposals.dedup();
-        let loaded = match is_embedded(&source)
-            && source.proposals.iter().all(|it| Proposal::ALL.contains(it))
-        {
-            true => OnceLock::new(),
-            false => RevisionSchema::new(*revision, source.load()?, locations).into(),
-        };
-        Ok(Slot { revision: *revision, source, loaded })
-    };
-    sources.iter().map(slot).collect()
+    let others = revisions.iter().copied().filter(|it| !Revision::RELEASED.contains(it));
+    common.into_iter().chain(releases.filter(move |it| Some(*it) != common)).chain(others)
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use mcplumb_schema::{Proposal, Revision, Source};
+use mcplumb_schema::{Extension, Proposal, Revision, Source};
 
 use crate::client::Client;
 use crate::rule::Levels;
@@ -12,7 +12,10 @@ use crate::rule::Levels;
 pub struct Settings {
     /// Overrides what the conversation shows.
     pub revision: Option<Revision>,
+    /// Each applies to the revisions that it fits, and so does each extension.
     pub proposals: Vec<Proposal>,
+    /// The built-in extensions apply without being listed.
+    pub extensions: Vec<Extension>,
     pub spec: Option<Spec>,
     pub levels: Levels,
     /// The clients that must accept every tool.
@@ -40,6 +43,8 @@ pub enum SettingsError {
     Schema(#[from] mcplumb_schema::Error),
     #[error("{} holds no schema/REVISION/schema.json", .0.display())]
     NoCheckout(PathBuf),
+    #[error("{0} (a revision that is not built in needs `--spec`)")]
+    UnknownRevision(mcplumb_schema::Error),
     #[error("a pattern for leaks is invalid: {0}")]
     Pattern(#[from] regex::Error),
 }

@@ -38,8 +38,9 @@ pub struct MessageInfo<'a> {
     pub is_whole: bool,
     /// The request asked for a task, or is not in the file and may have.
     pub may_be_task: bool,
-    /// The request offered extensions, or is not in the file and may have.
-    pub may_use_extensions: bool,
+    /// For a result of an extension's type: the `extensions` that its request declared, if the file
+    /// shows them.
+    pub(crate) declared_extensions: Option<Vec<String>>,
     /// The sender of a call, if its method or the log's label says.
     pub sender: Option<Side>,
     /// The sender that the log's label names, if the labels can be trusted.
@@ -61,7 +62,7 @@ impl<'a> MessageInfo<'a> {
             revision,
             is_whole: false,
             may_be_task: true,
-            may_use_extensions: true,
+            declared_extensions: None,
             sender: None,
             labelled_sender: None,
             handshake: None,
@@ -69,6 +70,11 @@ impl<'a> MessageInfo<'a> {
             skipped: None,
             limit: None,
         }
+    }
+
+    /// Whether the request declared this extension, or may have.
+    pub(crate) fn may_use(&self, identifier: &str) -> bool {
+        self.declared_extensions.as_ref().is_none_or(|all| all.iter().any(|it| it == identifier))
     }
 
     /// The method that the message calls or answers.

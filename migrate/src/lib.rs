@@ -39,6 +39,9 @@ impl Analysis for Migration {
     fn check(&self, schemas: &Schemas, info: &MessageInfo<'_>, reporter: &mut Reporter<'_>) {
         let envelope = Envelope::of(reporter.message.json());
         let cx = Context { target: &self.0, schemas, info, envelope };
+        if messages::is_of_lasting_extension(&cx) {
+            return reporter.skip("belongs to an extension, which has versions of its own");
+        }
         if messages::check_method(&cx, reporter) || messages::check_interim_result(&cx, reporter) {
             return;
         }

@@ -7,8 +7,8 @@ use mcplumb_lint::location::COMPLETION_VALUES;
 use mcplumb_lint::validate::{Mismatch, Problem, Role};
 use mcplumb_scan::Message;
 use mcplumb_scan::json::{Json, Kind};
+use mcplumb_schema::Property;
 use mcplumb_schema::meta::{CLIENT_CAPABILITIES, CLIENT_INFO, PROTOCOL_VERSION};
-use mcplumb_schema::{Property, Revision};
 use serde_json::{Map, Value, json};
 
 use crate::context::Context;
@@ -69,9 +69,8 @@ fn client_info(cx: &Context<'_>, beside: &Property) -> Option<Value> {
 /// What each request now says in place of the handshake, or an object on the way to it.
 fn per_request(cx: &Context<'_>, property: &Property) -> Option<Value> {
     let inner: &[&str] = match property.name.as_str() {
-        // A draft has no version of its own until it is released.
         PROTOCOL_VERSION => {
-            return Some(cx.target.schema.revision.min(Revision::LATEST).name().into());
+            return Some(cx.target.schema.revision.on_wire().name().into());
         }
         CLIENT_CAPABILITIES => {
             return Some(from_handshake(cx, "capabilities").unwrap_or(json!({})));

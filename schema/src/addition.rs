@@ -70,9 +70,3 @@ addition! {
     /// An optional set of methods and types beside the core protocol, stated as a JSON Schema.
     Extension, "extension", "extensions"
 }
-
-impl Proposal {
-    #[allow(non_upper_case_globals)]
-    #[doc(hidden)]
-    pub const Sep2293: Self = Self::BuiltIn("sep-2293");
-}

@@ -131,7 +131,8 @@ impl Source {
 
     fn model(&self, label: &Self, assembly: &Assembly) -> Result<Schema, Error> {
         let mut schema = Schema::from_document(&label.to_string(), &assembly.document)?;
-        schema.revision = self.origin.revision().unwrap_or(schema.revision);
+        schema.revision =
+            self.origin.revision().map_or(schema.revision, |it| it.following(schema.revision));
         schema.extensions = assembly.extensions.clone();
         schema.is_extension = assembly.is_extension;
         Ok(schema)
@@ -144,7 +145,7 @@ fn distinct<T: PartialEq>(items: &[T]) -> impl Iterator<Item = &T> {
 }
 
 fn templates() -> Result<Vec<Template>, Error> {
-    let latest = Revision::DRAFT.previous().unwrap_or(Revision::DRAFT);
+    let latest = Revision::DRAFT.on_wire();
     let template = |extension: Extension| {
         let document = extension.document()?;
         let schema = Source { extensions: vec![extension], ..latest.into() }.load()?;

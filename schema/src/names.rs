@@ -38,6 +38,8 @@ pub mod method {
     pub const RESOURCE_UPDATED: &str = "notifications/resources/updated";
     pub const ELICITATION_COMPLETE: &str = "notifications/elicitation/complete";
     pub const TASK_STATUS: &str = "notifications/tasks/status";
+    /// The tasks extension's successor to [`TASK_STATUS`].
+    pub const TASK_CHANGED: &str = "notifications/tasks";
     pub const SUBSCRIPTION_ACKNOWLEDGED: &str = "notifications/subscriptions/acknowledged";
 }
 

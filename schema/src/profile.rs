@@ -11,7 +11,7 @@ use serde_json::Value;
 use crate::{Revision, embedded};
 
 /// The profile of each built-in revision, oldest first.
-static PROFILES: LazyLock<Vec<(Revision, Profile)>> =
+static PROFILES: LazyLock<Vec<Profile>> =
     LazyLock::new(|| load_all().expect("the build checks every profile"));
 
 /// How a revision behaves, beyond the shape of its messages.
@@ -136,21 +136,21 @@ struct Case {
     needs: String,
 }
 
-pub(crate) fn load_all() -> serde_json::Result<Vec<(Revision, Profile)>> {
+pub(crate) fn load_all() -> serde_json::Result<Vec<Profile>> {
     let mut document = Value::Null;
     let load = |&revision| {
         embedded::advance(&mut document, "profiles", revision)?;
         let named = |error| serde_json::Error::custom(format!("profile of {revision}: {error}"));
-        Ok((revision, Profile::deserialize(&document).map_err(named)?))
+        Profile::deserialize(&document).map_err(named)
     };
     embedded::revisions().iter().map(load).collect()
 }
 
 impl Revision {
-    /// The profile of this revision, or of the newest built-in one before it.
+    /// The profile of this revision. One that is not built in takes that of the release whose
+    /// definitions its schema has, or else that of the newest release before it.
     pub fn profile(self) -> &'static Profile {
-        let known = PROFILES.iter().rfind(|(revision, _)| *revision <= self);
-        &known.unwrap_or(&PROFILES[0]).1
+        &PROFILES[self.profile_index()]
     }
 }
 

@@ -1,9 +1,11 @@
 //! Reads the text of a user's schema or overlay from a file or from git.
 
+use std::collections::btree_map::{BTreeMap, Entry};
 use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
@@ -18,7 +20,16 @@ pub(crate) fn looks_like_path(text: &str) -> bool {
 }
 
 pub(crate) fn file(path: &Path) -> Result<String, Error> {
-    File::open(path).and_then(decode).map_err(|error| unreadable(path.display(), &error))
+    // A proposal is read again for each revision, but a pipe such as `<(…)` gives its text once.
+    static PIPES: Mutex<BTreeMap<PathBuf, String>> = Mutex::new(BTreeMap::new());
+    let read = || File::open(path).and_then(decode).map_err(|it| unreadable(path.display(), &it));
+    if path.is_file() {
+        return read();
+    }
+    match PIPES.lock().unwrap_or_else(PoisonError::into_inner).entry(path.to_owned()) {
+        Entry::Occupied(known) => Ok(known.get().clone()),
+        Entry::Vacant(slot) => Ok(slot.insert(read()?).clone()),
+    }
 }
 
 /// Reads `GITREF:path` from the repository of the working directory.

@@ -12,15 +12,16 @@ use crate::{Error, embedded};
 /// `Revision::ALL`, `Revision::RELEASED` and `Revision::LATEST` are generated from the files in
 /// `revisions/`.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Revision([u8; DATE_PATTERN.len()]);
+pub struct Revision {
+    name: [u8; DATE_PATTERN.len()],
+    /// The index of the built-in revision whose profile applies, if the date suggests another.
+    profile: Option<u8>,
+}
 
 const DATE_PATTERN: &[u8; 10] = b"0000-00-00";
 
 impl Revision {
-    pub const DRAFT: Self = Self(*b"draft     ");
-    #[allow(non_upper_case_globals)]
-    #[doc(hidden)]
-    pub const Draft: Self = Self::DRAFT;
+    pub const DRAFT: Self = Self { name: *b"draft     ", profile: None };
 
     /// The revision of a date, for constants such as `Revision::date("2025-11-25")`.
     ///
@@ -33,7 +34,7 @@ impl Revision {
 
     const fn from_date(date: &str) -> Option<Self> {
         let Some((bytes, [])) = date.as_bytes().split_first_chunk() else { return None };
-        let revision = Self(*bytes);
+        let revision = Self { name: *bytes, profile: None };
         let mut index = 0;
         while index < DATE_PATTERN.len() {
             let byte = if bytes[index].is_ascii_digit() { b'0' } else { bytes[index] };
@@ -62,21 +63,38 @@ impl Revision {
     }
 
     pub fn name(&self) -> &str {
-        str::from_utf8(self.0.trim_ascii_end()).unwrap_or_default()
+        str::from_utf8(self.name.trim_ascii_end()).unwrap_or_default()
+    }
+
+    pub fn is_named(&self, name: &str) -> bool {
+        self.name.trim_ascii_end() == name.as_bytes()
     }
 
     pub fn is_built_in(self) -> bool {
-        self.index().is_some()
-    }
-
-    /// The position of a built-in revision in `Revision::ALL`.
-    pub fn index(self) -> Option<usize> {
-        embedded::revisions().iter().position(|revision| *revision == self)
+        embedded::revisions().contains(&self)
     }
 
     /// The newest built-in revision before this one.
     pub fn previous(self) -> Option<Self> {
         embedded::revisions().iter().copied().rfind(|revision| *revision < self)
+    }
+
+    /// The version that messages of this revision state. The draft has none until it is released.
+    pub fn on_wire(self) -> Self {
+        if self == Self::DRAFT { self.previous().unwrap_or(self) } else { self }
+    }
+
+    /// This revision with the profile of `other`, unless it is built in and so has its own.
+    pub fn following(self, other: Self) -> Self {
+        let index = other.on_wire().profile_index();
+        let differs = !self.is_built_in() && index != self.profile_index();
+        if differs { Self { profile: u8::try_from(index).ok(), ..self } } else { self }
+    }
+
+    /// The position of the built-in revision whose profile applies.
+    pub(crate) fn profile_index(self) -> usize {
+        let by_date = || embedded::revisions().iter().rposition(|revision| *revision <= self);
+        self.profile.map(usize::from).or_else(by_date).unwrap_or_default()
     }
 
     /// The latest release that introduced one of a schema's definitions.
@@ -94,7 +112,13 @@ impl FromStr for Revision {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        Self::built_in(name)
+        // Any real date may name a revision in a checkout. Anything else is a typo.
+        let is_date = |_: &Self| {
+            let (month, day) =
+                (name.get(5..7).unwrap_or_default(), name.get(8..).unwrap_or_default());
+            ("01"..="12").contains(&month) && ("01"..="31").contains(&day)
+        };
+        Self::from_name(name).filter(is_date).map_or_else(|| Self::built_in(name), Ok)
     }
 }
 

@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use mcplumb_lint::Spec;
-use mcplumb_schema::{Proposal, Revision};
+use mcplumb_schema::{Extension, Proposal, Revision};
 
 use crate::config::clients::Clients;
 use crate::config::named::Name;
@@ -33,6 +33,10 @@ pub struct Options {
     /// Apply a proposal to every revision that it fits: sep-2293, or an overlay file
     #[arg(long = "proposal", value_name = "NAME|FILE")]
     pub proposals: Vec<Proposal>,
+
+    /// Also check the messages of an extension, given its schema.json; tasks is built in
+    #[arg(long = "extension", value_name = "NAME|FILE")]
+    pub extensions: Vec<Extension>,
 
     /// Report what this client refuses as errors: claude, openai, openai-strict, gemini, vscode,
     /// cursor, bedrock or all

@@ -12,7 +12,7 @@ use std::thread::available_parallelism;
 
 use anyhow::{Context, Result};
 use mcplumb_lint::rules::UNMET_EXPECTATION;
-use mcplumb_lint::{Level, Linter, Settings};
+use mcplumb_lint::{Level, Linter, Settings, SettingsError};
 use mcplumb_schema::Revision;
 
 use super::job::is_expected;
@@ -135,7 +135,12 @@ impl Plan {
         let job = Job {
             path: path.to_owned(),
             name: files::name(path),
-            linter: self.linter(settings)?,
+            linter: self.linter(settings).map_err(|error| match error.downcast_ref() {
+                Some(SettingsError::UnknownRevision(_)) if self.options.revision.is_none() => {
+                    error.context(config.name.clone())
+                }
+                _ => error,
+            })?,
             input,
             is_named: true,
             expected,
@@ -155,27 +160,26 @@ impl Plan {
     }
 
     fn settings(&self, config: &Config, overrides: &[&Override]) -> Settings {
-        let Options { revision, proposals, spec, .. } = &self.options;
+        let Options { revision, proposals, extensions, spec, .. } = &self.options;
         let latest = || overrides.iter().rev();
         let configured = latest().find_map(|it| it.revision).or(config.file.revision);
         let proposed = latest().find_map(|it| it.proposals.as_ref());
         let proposed = proposed.unwrap_or(&config.file.proposals);
         let proposed = proposed.iter().map(|named| named.0.relative_to(&config.base));
         let levels = config.file.rules.iter().chain(overrides.iter().flat_map(|it| &it.rules));
+        let extended = config.file.extensions.iter().map(|named| named.0.relative_to(&config.base));
         let clients = config.file.clients.iter().map(|named| &named.0).chain(&self.options.clients);
-        let mut settings = Settings {
+        Settings {
             clients: clients.flat_map(|clients| clients.0).copied().collect(),
             max_tokens: self.options.max_tokens.or(config.file.max_tokens),
             levels: levels.map(|(rule, level)| (rule.0, (*level).into())).collect(),
             revision: revision.or(configured.map(|named| named.0)),
             proposals: proposed.chain(proposals.iter().cloned()).collect(),
+            extensions: extended.chain(extensions.iter().cloned()).collect(),
             spec: spec.clone(),
             allowed_leaks: config.file.leaks.allow.clone(),
             extra_leaks: config.file.leaks.extra.clone(),
-        };
-        settings.proposals.sort();
-        settings.proposals.dedup();
-        settings
+        }
     }
 
     fn linter(&mut self, settings: Settings) -> Result<Arc<Linter>> {

@@ -52,7 +52,7 @@ pub fn run(mut args: Args) -> anyhow::Result<Outcome> {
     let migration = Migration::to(args.to.load()?)?;
     // No message shows that it follows a proposal, so any may.
     if args.check.spec.is_none() {
-        args.check.proposals = Proposal::ALL.into();
+        args.check.proposals.splice(..0, Proposal::ALL);
     }
     let mut plan = Plan::new(args.check)?;
     plan.add_paths(&args.paths)?;

@@ -6,6 +6,7 @@ mod fixes;
 mod inputs;
 mod live;
 mod reports;
+mod schemas;
 mod snapshots;
 
 use std::fs;

@@ -51,7 +51,7 @@ fn a_revision_that_is_asked_for_is_the_only_one_spoken() {
     assert_eq!(methods(&outcome), ["initialize", "notifications/initialized"]);
     assert_eq!(outcome.failure, None);
     assert_stopped(&serve(cases, Some(Revision::V2025_03_26)), "does not speak 2025-03-26");
-    assert_stopped(&serve(cases, Some(Revision::Draft)), "does not speak 2026-07-28");
+    assert_stopped(&serve(cases, Some(Revision::DRAFT)), "does not speak 2026-07-28");
 }
 
 #[test]

@@ -64,9 +64,9 @@ fn check_version(cx: &mut MessageContext<'_, '_>) {
     let context = cx.message.context();
     let stated = match (cx.info.subject, cx.envelope.result) {
         (Subject::Call(_) | Subject::UnknownCall { .. }, _) => {
-            Version::of_call(cx.info.method().unwrap_or_default(), cx.envelope, context)
+            Version::of_call(cx.info.method().unwrap_or_default(), cx.envelope, context, &cx.services.schemas)
         }
-        (Subject::Result(Some(method::INITIALIZE)), Some(result)) => Version::of_handshake(result, context),
+        (Subject::Result(Some(method::INITIALIZE)), Some(result)) => Version::of_handshake(result, context, &cx.services.schemas),
         _ => None,
     };
     if let Some((Version::Unknown { nearest }, token)) = stated {
@@ -75,7 +75,7 @@ fn check_version(cx: &mut MessageContext<'_, '_>) {
 }
 
 fn report_unknown(cx: &mut MessageContext<'_, '_>, version: Json<'_>, nearest: Revision) {
-    let (problem, help) = match version.as_str().and_then(|text| Revision::named(&text)) {
+    let (problem, help) = match version.as_str().and_then(|text| cx.services.schemas.revision_named(&text)) {
         Some(_) => ("has no handshake", format!("answer `initialize` with {nearest} or earlier")),
         None => ("is not a known revision", "correct it, or pass its schema with `--spec`".to_owned()),
     };

@@ -6,7 +6,7 @@ use super::examples::{HANDSHAKE, STATELESS_READ};
 use crate::context::MessageContext;
 use crate::registry::Registry;
 use crate::rule::{Example, Rule, Severity};
-use crate::subject::{FROM_EXTENSION, Subject};
+use crate::subject::Subject;
 use crate::wording::quote;
 
 static MISSPELLED_METHOD: Rule = Rule {
@@ -79,7 +79,6 @@ fn report_unknown(cx: &mut MessageContext<'_, '_>) {
     };
     let profile = revision.profile();
     let help = match kind {
-        Some(_) if profile.has_extensions && name.contains("tasks/") => return cx.skip(FROM_EXTENSION),
         Some(MethodKind::InputRequest) => "put it in the `inputRequests` of a result, with no `id`",
         _ if profile.has_handshake => "agree on a revision that has it, or do without",
         _ => "it was removed; `mcplumb migrate` says what takes its place",

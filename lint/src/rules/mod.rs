@@ -61,6 +61,7 @@ rule_files! {
     mod methods;
     mod lifecycle;
     mod capabilities;
+    mod extensions;
     mod progress;
     mod cancellation;
     mod subscriptions;

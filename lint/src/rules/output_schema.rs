@@ -12,6 +12,7 @@ use mcplumb_scan::json::{Json, Kind};
 use mcplumb_schema::method;
 
 use crate::context::{MessageContext, RuleState, Services, SessionContext};
+use crate::envelope::task_result;
 use crate::diagnostic::{Diagnostics, Site};
 use crate::envelope::hash_str;
 use crate::placeholder::is_placeholder;
@@ -121,7 +122,8 @@ fn check_call(event: &Event<'_>, state: &mut RuleState<'_>, cx: &mut SessionCont
     match call.map(|(request, name)| (request, name, tools.get(name))) {
         Some((_, _, Some(tool))) => {
             if let Some(schema) = tool.output_schema.clone() {
-                cx.defer(move |cx| check_result(cx, &schema));
+                let is_in_task = cx.envelope.result.is_none_or(|own| own.span() != result.span());
+                cx.defer(move |cx| check_result(cx, is_in_task, &schema));
             }
         }
         Some((request, name, None)) => state.file.get::<Unlisted>().hold(request, name, result, cx),
@@ -131,8 +133,9 @@ fn check_call(event: &Event<'_>, state: &mut RuleState<'_>, cx: &mut SessionCont
 }
 
 /// Checks the current message.
-fn check_result(cx: &mut MessageContext<'_, '_>, schema: &SavedPart) {
-    let Some(result) = cx.envelope.result else { return };
+fn check_result(cx: &mut MessageContext<'_, '_>, is_in_task: bool, schema: &SavedPart) {
+    let payload = cx.envelope.result.or(cx.envelope.params);
+    let Some(result) = (if is_in_task { payload.and_then(task_result) } else { payload }) else { return };
     let (message, services) = (cx.message, cx.services);
     let site = |token: Json<'_>| Site::token(message, token);
     let content = result.get("structuredContent").ok_or_else(|| site(result));

@@ -1,4 +1,4 @@
-//! The statuses and ids of the tasks of 2025-11-25.
+//! The statuses and ids of tasks, in 2025-11-25 and in the tasks extension.
 
 use mcplumb_scan::json::Json;
 use mcplumb_schema::method;
@@ -13,7 +13,7 @@ use crate::session::{Answer, Era, Event, Request, final_status};
 use crate::source::Mark;
 use crate::type_map::State;
 
-const LIFECYCLE: &str = r#"2025-11-25, basic/utilities/tasks, "Task Status Lifecycle""#;
+const LIFECYCLE: &str = r#"2025-11-25, basic/utilities/tasks, "Task Status Lifecycle"; the tasks extension, "Task Status""#;
 const RELATED_TASK: &str = "io.modelcontextprotocol/related-task";
 const CANCEL: &str = r#"{"jsonrpc":"2.0","id":2,"method":"tasks/cancel","params":{"taskId":"t1"}}"#;
 const CANCELLED: &str = r#"{"jsonrpc":"2.0","id":2,"result":{"taskId":"t1","status":"cancelled","ttl":null,"createdAt":"2025-11-25T10:00:00Z","lastUpdatedAt":"2025-11-25T10:00:00Z"}}"#;
@@ -64,7 +64,7 @@ static INVALID_TASK_ID: Rule = Rule {
 pub(super) fn register(registry: &mut Registry) {
     let methods = [
         method::CALL_TOOL, method::CREATE_MESSAGE, method::ELICIT, method::GET_TASK, method::GET_TASK_RESULT,
-        method::LIST_TASKS, method::CANCEL_TASK, method::TASK_STATUS,
+        method::LIST_TASKS, method::CANCEL_TASK, method::TASK_STATUS, method::TASK_CHANGED,
     ];
     registry.rules(&[&REOPENED_TASK, &INVALID_TASK_STATUS, &INVALID_TASK_ID]).on_events(&methods, check);
 }
@@ -94,16 +94,14 @@ impl State for Tasks {
 }
 
 fn check(event: &Event<'_>, state: &mut RuleState<'_>, cx: &mut SessionContext<'_, '_>) {
-    // The tasks extension has rules of its own.
-    if cx.view.revision.map(Era::of) == Some(Era::Stateless) {
-        return;
-    }
     match *event {
         Event::Response { request, answer: Answer::Task(task) } => {
             check_creation(task, state.session.get(), cx);
             check_status(task, Some(request), state.session.get(), cx);
         }
         Event::Response { request, answer: Answer::Result(result) } => match request.name() {
+            // The extension only acknowledges a cancellation, and may not honour it.
+            method::CANCEL_TASK if is_extension(cx) => {}
             method::GET_TASK | method::CANCEL_TASK => {
                 check_id(result.get("taskId"), request, cx);
                 check_status(result, Some(request), state.session.get(), cx);
@@ -113,7 +111,7 @@ fn check(event: &Event<'_>, state: &mut RuleState<'_>, cx: &mut SessionContext<'
                     check_status(task, Some(request), state.session.get(), cx);
                 }
             }
-            method::GET_TASK_RESULT => check_related_task(result, request, cx),
+            method::GET_TASK_RESULT if !is_extension(cx) => check_related_task(result, request, cx),
             _ => {}
         },
         Event::Notification { .. } => {
@@ -125,8 +123,12 @@ fn check(event: &Event<'_>, state: &mut RuleState<'_>, cx: &mut SessionContext<'
     }
 }
 
+fn is_extension(cx: &SessionContext<'_, '_>) -> bool {
+    cx.view.revision.map(Era::of) == Some(Era::Stateless)
+}
+
 fn check_creation(task: Json<'_>, Tasks(tasks): &mut Tasks, cx: &mut SessionContext<'_, '_>) -> Option<()> {
-    if let Some(status) = task.get("status").filter(|it| !it.is_str("working")) {
+    if let Some(status) = task.get("status").filter(|it| !it.is_str("working") && !is_extension(cx)) {
         let (message, help) = ("a new task must be `working`", "report any later status through `tasks/get`");
         cx.report(&INVALID_TASK_STATUS, status, message, help).warning().fallback();
     }

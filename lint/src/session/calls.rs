@@ -254,7 +254,7 @@ fn notify(
             session.tools.changes = session.tools.changes.wrapping_add(1);
         }
         method::CANCELLED => cancel(channel, revision, step),
-        method::TASK_STATUS => {
+        method::TASK_STATUS | method::TASK_CHANGED => {
             if let Some(task) = step.envelope.params {
                 observe_task(channel, task, revision, step);
             }

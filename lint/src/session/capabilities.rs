@@ -21,6 +21,19 @@ impl Capabilities {
         };
         value.is_some_and(|it| it.kind() != Kind::Null && it.as_bool() != Some(false))
     }
+
+    /// The keys of `extensions`, unless the log has shortened it.
+    pub fn extensions(&self) -> Option<Vec<String>> {
+        let declared = self.0.root().get("extensions");
+        let keys = declared.into_iter().flat_map(Json::members).filter_map(|(key, _)| key.as_str());
+        (!declared.is_some_and(Json::is_elided)).then(|| keys.map(Into::into).collect())
+    }
+
+    /// Whether `extensions` has this key, which may itself contain dots.
+    pub fn has_extension(&self, identifier: &str) -> bool {
+        let extensions = self.0.root().get("extensions");
+        extensions.is_some_and(|it| it.is_elided() || it.get(identifier).is_some())
+    }
 }
 
 /// The capability that a call needs, as a path such as `sampling.tools`.

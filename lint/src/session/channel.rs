@@ -16,6 +16,7 @@ use super::tools::PageCache;
 use super::versions::Era;
 use crate::envelope::Envelope;
 use crate::placeholder::is_illustration;
+use crate::schemas::Schemas;
 
 /// Which protocol a channel speaks, by its latest message that left no doubt.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -42,6 +43,7 @@ pub(super) struct Step<'s, 'a> {
     pub serial: u64,
     /// The revision that the user chose for every message.
     pub forced: Option<Revision>,
+    pub schemas: &'s Schemas,
     pub shared: &'s mut Shared,
     pub observer: Observer<'s, 'a>,
 }

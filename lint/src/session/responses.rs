@@ -10,7 +10,7 @@ use super::state::{Handshake, Session, Start};
 use super::tasks::{self, Task, final_status};
 use super::unmatched::{self, accept_handshake, list_tools, server_key};
 use super::versions::Era;
-use crate::envelope::Id;
+use crate::envelope::{Id, task_result};
 use crate::recognize::ResultShape;
 use crate::source::Mark;
 use crate::subject::{FROM_EXTENSION, MessageInfo, Subject};
@@ -68,7 +68,12 @@ fn pair<'l>(
             (Some(sender), Some(responder)) => sender != responder,
             (Some(Side::Server), None) => client_spoke,
             (Some(Side::Client), None) => !is_client_only || request.era != session.era,
-            (None, _) => shape.is_none() || matches!(request.name(), "" | method::GET_TASK_RESULT),
+            // Only these requests of either side have results that look like no other method's.
+            (None, _) => {
+                use method::{CANCEL_TASK, GET_TASK, LIST_TASKS, PING};
+                shape.is_none()
+                    || !matches!(request.name(), PING | GET_TASK | LIST_TASKS | CANCEL_TASK)
+            }
         };
         let fits_method = match shape {
             Some(shape) => request.name() == shape.method,
@@ -107,13 +112,15 @@ fn answer<'l>(
     let subject = request.method.map_or(Subject::Other, |it| Subject::Result(Some(&it.name)));
     let mut info = MessageInfo {
         may_be_task: request.wants_task,
-        may_use_extensions: request.client.as_ref().is_none_or(|it| it.has("extensions")),
         request: Some(request.mark),
         skipped: request.method.is_none().then_some(FROM_EXTENSION),
         ..MessageInfo::new(subject, request.revision)
     };
     let is_current = enter_session(channel, request);
     let answer = classify(request, result, response.error);
+    if matches!(answer, Answer::Task(_) | Answer::Other) {
+        info.declared_extensions = request.client.as_ref().and_then(|it| it.extensions());
+    }
     match result {
         Some(result) if is_current => succeed(channel, request, result, &mut info, step),
         Some(_) => {}
@@ -262,6 +269,14 @@ pub(super) fn observe_task(
     if let Some(key) =
         tasks::key_of(task).filter(|_| task.get("status").and_then(final_status).is_some())
     {
+        // In the tasks extension, a completed task carries its result.
+        if let Some(result) = task_result(task)
+            && let Some(known) = channel.session.tasks.get(&key).filter(|it| !it.has_ended)
+            && known.request.era == Era::Stateless
+        {
+            let request = known.request.clone();
+            channel.emit(Event::TaskResult { request: &request, result }, revision, step);
+        }
         end_task(channel, key, revision, step);
     }
 }

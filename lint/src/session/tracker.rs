@@ -122,12 +122,19 @@ impl<'l> SessionTracker<'l> {
             channel.labels_seen[side as usize] = true;
         }
 
-        let mut step =
-            Step { message, envelope, serial, forced, shared: &mut self.shared, observer };
+        let mut step = Step {
+            message,
+            envelope,
+            serial,
+            forced,
+            schemas: self.schemas,
+            shared: &mut self.shared,
+            observer,
+        };
         let name = envelope.method.and_then(|method| method.as_str());
         let mut info = match name.filter(|_| envelope.result.or(envelope.error).is_none()) {
             Some(name) => {
-                let stated = versions::stated_revision(&name, envelope, context);
+                let stated = versions::stated_revision(&name, envelope, context, self.schemas);
                 let likely = forced.or(stated).or(channel.session.revision);
                 let callee = look_up(self.schemas, &mut self.typos, &name, likely);
                 calls::track(channel, callee, stated, &mut step)

@@ -84,7 +84,7 @@ pub(super) fn accept_handshake(
     result: Json<'_>,
     step: &mut Step<'_, '_>,
 ) -> Option<Revision> {
-    let version = Version::of_handshake(result, step.message.context());
+    let version = Version::of_handshake(result, step.message.context(), step.schemas);
     let agreed = version.map(|(version, _)| version.revision());
     if session.handshake < Handshake::Answered {
         session.handshake = Handshake::Answered;

@@ -6,6 +6,7 @@ use mcplumb_schema::{Revision, meta, method};
 
 use crate::envelope::Envelope;
 use crate::placeholder::is_placeholder;
+use crate::schemas::Schemas;
 
 /// How a session states its version and capabilities.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -40,12 +41,16 @@ pub(crate) enum Version {
 
 impl Version {
     /// `None` if the token is no version at all.
-    fn of(token: Json<'_>, era: Era, context: Context) -> Option<Self> {
+    fn of(token: Json<'_>, era: Era, context: Context, schemas: &Schemas) -> Option<Self> {
         let text = token.as_str()?;
-        if let Some(revision) = era.only(Revision::named(&text)) {
+        if let Some(revision) = era.only(schemas.revision_named(&text)) {
             return Some(Self::Known(revision));
         }
-        let mut of_era = Revision::RELEASED.iter().copied().filter(|it| Era::of(*it) == era);
+        let mut of_era = schemas
+            .revisions
+            .iter()
+            .copied()
+            .filter(|it| *it != Revision::DRAFT && Era::of(*it) == era);
         let earliest = of_era.clone().next().filter(|_| !is_placeholder(token, context))?;
         let date = Revision::from_name(&text);
         let nearest = of_era.rfind(|it| date.is_none_or(|date| *it <= date)).unwrap_or(earliest);
@@ -63,12 +68,13 @@ impl Version {
         name: &str,
         call: &Envelope<'a>,
         context: Context,
+        schemas: &Schemas,
     ) -> Option<(Self, Json<'a>)> {
         let (token, era) = match name {
             method::INITIALIZE => (call.param("protocolVersion")?, Era::Handshake),
             _ => (call.meta(meta::PROTOCOL_VERSION)?, Era::Stateless),
         };
-        let version = Self::of(token, era, context)?;
+        let version = Self::of(token, era, context, schemas)?;
         let is_irrelevant = || match (version, era) {
             (Self::Known(_), _) => false,
             // A client may offer a later revision than we know, and the server's answer counts.
@@ -78,16 +84,20 @@ impl Version {
             }
             // A session with a handshake ignores a version in `_meta`.
             (_, Era::Stateless) => {
-                matches!(Self::of(token, Era::Handshake, context), Some(Self::Known(_)))
+                matches!(Self::of(token, Era::Handshake, context, schemas), Some(Self::Known(_)))
             }
         };
         (!is_irrelevant()).then_some((version, token))
     }
 
     /// The version that a result of `initialize` states, and its token.
-    pub fn of_handshake(result: Json<'_>, context: Context) -> Option<(Self, Json<'_>)> {
+    pub fn of_handshake<'a>(
+        result: Json<'a>,
+        context: Context,
+        schemas: &Schemas,
+    ) -> Option<(Self, Json<'a>)> {
         let token = result.get("protocolVersion")?;
-        Some((Self::of(token, Era::Handshake, context)?, token))
+        Some((Self::of(token, Era::Handshake, context, schemas)?, token))
     }
 }
 
@@ -96,8 +106,10 @@ pub(super) fn stated_revision(
     name: &str,
     call: &Envelope<'_>,
     context: Context,
+    schemas: &Schemas,
 ) -> Option<Revision> {
-    let stated = Version::of_call(name, call, context).map(|(version, _)| version.revision());
+    let stated =
+        Version::of_call(name, call, context, schemas).map(|(version, _)| version.revision());
     // The rest of `_meta` shows the era of a request that lacks its version.
     let lacks_version = || {
         name != method::INITIALIZE

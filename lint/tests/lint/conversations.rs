@@ -35,7 +35,7 @@ fn rich_values_need_the_proposal_only_on_a_known_revision() {
     check(&[complete(1, "p", "a"), completion(1, rich())], &[]);
     let messages = session(LATE, &[complete(1, "p", "a"), completion(1, rich())]);
     check(&messages, &["5 error rich-value-without-proposal /result/completion/values/0"]);
-    let settings = Settings { proposals: vec![Proposal::Sep2293], ..Settings::default() };
+    let settings = Settings { proposals: vec![Proposal::SEP_2293], ..Settings::default() };
     assert!(lint_with(&Linter::new(&settings).unwrap(), "a.jsonl", &lines(&messages)).0.is_empty());
 }
 
@@ -129,11 +129,6 @@ fn other_protocols_and_extensions_are_counted_and_not_judged() {
     assert_eq!((findings.len(), tally.messages, tally.skipped.values().sum::<u64>()), (0, 0, 2));
     let (findings, tally) = lint_with(&LINTER, "a.jsonl", &lines(&session(LATE, &hover)));
     assert_eq!((findings.len(), tally.messages, tally.skipped.values().sum::<u64>()), (0, 5, 2));
-    let task = [
-        stateless(1, "tasks/get", json!({"taskId": "t"})),
-        result(1, json!({"resultType": "complete"})),
-    ];
-    check(&task, &[]);
 }
 
 #[test]

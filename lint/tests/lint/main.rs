@@ -6,6 +6,7 @@ mod differential;
 mod engine;
 mod eras;
 mod examples;
+mod extensions;
 mod fixes;
 mod listings;
 mod logs;

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use crate::context::Context;
 use crate::toolchains::{self, node_modules, python};
 
-const CASES: [&str; 5] = ["clients", "completion", "logs", "protocol", "clean"];
+const CASES: [&str; 6] = ["extensions", "clients", "completion", "logs", "protocol", "clean"];
 const LEAK_SEEDS: [&str; 4] = ["1", "2", "3", "4"];
 
 pub fn run(cx: &Context) -> Result<()> {
