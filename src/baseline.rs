@@ -99,7 +99,9 @@ impl Baseline {
     /// Drops the entries of files that are gone, and returns how many findings are left.
     pub fn save(&mut self) -> Result<u64> {
         let entries = &mut self.file.files;
-        entries.retain(|name, known| known.total() > 0 && self.folder.join(name).exists());
+        // A name such as `<probe>` stands for traffic that was never saved.
+        let exists = |name: &str| name.ends_with('>') || self.folder.join(name).exists();
+        entries.retain(|name, known| known.total() > 0 && exists(name));
         let text = serde_json::to_string_pretty(&self.file)? + "\n";
         files::replace(&self.path, text.as_bytes())
             .with_context(|| format!("cannot write {}", files::shown(&self.path)))?;

@@ -8,7 +8,7 @@ use mcplumb_capture::probe::{self, Argument};
 use mcplumb_capture::{Endpoint, Limits};
 use mcplumb_secrets::is_secret_variable;
 
-use crate::check::{self, Input, Plan};
+use crate::check::{self, BaselineOptions, Input, Plan};
 use crate::config::server::parse_duration;
 use crate::files;
 use crate::report::Report;
@@ -63,10 +63,15 @@ pub fn lint(
     plan: &mut Plan,
     path: &Path,
     seen: &probe::Outcome,
+    baseline: &BaselineOptions,
     report: &mut Report,
 ) -> Result<()> {
     plan.add(path, Input::Bytes(seen.recording.clone().into_bytes()))?;
-    plan.apply_baselines(None)?;
+    // The baseline of an incomplete probe would lose the findings that it did not reach.
+    if baseline.write_baseline && seen.failure.is_none() {
+        return baseline.write(plan, report);
+    }
+    baseline.apply(plan)?;
     check::check(plan, None, report, |_, _| true)?;
     if let Some(failure) = &seen.failure {
         report.failure(&files::name(path), plan.jobs[0].linter.mask(failure));
@@ -75,16 +80,32 @@ pub fn lint(
     Ok(())
 }
 
-/// What the server lists, and how fast each argument completed.
+/// Says what the server lists, what was checked, and how fast each argument completed.
 pub fn overview(seen: &probe::Outcome) -> String {
     let Some(server) = &seen.server else { return String::new() };
     let listed: Vec<_> = seen.listed.iter().map(|(noun, count)| counted(count, noun)).collect();
     let listed = if listed.is_empty() { "nothing listed".to_owned() } else { listed.join(", ") };
     let name = safe(server.name.as_deref().unwrap_or("The server"));
     let mut text = format!("{name} speaks {}: {listed}.\n", server.revision);
+
+    let mut checked = vec!["the handshake".to_owned()];
+    let counts = [
+        (seen.listed.len(), "listing"),
+        (seen.arguments.len(), "completed argument"),
+        (seen.calls, "call"),
+    ];
+    checked.extend(counts.iter().filter(|it| it.0 > 0).map(|(count, noun)| counted(count, noun)));
+    text += &format!("Checked {}.\n", checked.join(", "));
+    if !seen.transport_checks.is_empty() {
+        text += &format!("Checked over HTTP: {}.\n", seen.transport_checks.join(", "));
+    }
+    if seen.calls == 0 && seen.failure.is_none() && seen.listed.iter().any(|it| it.1 > 0) {
+        text += "No tool, prompt or resource was called; `--calls` checks their results too.\n";
+    }
     if !server.may_complete() {
         text += "It does not declare the `completions` capability, so none were asked for.\n";
     }
+    text.extend(seen.notes.iter().map(|note| format!("{}\n", safe(note))));
     if !seen.arguments.is_empty() {
         text += "\n      lines   values  requests     median    slowest  argument\n";
         text.extend(seen.arguments.iter().map(row));

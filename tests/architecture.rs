@@ -36,6 +36,8 @@ impl Visit<'_> for Mentions {
         for path in flatten(&item.tree, Vec::new()) {
             match item.vis {
                 syn::Visibility::Inherited => self.paths.push(path),
+                // A macro is exported under its own name.
+                _ if path.len() == 1 => {}
                 _ => _ = self.exports.insert(path[path.len() - 1].clone(), path),
             }
         }

@@ -20,6 +20,7 @@ while read -r line; do case $line in
   *no-such*) reply '"error":{"code":-32602,"message":"Unknown prompt"}';;
   *'"value":""'* | *'"value":"4"'*) reply '"result":{"completion":{"values":[{"value":"41","title":"'"$TITLE"'"}]}}';;
   *complete*) reply '"result":{"completion":{"values":[]}}';;
+  *'"id"'*) reply '"error":{"code":-32601,"message":"Method not found"}';;
 esac; done"#;
 
 fn mcplumb(folder: &Path, options: &str, script: &str) -> Output {
@@ -53,7 +54,7 @@ fn the_probes_own_findings_appear_in_every_format() {
 }
 
 #[test]
-fn a_finding_points_into_the_saved_traffic_which_lints_clean() {
+fn a_finding_points_into_the_saved_traffic_which_gives_it_again() {
     let folder = tempdir().unwrap();
     let options = "--proposal sep-2293 --format json";
     let output = mcplumb(folder.path(), &format!("probe {options} --out saved.jsonl"), SERVER);
@@ -65,7 +66,10 @@ fn a_finding_points_into_the_saved_traffic_which_lints_clean() {
     let saved = fs::read_to_string(&path).unwrap();
     assert!(saved.lines().nth(line).unwrap()[column..].starts_with("\"Lisbon\""));
     assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, 0o600);
-    assert_eq!(rules(&mcplumb(folder.path(), &format!("lint {options}"), "")), json!([]));
+    assert_eq!(
+        rules(&mcplumb(folder.path(), &format!("lint {options}"), "")),
+        json!(["title-not-matched"])
+    );
 }
 
 #[test]
@@ -129,4 +133,48 @@ fn an_interrupted_probe_ends_its_server() {
     let is_alive =
         Command::new("sh").args(["-c", "kill -0 $(cat pid)"]).current_dir(&folder).output();
     assert!(!is_alive.unwrap().status.success());
+}
+
+#[test]
+fn a_baseline_hides_what_an_earlier_probe_found() {
+    let folder = tempdir().unwrap();
+    let run = |options: &str, script: &str| {
+        mcplumb(folder.path(), &format!("probe --proposal sep-2293 --format json{options}"), script)
+    };
+    assert_eq!(run(" --write-baseline", SERVER).status.code(), Some(0));
+    assert_eq!(run(" --write-baseline", "exit 1").status.code(), Some(2));
+    assert_eq!(rules(&run("", &format!("echo Ready\n{SERVER}"))), json!(["non-json-on-stream"]));
+    assert_eq!(rules(&run(" --no-baseline", SERVER)), json!(["title-not-matched"]));
+}
+
+#[test]
+fn calls_come_from_a_file_or_the_configuration() {
+    let folder = tempdir().unwrap();
+    let write = |name, text: &str| fs::write(folder.path().join(name), text).unwrap();
+    let server =
+        SERVER.replace("  *no-such*)", "  *prompts/get*) reply '\"result\":{}';;\n  *no-such*)");
+    write("calls.json", "\u{feff}[{\"prompt\": \"p\"}]");
+    let output = mcplumb(
+        folder.path(),
+        "probe --calls calls.json --proposal sep-2293 --format json",
+        &server,
+    );
+    assert_eq!(rules(&output), json!(["title-not-matched", "missing-field"]));
+    assert!(printed(&output).contains("1 completed argument, 1 call."));
+
+    write("server.sh", &server);
+    for calls in ["'calls.json'", "[{ prompt = 'p' }]"] {
+        write("mcplumb.toml", &format!("[server]\ncommand = ['sh', 'server.sh']\ncalls = {calls}"));
+        assert!(printed(&mcplumb(folder.path(), "check", "")).contains("missing-field"), "{calls}");
+    }
+
+    write("calls.json", r#"[{"prompt": "p"}, {"tool": "a", "prompt": "b"}]"#);
+    let output = mcplumb(folder.path(), "probe --calls calls.json", &server);
+    assert!(printed(&output).contains("calls.json: call 2: it needs exactly one of"));
+}
+
+#[test]
+fn bytes_that_are_not_utf8_are_named() {
+    let script = format!("TITLE=$(printf 'Bel\\351m')\n{SERVER}");
+    assert!(printed(&mcplumb(tempdir().unwrap().path(), "probe", &script)).contains("not UTF-8"));
 }

@@ -3,9 +3,11 @@
 use std::collections::HashSet;
 
 use iri_string::template::UriTemplateStr;
+use mcplumb_schema::method;
 use serde_json::{Map, Value, json};
 
-use crate::{Client, Error, Reply, Server};
+use crate::recording::Mark;
+use crate::{Client, Error, Server};
 
 /// One of the paginated listings.
 #[derive(Debug, Clone, Copy)]
@@ -14,7 +16,7 @@ pub(crate) struct Kind {
     pub method: &'static str,
     pub field: &'static str,
     pub noun: &'static str,
-    pub target: fn(&Value) -> Option<Target>,
+    target: fn(&Value) -> Option<Target>,
 }
 
 const fn kind(
@@ -24,24 +26,26 @@ const fn kind(
     Kind { capability, method, field, noun, target }
 }
 
-const PROMPTS: Kind = kind(["prompts", "prompts/list", "prompts", "prompt"], Target::of_prompt);
+const PROMPTS: Kind =
+    kind(["prompts", method::LIST_PROMPTS, "prompts", "prompt"], Target::of_prompt);
 const TEMPLATES: Kind = kind(
-    ["resources", "resources/templates/list", "resourceTemplates", "template"],
+    ["resources", method::LIST_RESOURCE_TEMPLATES, "resourceTemplates", "template"],
     Target::of_template,
 );
 pub(crate) const KINDS: [Kind; 4] = [
-    kind(["tools", "tools/list", "tools", "tool"], |_| None),
+    kind(["tools", method::LIST_TOOLS, "tools", "tool"], |_| None),
     PROMPTS,
-    kind(["resources", "resources/list", "resources", "resource"], |_| None),
+    kind(["resources", method::LIST_RESOURCES, "resources", "resource"], |_| None),
     TEMPLATES,
 ];
 
-pub(crate) struct Listing {
-    pub items: usize,
-    pub targets: Vec<Target>,
-    /// The last page: a refusal, the true end, or one whose cursor was given before.
-    pub last: Reply,
-    pub loops: bool,
+impl Kind {
+    pub fn targets(&self, items: &[Value]) -> Vec<Target> {
+        // A server that ignores the cursor has given its first page twice.
+        let mut seen = HashSet::new();
+        let targets = items.iter().filter_map(self.target);
+        targets.filter(|target| seen.insert(target.name.clone())).collect()
+    }
 }
 
 /// A prompt or a resource template.
@@ -101,30 +105,23 @@ impl Client {
     pub fn targets(&mut self, server: &Server) -> Result<Vec<Target>, Error> {
         let mut targets = Vec::new();
         for kind in [PROMPTS, TEMPLATES].iter().filter(|kind| server.declares(kind.capability)) {
-            targets.extend(self.list(kind)?.targets);
+            targets.extend(kind.targets(&self.list(kind, Mark::default())?));
         }
         Ok(targets)
     }
 
-    pub(crate) fn list(&mut self, kind: &Kind) -> Result<Listing, Error> {
-        let (mut items, mut targets, mut cursors) = (0, Vec::new(), HashSet::new());
-        let mut params = json!({});
+    /// Returns the items of every page, up to a refusal or a cursor that was given before.
+    pub(crate) fn list(&mut self, kind: &Kind, mark: Mark) -> Result<Vec<Value>, Error> {
+        let (mut items, mut cursors, mut params) = (Vec::new(), HashSet::new(), json!({}));
         loop {
-            let last = self.call(kind.method, &params)?;
-            let page = last.outcome.as_ref().unwrap_or(&Value::Null);
-            let listed = page[kind.field].as_array().map_or(&[][..], Vec::as_slice);
-            items += listed.len();
-            targets.extend(listed.iter().filter_map(kind.target));
+            let reply = self.perform(&self.prepare(kind.method, params, mark))?;
+            let page = reply.outcome.unwrap_or_default();
+            items.extend(page[kind.field].as_array().into_iter().flatten().cloned());
             match page["nextCursor"].as_str() {
                 Some(cursor) if cursors.insert(cursor.to_owned()) => {
-                    params["cursor"] = cursor.into()
+                    params = json!({"cursor": cursor})
                 }
-                cursor => {
-                    // A server that ignores the cursor has by now given its first page twice.
-                    let mut seen = HashSet::new();
-                    targets.retain(|target| seen.insert(target.name.clone()));
-                    return Ok(Listing { items, targets, loops: cursor.is_some(), last });
-                }
+                _ => return Ok(items),
             }
         }
     }

@@ -1,147 +1,48 @@
 //! Finds the revision that a server speaks: `server/discover` first, else `initialize`.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use mcplumb_schema::Revision;
+use hyper::Method;
+use mcplumb_schema::{Revision, code, meta, method, purpose};
 use serde_json::{Value, json};
 
-use crate::{Client, Endpoint, Error, Refusal};
+use crate::client::{Request, identity};
+use crate::process::GRACE;
+use crate::recording::Mark;
+use crate::transport::Transport;
+use crate::{Client, Error, Refusal};
 
-const DISCOVER: &str = "server/discover";
-const LAST_STATEFUL: Revision = Revision::V2025_11_25;
-/// Some older stdio servers ignore a method that they do not know, and never answer.
+/// How long a stdio server may be silent before it is asked whether it is there.
 const DISCOVER_PATIENCE: Duration = Duration::from_secs(3);
 
-/// What a server said of itself.
+/// What a server said about itself.
 #[derive(Debug, Clone)]
 pub struct Server {
     pub name: Option<String>,
     pub revision: Revision,
-    capabilities: Value,
+    /// The result of `initialize` or `server/discover`.
+    pub(crate) result: Value,
 }
 
 impl Server {
-    fn new(revision: Revision, result: &Value, info: &Value) -> Self {
-        let name = info["name"].as_str().map(str::to_owned);
-        Self { name, revision, capabilities: result["capabilities"].clone() }
+    fn new(revision: Revision, result: Value) -> Self {
+        let info = result.get("serverInfo").unwrap_or(&result["_meta"][meta::SERVER_INFO]);
+        Self { name: info["name"].as_str().map(str::to_owned), revision, result }
     }
 
     pub fn declares(&self, capability: &str) -> bool {
-        !matches!(self.capabilities[capability], Value::Null | Value::Bool(false))
+        !matches!(self.result["capabilities"][capability], Value::Null | Value::Bool(false))
     }
 
     /// Whether to ask for completions. The first revision has them, but no capability for them.
     pub fn may_complete(&self) -> bool {
-        self.declares("completions") || self.revision == Revision::V2024_11_05
+        let capability = self.revision.profile().capability_for(method::COMPLETE, |_, _| false);
+        capability.is_none_or(|capability| self.declares(capability))
     }
 
     /// Whether a completion request may carry `context`.
     pub fn takes_context(&self) -> bool {
-        self.revision >= Revision::V2025_06_18
-    }
-}
-
-impl Client {
-    /// Opens the conversation in `wanted`, or in the latest revision that the server speaks.
-    pub fn connect(&mut self, wanted: Option<Revision>) -> Result<Server, Error> {
-        let Some(wanted) = wanted.map(|wanted| wanted.min(Revision::LATEST)) else {
-            return self.negotiate();
-        };
-        let server = if is_stateful(wanted) {
-            Some(self.initialize(wanted)?)
-        } else {
-            match self.discover(self.limits.timeout)? {
-                Discovered::Stateless(server) => Some(server),
-                Discovered::Stateful(_) => None,
-            }
-        };
-        // Going on in another revision would make every message look wrong to the linter.
-        server.filter(|server| server.revision == wanted).ok_or(Error::OtherRevision(wanted))
-    }
-
-    fn negotiate(&mut self) -> Result<Server, Error> {
-        let patience = match self.endpoint {
-            Endpoint::Command(_) => DISCOVER_PATIENCE.min(self.limits.timeout),
-            Endpoint::Url { .. } => self.limits.timeout,
-        };
-        match self.discover(patience) {
-            Err(Error::Timeout { .. }) => {}
-            // Some older servers exit when the first message is not `initialize`.
-            Err(Error::Died(_)) => return self.restart()?.initialize(LAST_STATEFUL),
-            answered => return self.settle(answered?),
-        }
-        let initialized = self.initialize(LAST_STATEFUL);
-        if !self.saw_late_result {
-            return initialized;
-        }
-        // It was only slow to start, and has now been addressed in both ways. Begin afresh.
-        let timeout = self.limits.timeout.saturating_add(patience);
-        let discovered = self.restart()?.discover(timeout)?;
-        self.settle(discovered)
-    }
-
-    fn restart(&mut self) -> Result<&mut Self, Error> {
-        // The old server must be gone first: it may hold a port or a lock.
-        self.hang_up();
-        let declares_capabilities = self.declares_capabilities;
-        *self = Self::new(self.endpoint.clone(), self.limits)?;
-        self.declares_capabilities = declares_capabilities;
-        Ok(self)
-    }
-
-    fn settle(&mut self, discovered: Discovered) -> Result<Server, Error> {
-        match discovered {
-            Discovered::Stateless(server) => Ok(server),
-            Discovered::Stateful(revision) => self.initialize(revision),
-        }
-    }
-
-    fn discover(&mut self, timeout: Duration) -> Result<Discovered, Error> {
-        self.revision = Some(Revision::LATEST);
-        let outcome = match self.call_within(timeout, DISCOVER, &json!({})) {
-            Ok(reply) => reply.outcome,
-            Err(error @ Error::Status { status: 300..=399 | 401, .. }) => return Err(error),
-            Err(Error::Status { refusal: Some(refusal), .. }) => Err(refusal),
-            Err(Error::Status { .. } | Error::NoAnswer) => Ok(Value::Null),
-            Err(error) => return Err(error),
-        };
-        let offered = match &outcome {
-            Ok(result) => &result["supportedVersions"],
-            Err(refusal) if refusal.code == Refusal::UNSUPPORTED_PROTOCOL_VERSION => {
-                &refusal.data["supported"]
-            }
-            Err(_) => &Value::Null,
-        };
-        let Some(offered) = offered.as_array() else {
-            return Ok(Discovered::Stateful(LAST_STATEFUL));
-        };
-        let offered = offered.iter().filter_map(Value::as_str);
-        let released = |name| Revision::named(name).filter(|found| *found <= Revision::LATEST);
-        match (offered.clone().filter_map(released).max(), &outcome) {
-            (None, _) => Err(Error::NoCommonRevision(offered.map(str::to_owned).collect())),
-            (Some(revision), _) if is_stateful(revision) => Ok(Discovered::Stateful(revision)),
-            (Some(revision), Ok(result)) => {
-                let info = &result["_meta"]["io.modelcontextprotocol/serverInfo"];
-                Ok(Discovered::Stateless(Server::new(revision, result, info)))
-            }
-            (Some(_), Err(refusal)) => {
-                Err(Error::Refused { method: DISCOVER.into(), refusal: refusal.clone() })
-            }
-        }
-    }
-
-    fn initialize(&mut self, proposed: Revision) -> Result<Server, Error> {
-        self.revision = None;
-        let params = json!({"protocolVersion": proposed.name(), "capabilities": self.capabilities(proposed), "clientInfo": identity()});
-        let outcome = self.call("initialize", &params)?.outcome;
-        let result =
-            outcome.map_err(|refusal| Error::Refused { method: "initialize".into(), refusal })?;
-        // The linter reports a version that is missing or unknown; there is more to find meanwhile.
-        let agreed = result["protocolVersion"].as_str().and_then(Revision::named);
-        let revision = agreed.unwrap_or(proposed).min(LAST_STATEFUL);
-        self.revision = Some(revision);
-        self.notify("notifications/initialized", &json!({}))?;
-        Ok(Server::new(revision, &result, &result["serverInfo"]))
+        self.revision.profile().has_completion_context
     }
 }
 
@@ -151,31 +52,183 @@ enum Discovered {
     Stateful(Revision),
 }
 
-/// Whether conversations in `revision` open with `initialize`.
-pub(crate) fn is_stateful(revision: Revision) -> bool {
-    revision <= LAST_STATEFUL
-}
-
 impl Client {
-    /// The `_meta` that every request carries in place of a handshake.
-    pub(crate) fn request_meta(&self) -> Option<Value> {
-        let revision = self.revision.filter(|revision| !is_stateful(*revision))?;
-        Some(json!({
-            "io.modelcontextprotocol/protocolVersion": revision.name(),
-            "io.modelcontextprotocol/clientInfo": identity(),
-            "io.modelcontextprotocol/clientCapabilities": self.capabilities(revision),
-        }))
+    /// Opens the conversation in `wanted`, or in the latest revision that the server speaks.
+    pub fn connect(&mut self, wanted: Option<Revision>) -> Result<Server, Error> {
+        self.negotiate(wanted).map_err(|error| self.find_wrong_transport(&error).unwrap_or(error))
     }
 
-    fn capabilities(&self, revision: Revision) -> Value {
-        match revision {
-            _ if !self.declares_capabilities => json!({}),
-            Revision::V2024_11_05 | Revision::V2025_03_26 => json!({"sampling": {}, "roots": {}}),
-            _ => json!({"sampling": {}, "elicitation": {}, "roots": {}}),
+    fn negotiate(&mut self, wanted: Option<Revision>) -> Result<Server, Error> {
+        let wanted = wanted.map(|wanted| wanted.min(Revision::LATEST));
+        let discovered = match wanted {
+            Some(wanted) if wanted.profile().has_handshake => Discovered::Stateful(wanted),
+            _ => self.discover()?,
+        };
+        let server = match (discovered, wanted) {
+            (Discovered::Stateless(server), _) => server,
+            (_, Some(wanted)) if !wanted.profile().has_handshake => {
+                return Err(Error::OtherRevision(wanted));
+            }
+            (Discovered::Stateful(revision), _) => self.initialize(revision)?,
+        };
+        self.takes_requests = server.revision.profile().has_handshake;
+        // Going on in another revision would make every message look wrong to the linter.
+        let unmet = wanted.filter(|wanted| *wanted != server.revision);
+        unmet.map_or(Ok(server), |wanted| Err(Error::OtherRevision(wanted)))
+    }
+
+    fn discover(&mut self) -> Result<Discovered, Error> {
+        self.revision = Some(Revision::LATEST);
+        let request = self.prepare(method::DISCOVER, json!({}), Mark::default());
+        let answer = match self.transport.is_http() {
+            true => self.discover_over_http(&request)?,
+            false => self.discover_over_stdio(&request)?,
+        };
+        let offered = match &answer {
+            Some(Ok(result)) if result["supportedVersions"].is_array() => {
+                &result["supportedVersions"]
+            }
+            Some(Err(refusal)) if code::STATELESS.contains(&refusal.code) => {
+                &refusal.data["supported"]
+            }
+            _ => return Ok(Discovered::Stateful(last_stateful())),
+        };
+        let offered = offered.as_array().into_iter().flatten().filter_map(Value::as_str);
+        let offered: Vec<_> = offered.map(str::to_owned).collect();
+        let known = offered.iter().filter_map(|name| Revision::named(name));
+        match (known.filter(|revision| *revision <= Revision::LATEST).max(), answer) {
+            (Some(revision), _) if revision.profile().has_handshake => {
+                Ok(Discovered::Stateful(revision))
+            }
+            (Some(revision), Some(Ok(result))) => {
+                self.revision = Some(revision);
+                Ok(Discovered::Stateless(Server::new(revision, result)))
+            }
+            (common, Some(Err(refusal))) if common.is_some() || offered.is_empty() => {
+                Err(Error::Refused { method: method::DISCOVER.into(), refusal })
+            }
+            _ => Err(Error::NoCommonRevision(offered)),
+        }
+    }
+
+    /// Returns `None` for a response that holds no JSON-RPC answer.
+    fn discover_over_http(&mut self, request: &Request) -> Result<Option<Answer>, Error> {
+        let answer = match self.perform(request) {
+            Ok(reply) => Some(reply.outcome),
+            Err(error @ Error::Status { status: 300..=399 | 401, .. }) => return Err(error),
+            Err(Error::Status { refusal, .. }) => refusal.map(Err),
+            Err(Error::NoAnswer { .. } | Error::Interrupted(_) | Error::Timeout { .. }) => None,
+            Err(error) => return Err(error),
+        };
+        Ok(answer)
+    }
+
+    /// Returns `None` if the server ignores the request or exits, as some older ones do.
+    fn discover_over_stdio(&mut self, request: &Request) -> Result<Option<Answer>, Error> {
+        match self.await_discovery(request) {
+            Err(Error::Died(_)) => {
+                // The old server must be gone first, because it may hold a port or a lock.
+                self.transport.close(&mut self.transcript);
+                self.transcript.start_session();
+                self.transport = Transport::open(&self.endpoint, &mut self.transcript)?;
+                self.note(
+                    "The server exited on `server/discover`, so it was started again.".into(),
+                );
+                Ok(None)
+            }
+            answer => answer,
+        }
+    }
+
+    fn await_discovery(&mut self, request: &Request) -> Result<Option<Answer>, Error> {
+        let (started, timeout) = (Instant::now(), self.limits.timeout);
+        let discover = self.issue(request)?;
+        let mut reply = self.poll(discover, DISCOVER_PATIENCE.min(timeout))?;
+        if reply.is_none() && timeout > DISCOVER_PATIENCE {
+            // A server that is still starting answers both requests, and one that ignores unknown
+            // methods answers only this. Unlike `initialize`, it commits the server to nothing.
+            let ping =
+                self.prepare(method::PING, json!({}), Mark::invalid(purpose::TRANSPORT_CHECK));
+            let ping = self.issue(&ping)?;
+            let first = self.await_any(&[discover, ping], timeout - DISCOVER_PATIENCE)?;
+            let seconds = started.elapsed().as_secs_f64();
+            reply = match first {
+                Some((id, reply)) if id == discover => Some(reply),
+                Some(_) => self.poll(discover, GRACE / 4)?,
+                None => None,
+            };
+            if reply.is_some() {
+                self.note(format!("The server took {seconds:.1} s to start."));
+            }
+        }
+        if reply.is_none() {
+            self.transport.explain_silence().map_or(Ok(()), Err)?;
+            self.note("The server did not answer `server/discover`, which delays clients.".into());
+        }
+        Ok(reply.map(|reply| reply.outcome))
+    }
+
+    /// Builds an `initialize` request. Over HTTP, that starts a new session.
+    pub(crate) fn prepare_initialize(&mut self, proposed: Revision, mark: Mark) -> Request {
+        if let Transport::Http(http) = &mut self.transport {
+            http.session_id = None;
+            self.transcript.start_session();
+        }
+        self.revision = None;
+        let params = json!({
+            "protocolVersion": proposed.name(),
+            "capabilities": self.capabilities(proposed),
+            "clientInfo": identity(),
+        });
+        self.prepare(method::INITIALIZE, params, mark)
+    }
+
+    fn initialize(&mut self, proposed: Revision) -> Result<Server, Error> {
+        let request = self.prepare_initialize(proposed, Mark::default());
+        let result = (self.perform(&request)?.outcome)
+            .map_err(|refusal| Error::Refused { method: request.method, refusal })?;
+        // The linter reports a version that is missing or unknown; there is more to find meanwhile.
+        let agreed = result["protocolVersion"].as_str().and_then(Revision::named);
+        let revision = agreed.unwrap_or(proposed).min(last_stateful());
+        self.revision = Some(revision);
+        self.notify(method::INITIALIZED, &json!({}), Mark::default())?;
+        Ok(Server::new(revision, result))
+    }
+
+    /// Starts a new session in place of one that the server has ended.
+    pub(crate) fn renew_session(&mut self) -> Result<(), Error> {
+        let revision = self.revision.ok_or(Error::SessionEnded)?;
+        self.note("The server ended a session, so a new one was started.".into());
+        self.initialize(revision).map(drop)
+    }
+
+    /// After a failed handshake, checks whether the server speaks a transport that is not MCP's.
+    fn find_wrong_transport(&mut self, error: &Error) -> Option<Error> {
+        let request =
+            self.prepare(method::PING, json!({}), Mark::invalid(purpose::TRANSPORT_CHECK));
+        let transcript = &mut self.transcript;
+        match (&mut self.transport, error) {
+            (
+                Transport::Http(http),
+                Error::Status { status: 400 | 404 | 405, .. } | Error::NoAnswer { .. },
+            ) => {
+                let visit = http.visit(Method::GET, &request.delivery, transcript).ok()??;
+                visit.is_legacy_sse.then_some(Error::LegacySse)
+            }
+            (Transport::Stdio(stdio), Error::Timeout { timeout, .. }) => {
+                stdio.send_framed(&request.with_id(0));
+                let received = stdio.receive(GRACE.min(*timeout), transcript);
+                received.err().filter(|error| matches!(error, Error::Framing))
+            }
+            _ => None,
         }
     }
 }
 
-fn identity() -> Value {
-    json!({"name": "mcplumb", "version": env!("CARGO_PKG_VERSION")})
+type Answer = Result<Value, Refusal>;
+
+/// The latest revision that opens with `initialize`.
+fn last_stateful() -> Revision {
+    let stateful = Revision::RELEASED.iter().filter(|revision| revision.profile().has_handshake);
+    *stateful.max().expect("the first revisions have a handshake")
 }

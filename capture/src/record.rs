@@ -1,19 +1,18 @@
 //! Stands between a client, on this process's standard streams, and a stdio server.
 
 use std::ffi::OsString;
-use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::Path;
 use std::process::ExitStatus;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, mpsc};
+use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::Duration;
 
 use mcplumb_schema::Side;
 
 use crate::process::{self, SignalRelay};
-use crate::recording::{self, Session};
+use crate::recording::{Content, Entry, Recorder, Secrets, Session};
 use crate::{Error, MAX_MESSAGE_BYTES};
 
 /// How long a silent pipe is kept after the server's exit. A process it left may hold it for ever.
@@ -30,21 +29,19 @@ pub fn record(
     let signals = SignalRelay::listen();
     let (mut server, to_server, from_server) =
         process::spawn(&command.to_vec().into(), |command| command)?;
-    let file = recording::append_to(out).map_err(&warn).ok();
-    let tape = Tape { session: Session::new(), file: Mutex::new(file), warn: Box::new(warn) };
-    let tape = Arc::new(tape);
+    let (recorder, session) = (Arc::new(Recorder::open(out, warn)), Session::new());
 
     thread::spawn({
-        let tape = Arc::clone(&tape);
-        move || pump(io::stdin(), to_server, Lines::new(&tape, Side::Client))
+        let recorder = Arc::clone(&recorder);
+        move || pump(io::stdin(), to_server, Lines::new(&recorder, session, Side::Client))
     });
     let activity = Arc::new(AtomicUsize::new(0));
     let (running, ended) = mpsc::channel::<()>();
     thread::spawn({
-        let tape = Arc::clone(&tape);
+        let recorder = Arc::clone(&recorder);
         let from_server = Watched { source: from_server, activity: Arc::clone(&activity) };
         move || {
-            pump(from_server, io::stdout(), Lines::new(&tape, Side::Server));
+            pump(from_server, io::stdout(), Lines::new(&recorder, session, Side::Server));
             drop(running);
         }
     });
@@ -58,7 +55,7 @@ pub fn record(
         }
     }
     // The client may still be talking: let an entry that is being written finish.
-    tape.file.lock().expect("no writer panics").take();
+    recorder.close();
     Ok(status)
 }
 
@@ -95,35 +92,18 @@ impl<R: Read> Read for Watched<R> {
     }
 }
 
-/// The file that both directions write to, until a write fails.
-struct Tape {
-    session: Session,
-    file: Mutex<Option<File>>,
-    warn: Box<dyn Fn(io::Error) + Send + Sync>,
-}
-
-impl Tape {
-    fn write(&self, from: Side, line: &[u8]) {
-        let entry = self.session.entry(from, line);
-        let mut file = self.file.lock().expect("no writer panics");
-        if let Some(Err(error)) = file.as_mut().map(|file| recording::append(file, &entry)) {
-            *file = None;
-            (self.warn)(error);
-        }
-    }
-}
-
-/// Cuts one direction's chunks into lines for the tape.
+/// Cuts one direction's chunks into lines for the recorder.
 struct Lines<'a> {
-    tape: &'a Tape,
+    recorder: &'a Recorder,
+    session: Session,
     from: Side,
     /// The unfinished line, or `None` once it has grown too long to keep.
     line: Option<Vec<u8>>,
 }
 
 impl<'a> Lines<'a> {
-    fn new(tape: &'a Tape, from: Side) -> Self {
-        Self { tape, from, line: Some(Vec::new()) }
+    fn new(recorder: &'a Recorder, session: Session, from: Side) -> Self {
+        Self { recorder, session, from, line: Some(Vec::new()) }
     }
 
     fn feed(&mut self, mut chunk: &[u8]) {
@@ -145,11 +125,11 @@ impl<'a> Lines<'a> {
     fn end_line(&mut self) {
         match self.line.replace(Vec::new()) {
             Some(line) if line.is_empty() => {}
-            Some(line) => self.tape.write(self.from, &line),
-            None => (self.tape.warn)(io::Error::other(format!(
-                "left out a line longer than {} MiB",
-                MAX_MESSAGE_BYTES >> 20
-            ))),
+            Some(line) => {
+                let entry = Entry::new(self.from, Content::Line(line.into()));
+                self.recorder.write(&entry.render(self.session, &Secrets::default()));
+            }
+            None => self.recorder.warn_of_long_message(),
         }
     }
 }

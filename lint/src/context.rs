@@ -5,12 +5,15 @@ use std::ops::{Deref, DerefMut};
 
 use mcplumb_secrets::Detector;
 
-use crate::diagnostic::{Diagnostics, Reporter};
+use crate::diagnostic::{DiagnosticGuard, Diagnostics, Reporter, Site};
 use crate::envelope::{Envelope, hash};
+use crate::recent::Recent;
+use crate::rule::Rule;
 use crate::schemas::{RevisionSchema, Schemas};
 use crate::session::SessionView;
+use crate::session::http::{Endpoint, Exchange};
 use crate::subject::MessageInfo;
-use crate::type_map::TypeMap;
+use crate::type_map::{State, TypeMap};
 use crate::user_schema::SchemaCache;
 use crate::validate::Walk;
 
@@ -77,9 +80,49 @@ impl SessionContext<'_, '_> {
         self.deferred.push(Box::new(check));
     }
 
+    /// Whether the message is a temporary error, after which the probe tried again.
+    pub fn was_retried(&self) -> bool {
+        self.message.annotations().purpose.as_deref() == Some(mcplumb_schema::purpose::RETRIED)
+    }
+
     /// Whether the file shows every message of the session so far, from both sides.
     pub fn is_proven(&self) -> bool {
         self.view.session.is_proven()
+    }
+}
+
+/// The context of a check of an HTTP exchange. Such checks run in the order of the file.
+pub(crate) struct HttpContext<'l, 'r> {
+    pub diagnostics: &'r mut Diagnostics<'l>,
+    pub exchange: &'r Exchange,
+    pub endpoint: &'r Endpoint,
+    /// Identifies the endpoint within the file.
+    pub endpoint_key: u64,
+    /// Lasts as long as the file. A rule must bound what it keeps here.
+    pub state: &'r mut TypeMap,
+}
+
+/// The hashes of what has been reported about each URL.
+#[derive(Default)]
+struct ReportedForUrl(Recent<u64, (), 1024>);
+
+impl State for ReportedForUrl {}
+
+impl<'l> HttpContext<'l, '_> {
+    /// Reports a problem once for each URL, because it usually affects every response.
+    pub fn report(
+        &mut self,
+        rule: &'static Rule,
+        site: Site,
+        message: impl Into<String>,
+        help: &'static str,
+    ) -> DiagnosticGuard<'_, 'l> {
+        let message = message.into();
+        let (ReportedForUrl(reported), key) =
+            (self.state.get(), hash((&self.exchange.url, &message)));
+        let is_repeat = reported.get(&key).is_some();
+        reported.insert(key, ());
+        self.diagnostics.report_at(rule, site, message, help).unless(is_repeat)
     }
 }
 

@@ -218,6 +218,12 @@ impl DiagnosticGuard<'_, '_> {
         self.with(|it| it.limit = Some(limit))
     }
 
+    /// Drops the diagnostic if the condition holds.
+    pub(crate) fn unless(mut self, condition: bool) -> Self {
+        self.diagnostic.take_if(|_| condition);
+        self
+    }
+
     /// Counts the token as skipped instead, if it stands for something that was left out.
     pub fn unless_placeholder(mut self, is_placeholder: bool) -> Self {
         if is_placeholder && self.diagnostic.take().is_some() {

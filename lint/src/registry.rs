@@ -1,14 +1,17 @@
 //! Where rules say when their checks must run.
 
 use foldhash::HashMap;
-use mcplumb_scan::Item;
 use mcplumb_scan::json::Json;
+use mcplumb_scan::{Head, Item};
 
-use crate::context::{MessageContext, RuleContext, RuleState, Services, SessionContext};
+use crate::context::{
+    HttpContext, MessageContext, RuleContext, RuleState, Services, SessionContext,
+};
 use crate::diagnostic::Diagnostics;
 use crate::location::Location;
 use crate::rule::{Levels, Rule};
 use crate::session::Event;
+use crate::session::http::HttpEvent;
 use crate::type_map::TypeMap;
 use crate::validate::Mismatch;
 
@@ -18,6 +21,8 @@ pub(crate) type ValueCheck = fn(&mut RuleContext<'_, '_>, Json<'_>);
 /// Gets the value at its location and a mismatch within it, and says whether it has reported that.
 pub(crate) type MismatchClaim = fn(&mut RuleContext<'_, '_>, Json<'_>, &Mismatch<'_>) -> bool;
 pub(crate) type EventCheck = fn(&Event<'_>, &mut RuleState<'_>, &mut SessionContext<'_, '_>);
+pub(crate) type HttpCheck = fn(HttpEvent<'_>, &mut HttpContext<'_, '_>);
+pub(crate) type HttpResponseCheck = fn(Head<'_>, &mut HttpContext<'_, '_>);
 pub(crate) type ItemCheck = fn(&Item<'_>, &mut TypeMap, &Services, &mut Diagnostics<'_>);
 /// Gets the state that lasts as long as the file, and may count skipped items with a reason.
 pub(crate) type EndCheck =
@@ -44,6 +49,8 @@ pub(crate) struct Registry {
     pub mismatch_claims: Vec<MismatchClaim>,
     pub event_checks: Vec<EventCheck>,
     pub method_event_checks: HashMap<&'static str, Vec<EventCheck>>,
+    pub http_checks: Vec<HttpCheck>,
+    pub http_response_checks: Vec<HttpResponseCheck>,
     pub item_checks: Vec<ItemCheck>,
     pub end_checks: Vec<EndCheck>,
 }
@@ -116,6 +123,16 @@ impl Checks<'_> {
                 it.method_event_checks.entry(method).or_default().push(check);
             }
         })
+    }
+
+    /// Runs on the head and on each message of every response of a Streamable HTTP endpoint.
+    pub fn on_http(self, check: HttpCheck) -> Self {
+        self.add(|it| it.http_checks.push(check))
+    }
+
+    /// Like [`Self::on_http`], for the heads alone.
+    pub fn on_http_response(self, check: HttpResponseCheck) -> Self {
+        self.add(|it| it.http_response_checks.push(check))
     }
 
     /// Runs in the order of the file on everything that the scanner finds besides messages, with

@@ -126,6 +126,9 @@ impl Found {
                 self.has_bare = true;
                 self.bare.add(message.json())?;
             }
+            Item::Message(message) if message.context().invalid => {
+                self.traffic.ignore_answer_to(message.json(), message.context().channel);
+            }
             Item::Message(message) => {
                 self.traffic.add(message.json(), message.context().channel);
             }

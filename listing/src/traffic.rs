@@ -16,6 +16,8 @@ pub struct Traffic {
     sessions: Vec<Session>,
     /// The index of the current session on each of the scanner's channels.
     current: HashMap<u64, usize>,
+    /// The channel and id of the latest request that a probe sent wrong on purpose.
+    ignored: Option<(u64, String)>,
 }
 
 #[derive(Default)]
@@ -35,13 +37,21 @@ struct Request {
 }
 
 impl Traffic {
+    /// The answer to a deliberately wrong request shows nothing that a client would get.
+    pub fn ignore_answer_to(&mut self, request: Json<'_>, channel: u64) {
+        self.ignored = request.get("id").map(|id| (channel, id.raw().to_owned()));
+    }
+
     pub fn add(&mut self, message: Json<'_>, channel: u64) {
+        let id = message.get("id").map_or("", Json::raw);
+        if self.ignored.as_ref().is_some_and(|ignored| (ignored.0, &*ignored.1) == (channel, id)) {
+            return;
+        }
         let handshake = message.get("result").filter(|result| {
             let version = result.get("protocolVersion").or_else(|| result.get("supportedVersions"));
             version.is_some() && result.get("capabilities").is_some()
         });
         let session = self.session(channel, handshake.is_some());
-        let id = message.get("id").map_or("", Json::raw);
         if let Some(result) = handshake {
             session.server = server_info(result, "name");
             session.listing = server_details(result).or(std::mem::take(&mut session.listing));

@@ -66,6 +66,11 @@ impl ExchangeId {
         Self::counted(hash >> 1 | Self::RECORDED)
     }
 
+    /// Whether the exchange is from a recording, which has exactly what went over the wire.
+    pub fn is_recorded(self) -> bool {
+        self.0.get() >= Self::RECORDED
+    }
+
     /// Makes an id that was counted within a chunk unique in the file.
     pub(crate) fn after(self, earlier_exchanges: u64) -> Self {
         if self.0.get() < Self::RECORDED {

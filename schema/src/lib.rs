@@ -26,6 +26,7 @@ mod pattern;
 mod prebuilt;
 mod print;
 pub(crate) mod profile;
+pub mod purpose;
 pub(crate) mod read;
 mod revision;
 mod source;

@@ -113,6 +113,8 @@ pub struct HttpProfile {
     pub has_resumable_streams: bool,
     /// Requests carry `MCP-Protocol-Version`.
     pub has_version_header: bool,
+    /// A foreign `Origin` must be refused with status 403, and not just in some way.
+    pub has_origin_status: bool,
     /// Requests carry `Mcp-Method`, and tools may ask for `Mcp-Param-*` with `x-mcp-header`.
     pub has_routing_headers: bool,
     /// For each method that needs `Mcp-Name`, the parameter that the header repeats.

@@ -11,8 +11,38 @@ use crate::baseline::{Baseline, FILE_NAME, Known};
 use crate::report::Report;
 use crate::{files, terminal};
 
+#[derive(Default, clap::Args)]
+pub struct BaselineOptions {
+    /// Record today's findings, so that later runs report only new ones
+    #[arg(long, help_heading = "Baseline")]
+    pub write_baseline: bool,
+
+    /// Use this baseline in place of the nearest mcplumb-baseline.json
+    #[arg(long, help_heading = "Baseline", value_name = "FILE")]
+    baseline: Option<PathBuf>,
+
+    /// Include what the baseline hides
+    #[arg(long, help_heading = "Baseline", conflicts_with_all = ["baseline", "write_baseline"])]
+    no_baseline: bool,
+}
+
+impl BaselineOptions {
+    /// Tells each job of the plan which of its findings are known.
+    pub fn apply(&self, plan: &mut Plan) -> Result<()> {
+        if let Some(path) = &self.baseline {
+            ensure!(path.exists(), "{} does not exist: --write-baseline makes it", path.display());
+        }
+        if self.no_baseline { Ok(()) } else { plan.apply_baselines(self.baseline.as_deref()) }
+    }
+
+    /// Checks the plan, and records its findings as known.
+    pub fn write(&self, plan: &Plan, report: &mut Report) -> Result<()> {
+        write_baselines(plan, self.baseline.as_deref(), report)
+    }
+}
+
 /// Replaces the entries of the plan's files, and keeps those of all others.
-pub fn write_baselines(plan: &Plan, chosen: Option<&Path>, report: &mut Report) -> Result<()> {
+fn write_baselines(plan: &Plan, chosen: Option<&Path>, report: &mut Report) -> Result<()> {
     let mut found: HashMap<PathBuf, Known> = HashMap::new();
     check(plan, None, report, |job, finding| {
         found.entry(job.location.clone()).or_default().add(finding);

@@ -16,7 +16,7 @@ use std::sync::{Mutex, PoisonError};
 use anyhow::Result;
 use mcplumb_lint::{Analysis, Finding, Tally};
 
-pub use adopt::write_baselines;
+pub use adopt::BaselineOptions;
 pub use fix::{Fixing, fix};
 pub use job::{Input, Job};
 pub use options::{Options, Paths};

@@ -3,7 +3,7 @@ use mcplumb_capture::end_servers_on_signal;
 use mcplumb_capture::probe::{self, probe};
 use mcplumb_listing::Listing;
 
-use crate::check::{self, Plan};
+use crate::check::{self, BaselineOptions, Plan};
 use crate::config::Configs;
 use crate::probe::LimitArgs;
 use crate::report::{self, Fixes, Format, Report, offers};
@@ -70,7 +70,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     for (server, probed) in servers.iter().zip(probes) {
         let name = server.traffic_name();
         let listing = probed.and_then(|Probed { mut plan, seen, listing }| {
-            crate::probe::lint(&mut plan, &name, &seen, &mut report)?;
+            crate::probe::lint(&mut plan, &name, &seen, &BaselineOptions::default(), &mut report)?;
             listing.map(|live| Ok((snapshot::read(&server.snapshot())?, live?))).transpose()
         });
         match listing {
@@ -93,7 +93,9 @@ pub fn run(args: Args) -> Result<Outcome> {
 fn probe_server(server: &Server, args: &Args) -> Result<Probed> {
     let plan = Plan::new(server.lint_options(&args.check))?;
     let revision = plan.revision_for(&server.traffic_name())?;
-    let seen = probe(server.prepare()?, &server.probe_options(revision, &args.limits))?;
+    let options =
+        probe::Options { calls: server.calls()?, ..server.probe_options(revision, &args.limits) };
+    let seen = probe(server.prepare()?, &options)?;
     let listing = seen.failure.is_none().then(|| server.listing_in(&seen.recording));
     if let (Some(Ok(listing)), Some(found), Format::Text) =
         (&listing, &seen.server, args.report.format)

@@ -1,7 +1,3 @@
-use std::path::PathBuf;
-
-use anyhow::ensure;
-
 use crate::Outcome;
 use crate::check::{self, Fixing, Plan};
 use crate::report::{self, Fixes, Report};
@@ -22,7 +18,7 @@ Exit codes: 0 no errors, 1 errors found, 2 mcplumb could not do its job or found
 /// formats. Each is paired with its request and judged by the revision that its conversation shows.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-#[command(group = clap::ArgGroup::new("fixing").args(["fix", "diff"]).multiple(true))]
+#[command(group = clap::ArgGroup::new("fixing").args(["fix", "diff"]).multiple(true).conflicts_with("write_baseline"))]
 pub struct Args {
     #[command(flatten)]
     paths: check::Paths,
@@ -45,17 +41,8 @@ pub struct Args {
     #[arg(long, help_heading = "Fixes", requires = "fixing")]
     unsafe_fixes: bool,
 
-    /// Record today's findings, so that later runs report only new ones
-    #[arg(long, help_heading = "Baseline", conflicts_with = "fixing")]
-    write_baseline: bool,
-
-    /// Use this baseline in place of the nearest mcplumb-baseline.json
-    #[arg(long, help_heading = "Baseline", value_name = "FILE")]
-    baseline: Option<PathBuf>,
-
-    /// Report and fix what the baseline hides too
-    #[arg(long, help_heading = "Baseline", conflicts_with_all = ["baseline", "write_baseline"])]
-    no_baseline: bool,
+    #[command(flatten)]
+    baseline: check::BaselineOptions,
 }
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
@@ -63,17 +50,11 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     plan.add_paths(&args.paths)?;
     let fixes = if args.diff { Fixes::Previewed } else { Fixes::With("--fix") };
     let mut report = Report::new(args.report, fixes);
-    let baseline = args.baseline.as_deref();
-    if args.write_baseline {
-        check::write_baselines(&plan, baseline, &mut report)?;
+    if args.baseline.write_baseline {
+        args.baseline.write(&plan, &mut report)?;
         return Ok(report.finish()?);
     }
-    if let Some(path) = baseline {
-        ensure!(path.exists(), "{} does not exist: --write-baseline makes it", path.display());
-    }
-    if !args.no_baseline {
-        plan.apply_baselines(baseline)?;
-    }
+    args.baseline.apply(&mut plan)?;
     if args.fix || args.diff {
         let fixing = Fixing { preview: args.diff, allow_unsafe: args.unsafe_fixes };
         check::fix(&mut plan, None, fixing, &mut report)?;

@@ -6,6 +6,7 @@ use mcplumb_capture::probe::{Options, probe};
 use mcplumb_capture::{Endpoint, end_servers_on_signal};
 
 use crate::check::{self, Plan};
+use crate::config::calls;
 use crate::probe::{LimitArgs, conceal_secrets, lint, overview};
 use crate::report::{self, Fixes, Format, Report};
 use crate::{Outcome, files, terminal};
@@ -14,6 +15,7 @@ const EXAMPLES: &str = "\
 Examples:
   mcplumb probe -- node build/index.js
   mcplumb probe --proposal sep-2293 --out tests/session.jsonl -- python server.py
+  mcplumb probe --calls tests/calls.json -- python server.py
   mcplumb probe --url http://localhost:3000/mcp --header \"Authorization: Bearer $TOKEN\"
 
 With --revision, the probe speaks that revision and no other.
@@ -21,7 +23,8 @@ Exit codes: 0 no errors, 1 errors found, 2 the probe could not finish.";
 
 /// Check a running server: list what it offers, complete every argument, and lint the traffic
 ///
-/// The probe never calls a tool, gets a prompt or reads a resource.
+/// Over HTTP, the probe also sends a few harmless, deliberately wrong requests. Without --calls, it
+/// never calls a tool, gets a prompt or reads a resource.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 #[command(override_usage = "mcplumb probe [OPTIONS] (--url <URL> | -- <COMMAND>...)")]
@@ -36,6 +39,10 @@ pub struct Args {
     #[arg(long = "header", short = 'H', value_name = "NAME: VALUE", conflicts_with = "command")]
     headers: Vec<String>,
 
+    /// Also make the tool calls, prompt requests and resource reads in this JSON file
+    #[arg(long, value_name = "FILE")]
+    calls: Option<PathBuf>,
+
     /// Save the traffic to this file; only a complete probe replaces an existing one
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
@@ -45,6 +52,9 @@ pub struct Args {
 
     #[command(flatten)]
     report: report::Options,
+
+    #[command(flatten)]
+    baseline: check::BaselineOptions,
 
     #[command(flatten)]
     limits: LimitArgs,
@@ -63,10 +73,12 @@ pub fn run(args: Args) -> Result<Outcome> {
     let name = files::name(path);
     let mut plan = Plan::new(args.check)?;
     let revision = plan.revision_for(path)?;
+    let calls = args.calls.as_deref().map(calls::read).transpose()?.unwrap_or_default();
+    let options = Options { calls, ..Options::new(revision, args.limits.limits()) };
 
     conceal_secrets(&endpoint);
     end_servers_on_signal()?;
-    let seen = probe(endpoint, &Options::new(revision, args.limits.limits()))?;
+    let seen = probe(endpoint, &options)?;
     let overview = overview(&seen);
     let is_complete = seen.failure.is_none();
     let saved =
@@ -84,7 +96,7 @@ pub fn run(args: Args) -> Result<Outcome> {
         terminal::eprint(overview);
     }
     let mut report = Report::new(args.report, Fixes::Unavailable);
-    lint(&mut plan, holder, &seen, &mut report)?;
+    lint(&mut plan, holder, &seen, &args.baseline, &mut report)?;
     if let Some(Err(cause)) = saved {
         report.failure(&name, format_args!("cannot write {name}: {cause}"));
     }

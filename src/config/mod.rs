@@ -1,6 +1,7 @@
 //! Finds and reads the `mcplumb.toml` that governs a file.
 
 mod accept;
+pub mod calls;
 pub mod clients;
 pub mod file;
 pub mod named;

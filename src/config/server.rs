@@ -7,6 +7,7 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, de};
 
+use super::calls::Calls;
 use super::clients::Clients;
 use super::named::Named;
 
@@ -26,6 +27,8 @@ pub struct Settings {
     pub url: Option<String>,
     /// Headers to send to the URL, such as `Authorization = "Bearer ${API_TOKEN}"`.
     pub headers: BTreeMap<String, String>,
+    /// The tool calls, prompts and resource reads for a probe to make, or a JSON file that lists them.
+    pub calls: Calls,
     /// The snapshot's path. The default is mcp-snapshot.json, or mcp-snapshot.NAME.json.
     pub snapshot: Option<PathBuf>,
     /// How long to wait for each answer, such as "30s".

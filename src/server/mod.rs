@@ -9,7 +9,7 @@ use std::process::{Command, Stdio};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use mcplumb_capture::probe::{self, Options};
+use mcplumb_capture::probe::{self, Call, Options};
 use mcplumb_capture::{Endpoint, Program};
 use mcplumb_listing::{Kind, Listing};
 use mcplumb_schema::{Revision, closest};
@@ -168,6 +168,12 @@ impl Server {
     pub fn probe_options(&self, revision: Option<Revision>, limits: &LimitArgs) -> Options {
         let limits = limits.limits_with(self.settings.timeout);
         Options { declare_capabilities: true, ..Options::new(revision, limits) }
+    }
+
+    /// The calls that the configuration lists for a full probe.
+    pub fn calls(&self) -> Result<Vec<Call>> {
+        let calls = self.settings.calls.load(&self.root);
+        calls.with_context(|| format!("{}: `calls` of {}", self.config.name, self.table()))
     }
 
     /// Starts the server, and asks only what it offers.

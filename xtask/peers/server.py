@@ -51,10 +51,15 @@ async def complete(
     return Completion(values=[name for name in names if name.startswith(argument.value)])
 
 
-if sys.argv[1] == "stdio":
-    server.run()
-else:
+def main(transport: str) -> None:
+    if transport == "stdio":
+        server.run()
+        return
     listener = socket.create_server(("127.0.0.1", 0))
     print(f"http://127.0.0.1:{listener.getsockname()[1]}/mcp", flush=True)
     config = uvicorn.Config(server.streamable_http_app(), log_level="warning")
     uvicorn.Server(config).run([listener])
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

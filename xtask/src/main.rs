@@ -4,6 +4,7 @@ mod bench;
 mod conformance;
 mod context;
 mod measure;
+mod peers;
 mod pipeline;
 mod specification;
 mod toolchains;

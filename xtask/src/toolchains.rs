@@ -73,6 +73,15 @@ pub fn conda(program: &str) -> Result<PathBuf> {
     Ok(folder.join("env/bin").join(program))
 }
 
+/// The folder with the jars of `xtask/sdk-pom.xml`: the official Java SDK and a servlet container.
+pub fn sdk_jars() -> Result<PathBuf> {
+    let folder = installed("java-sdk", "sdk-pom.xml", |folder| {
+        let copy = "--quiet --batch-mode --file sdk-pom.xml dependency:copy-dependencies";
+        run(Command::new("mvn").args(copy.split(' ')).current_dir(folder))
+    })?;
+    Ok(folder.join("target/dependency"))
+}
+
 /// Calls `install` on a folder that holds a copy of the manifest, unless it did so for this text.
 fn installed(
     name: &str,

@@ -1,196 +1,367 @@
 //! The Streamable HTTP transport, with the sessions and resumption of revisions before 2026-07-28.
 
-use std::io::BufReader;
-use std::sync::Arc;
-use std::thread;
-use std::time::{Duration, Instant};
+use std::collections::VecDeque;
+use std::time::{Duration, Instant, SystemTime};
 
-use mcplumb_schema::Revision;
+use http_body_util::BodyExt;
+use hyper::body::Incoming;
+use hyper::header::{self, HeaderMap, HeaderValue};
+use hyper::{Method, StatusCode};
+use mcplumb_schema::{Revision, Side, code, method};
 use serde_json::Value;
-use ureq::http::{HeaderMap, Method, Request, Response, Uri};
-use ureq::tls::{RootCerts, TlsConfig};
-use ureq::{Agent, AsSendBody, Body, BodyReader, Proxy};
+use tokio::runtime::Runtime;
+use tokio::time;
 
-use super::sse::Events;
-use super::{Header, LastWords, Transport};
+use super::routing::add_routing_headers;
+use super::{Delivery, Received};
+use crate::http::header::{EVENT_STREAM, LAST_EVENT_ID, PROTOCOL_VERSION, SESSION_ID};
+use crate::http::{ResponseReader, SessionIds, Upstream, describe, request_head, runtime};
 use crate::process::GRACE;
-use crate::{Error, MAX_MESSAGE_BYTES, Refusal};
+use crate::recording::{Content, Entry, Mark, Transcript};
+use crate::{Error, Header, Refusal};
 
-const SESSION: &str = "mcp-session-id";
+const USER_AGENT: &str = concat!("mcplumb/", env!("CARGO_PKG_VERSION"));
 const DEFAULT_RETRY: Duration = Duration::from_millis(500);
+/// How long to keep reading a stream that has no more to say, in case it says more.
+const LINGER: Duration = Duration::from_millis(100);
+/// How many entries to record from such a stream.
+const MAX_TRAILING_ENTRIES: usize = 100;
 
-pub(super) struct Http {
-    agent: Agent,
-    url: Uri,
-    /// What every request carries: the user's headers, then the revision and the session.
-    headers: HeaderMap,
-    /// The unread response to the latest request.
-    pending: Option<Pending>,
+pub(crate) struct Http {
+    upstream: Upstream,
+    user_headers: HeaderMap,
+    ids: SessionIds,
+    exchanges: u64,
+    revision: Option<Revision>,
+    pub session_id: Option<HeaderValue>,
+    /// The response to the latest request, or `None` if its head did not come in time.
+    pending: Option<Response>,
+    /// It drops to zero once the server has left a stream open, so that only one request waits.
+    linger: Duration,
+    runtime: Runtime,
 }
 
-enum Pending {
-    Message(Vec<u8>),
-    Stream(Box<Events<BufReader<BodyReader<'static>>>>),
-    TimedOut,
+/// A response whose body is read as it is needed.
+struct Response {
+    status: StatusCode,
+    headers: HeaderMap,
+    /// `None` once it has ended.
+    body: Option<Incoming>,
+    /// Why the body ended early.
+    failure: Option<String>,
+    reader: ResponseReader,
+    messages: VecDeque<Received>,
+}
+
+/// What a request without a body was answered with.
+pub(crate) struct Visit {
+    pub status: StatusCode,
+    pub is_legacy_sse: bool,
 }
 
 impl Http {
-    pub fn new(url: &str, headers: &[Header]) -> Result<Self, Error> {
-        let url: Uri = url.parse().map_err(|_| Error::Url)?;
-        let encrypted = match (url.scheme_str(), url.host()) {
-            (Some(scheme @ ("http" | "https")), Some(_)) => scheme == "https",
-            _ => return Err(Error::Url),
-        };
-        #[allow(deprecated, reason = "its successor is a large C build, which every install pays")]
-        let crypto = rustls::crypto::ring::default_provider();
-        let tls = TlsConfig::builder()
-            .root_certs(RootCerts::PlatformVerifier)
-            .unversioned_rustls_crypto_provider(Arc::new(crypto));
-        // A redirect, or a proxy outside a TLS tunnel, would show the headers to another host.
-        let config = Agent::config_builder()
-            .max_redirects(0)
-            .proxy(Proxy::try_from_env().filter(|_| encrypted))
-            .http_status_as_error(false)
-            .user_agent(concat!("mcplumb/", env!("CARGO_PKG_VERSION")))
-            .accept("application/json, text/event-stream")
-            .tls_config(tls.build());
-        let headers = headers.iter().filter(|header| !header.is_the_transports());
-        let headers = headers.map(|header| (header.name.clone(), header.value.clone())).collect();
-        Ok(Self { agent: config.build().into(), url, headers, pending: None })
+    pub fn new(url: &str, headers: &[Header], transcript: &mut Transcript) -> Result<Self, Error> {
+        let upstream = Upstream::new(url)?;
+        transcript.secrets = upstream.secrets();
+        let mut user_headers = HeaderMap::new();
+        for Header { name, value } in headers.iter().filter(|header| !header.is_reserved()) {
+            transcript.secrets.add(value.as_bytes());
+            user_headers.append(name, value.clone());
+        }
+        user_headers.entry(header::USER_AGENT).or_insert(HeaderValue::from_static(USER_AGENT));
+        Ok(Self {
+            upstream,
+            user_headers,
+            ids: SessionIds::default(),
+            exchanges: 0,
+            revision: None,
+            session_id: None,
+            pending: None,
+            linger: LINGER,
+            runtime: runtime()?,
+        })
     }
 
-    fn exchange(
-        &self,
-        method: Method,
-        extra_headers: &[(&str, &str)],
-        body: impl AsSendBody,
-        timeout: Duration,
-    ) -> Result<Response<Body>, ureq::Error> {
-        let mut request = Request::builder().method(method).uri(&self.url);
-        for (name, value) in &self.headers {
-            request = request.header(name, value);
-        }
-        for &(name, value) in extra_headers {
-            request = request.header(name, value);
-        }
-        let request = self.agent.configure_request(request.body(body)?);
-        self.agent.run(request.timeout_global(Some(timeout)).build())
-    }
-
-    fn post(&mut self, message: &Value, timeout: Duration) -> Result<Option<Pending>, Error> {
-        let method = message["method"].as_str();
-        let mut headers = vec![("content-type", "application/json")];
-        headers.extend(method.map(|method| ("mcp-method", method)));
-        let response = self.exchange(Method::POST, &headers, message.to_string(), timeout)?;
-        let (head, body) = response.into_parts();
-        let request_id = method.and(message.get("id"));
-
-        if !head.status.is_success() {
-            let body = limited(body).read_to_vec().unwrap_or_default();
-            let answer: Value = serde_json::from_slice(&body).unwrap_or_default();
-            let status = head.status.as_u16();
-            // Any other body comes from the HTTP layer, and is no part of the conversation.
-            if request_id == Some(&answer["id"]) && !matches!(status, 401 | 403 | 429) {
-                return Ok(Some(Pending::Message(body)));
-            }
-            let seconds =
-                head.headers.get("retry-after").and_then(|s| s.to_str().ok()?.parse().ok());
-            let refusal = answer.get("error").map(Refusal::from);
-            return Err(Error::Status {
-                status,
-                refusal,
-                retry_after: seconds.map(Duration::from_secs),
-            });
-        }
-        if let (Some("initialize"), Some(session)) = (method, head.headers.get(SESSION)) {
-            self.headers.insert(SESSION, session.clone());
-        }
-        if request_id.is_none() {
-            return Ok(None);
-        }
-        if body.mime_type().is_some_and(|mime| mime.eq_ignore_ascii_case("text/event-stream")) {
-            let events = Events::new(BufReader::new(limited(body).reader()));
-            return Ok(Some(Pending::Stream(Box::new(events))));
-        }
-        match limited(body).read_to_vec()? {
-            // Most likely a web page at a wrong URL, which is nothing to lint.
-            body if matches!(body.trim_ascii().first(), None | Some(b'<')) => Err(Error::NoAnswer),
-            body => Ok(Some(Pending::Message(body))),
-        }
-    }
-
-    fn next_message(&mut self, timeout: Duration) -> Result<Option<Vec<u8>>, Error> {
-        let mut events = match self.pending.take().ok_or(Error::NoAnswer)? {
-            Pending::Message(message) => return Ok(Some(message)),
-            Pending::TimedOut => return Ok(None),
-            Pending::Stream(events) => events,
-        };
-        let started = Instant::now();
-        loop {
-            if let Some(message) = events.next_message().map_err(ureq::Error::from)? {
-                self.pending = Some(Pending::Stream(events));
-                return Ok(Some(message));
-            }
-            // A server may hang up once it has given an event id, and expect to be polled.
-            let last_id = events.last_id.as_deref().ok_or(Error::NoAnswer)?;
-            let pause = events.retry.unwrap_or(DEFAULT_RETRY);
-            let Some(left) = timeout.checked_sub(started.elapsed() + pause) else {
-                return Ok(None);
-            };
-            thread::sleep(pause);
-            let response = self.exchange(Method::GET, &[("last-event-id", last_id)], (), left)?;
-            if !response.status().is_success() {
-                return Err(Error::NoAnswer);
-            }
-            events.resume_on(BufReader::new(limited(response.into_body()).reader()));
-        }
-    }
-}
-
-impl Transport for Http {
-    fn send(
+    pub fn send(
         &mut self,
         message: &Value,
-        revision: Option<Revision>,
-        timeout: Duration,
+        delivery: &Delivery,
+        transcript: &mut Transcript,
     ) -> Result<(), Error> {
-        let version = "mcp-protocol-version";
-        match revision {
-            Some(revision) => self
-                .headers
-                .insert(version, revision.name().parse().expect("a date is a valid header")),
-            None => self.headers.remove(version),
+        self.revision = delivery.revision;
+        let started = Instant::now();
+        let response = self.exchange(Method::POST, Some(message), delivery, transcript)?;
+        let id = message.get("method").and(message.get("id"));
+        let Some(mut response) = response else {
+            let method = message["method"].as_str().unwrap_or("a response").to_owned();
+            return id.map(drop).ok_or(Error::Timeout { method, timeout: delivery.timeout });
         };
-        // Answering the server's own request must not drop the stream that brought it.
-        if let Some(pending) = on_timeout(self.post(message, timeout), Some(Pending::TimedOut))? {
-            self.pending = Some(pending);
+        if !response.status.is_success() {
+            let timeout = delivery.timeout.saturating_sub(started.elapsed());
+            self.drain(&mut response, timeout, transcript);
+            self.check_refusal(&response, id)?;
+        } else if message["method"] == method::INITIALIZE {
+            self.session_id = response.headers.get(SESSION_ID).cloned();
+        }
+        match id {
+            Some(_) => self.pending = Some(response),
+            // Answering the server's own request must not drop the stream that brought it.
+            None => self.drain(&mut response, LINGER, transcript),
         }
         Ok(())
     }
 
-    fn receive(&mut self, timeout: Duration) -> Result<Option<Vec<u8>>, Error> {
-        on_timeout(self.next_message(timeout), None)
+    pub fn receive(
+        &mut self,
+        timeout: Duration,
+        transcript: &mut Transcript,
+    ) -> Result<Option<Received>, Error> {
+        let Some(mut response) = self.pending.take() else { return Ok(None) };
+        let received = self.next_message(&mut response, timeout, transcript);
+        self.pending = Some(response);
+        received
     }
 
-    fn close(&mut self) -> LastWords {
-        if self.headers.contains_key(SESSION) {
-            // A courtesy, which the server is free to refuse.
-            let _ = self.exchange(Method::DELETE, &[], (), GRACE);
-            self.headers.remove(SESSION);
+    /// Records what else the latest response holds, such as a second answer, and closes it.
+    pub fn finish_request(&mut self, transcript: &mut Transcript) {
+        let Some(mut response) = self.pending.take() else { return };
+        self.drain(&mut response, self.linger, transcript);
+        if response.body.is_some() {
+            self.linger = Duration::ZERO;
         }
-        LastWords::default()
+    }
+
+    pub fn explain_silence(&self) -> Option<Error> {
+        let is_inside_event = self.pending.as_ref()?.reader.is_inside_event();
+        is_inside_event.then_some(Error::UnfinishedEvent)
+    }
+
+    /// Sends a request without a body, and reads the response for a moment.
+    pub fn visit(
+        &mut self,
+        method: Method,
+        delivery: &Delivery,
+        transcript: &mut Transcript,
+    ) -> Result<Option<Visit>, Error> {
+        let response = self.exchange(method, None, delivery, transcript)?;
+        Ok(response.map(|mut response| {
+            self.drain(&mut response, LINGER, transcript);
+            Visit { status: response.status, is_legacy_sse: response.reader.saw_endpoint_event }
+        }))
+    }
+
+    pub fn close(&mut self, transcript: &mut Transcript) {
+        self.finish_request(transcript);
+        if self.session_id.is_some() {
+            // This is a courtesy, which the server is free to refuse.
+            let _ = self.visit(Method::DELETE, &self.delivery(GRACE), transcript);
+            self.session_id = None;
+        }
+    }
+
+    fn delivery(&self, timeout: Duration) -> Delivery {
+        Delivery { revision: self.revision, timeout, mark: Mark::default(), headers: Vec::new() }
+    }
+
+    fn headers(&self, message: Option<&Value>, delivery: &Delivery) -> HeaderMap {
+        let mut headers = HeaderMap::new();
+        let accept = message.map_or(EVENT_STREAM, |_| "application/json, text/event-stream");
+        headers.insert(header::ACCEPT, HeaderValue::from_static(accept));
+        if message.is_some() {
+            headers.insert(header::CONTENT_TYPE, HeaderValue::from_static("application/json"));
+        }
+        headers.extend(self.session_id.clone().map(|id| (SESSION_ID, id)));
+        if let Some(revision) = delivery.revision {
+            headers.insert(PROTOCOL_VERSION, revision.name().parse().expect("it is ASCII"));
+            let profile = &revision.profile().http;
+            if let Some(message) = message.filter(|_| profile.has_routing_headers) {
+                add_routing_headers(&mut headers, message, profile);
+            }
+        }
+        for (name, value) in &delivery.headers {
+            headers.remove(name);
+            headers.extend(value.clone().map(|value| (name.clone(), value)));
+        }
+        headers
+    }
+
+    /// Sends a request, and returns `None` if the head of its response does not come in time.
+    fn exchange(
+        &mut self,
+        method: Method,
+        message: Option<&Value>,
+        delivery: &Delivery,
+        transcript: &mut Transcript,
+    ) -> Result<Option<Response>, Error> {
+        self.exchanges += 1;
+        let own_headers = self.headers(message, delivery);
+        let body = message.map(Value::to_string).unwrap_or_default();
+        let head = request_head(&method, &self.upstream.origin, &own_headers, &mut self.ids);
+        let line = message.map(|_| Content::Line(body.clone().into_bytes().into()));
+        for content in [Some(Content::Http(head)), line].into_iter().flatten() {
+            let entry = Entry::new(Side::Client, content).in_exchange(self.exchanges);
+            transcript.push(entry.marked(delivery.mark));
+        }
+
+        let mut headers = self.user_headers.clone();
+        headers.extend(own_headers);
+        let send = async {
+            time::timeout(delivery.timeout, self.upstream.send(method, headers, body.into())).await
+        };
+        let (head, body) = match self.runtime.block_on(send) {
+            Ok(Ok(response)) => response.into_parts(),
+            Ok(Err(error)) if error.is_connect() => {
+                return Err(Error::Connection(describe(&error)));
+            }
+            Ok(Err(error)) => return Err(Error::Interrupted(describe(&error))),
+            Err(_) => return Ok(None),
+        };
+        if let Some(id) = head.headers.get(SESSION_ID) {
+            transcript.secrets.add(id.as_bytes());
+        }
+        let expects_answer = message.is_some_and(|it| it.get("method").and(it.get("id")).is_some());
+        Ok(Some(Response {
+            reader: ResponseReader::new(self.exchanges, &head, expects_answer, &mut self.ids),
+            status: head.status,
+            headers: head.headers,
+            body: Some(body),
+            failure: None,
+            messages: VecDeque::new(),
+        }))
+    }
+
+    /// Fails unless the body of an HTTP error is the answer to request `id`.
+    fn check_refusal(&self, response: &Response, id: Option<&Value>) -> Result<(), Error> {
+        let last = response.messages.back();
+        let answer = last.and_then(|last| serde_json::from_slice::<Value>(&last.bytes).ok());
+        let answer = answer.unwrap_or_default();
+        let refusal = response.reader.error.as_ref().or(answer.get("error")).map(Refusal::from);
+        let is_unknown_method =
+            refusal.as_ref().is_some_and(|it| it.code == code::METHOD_NOT_FOUND);
+        let status = response.status.as_u16();
+        if status == 404 && self.session_id.is_some() && !is_unknown_method {
+            return Err(Error::SessionEnded);
+        }
+        let retry_after = retry_after(&response.headers);
+        if id == Some(&answer["id"]) && !(status == 503 && retry_after.is_some()) {
+            return Ok(());
+        }
+        Err(Error::Status { status, refusal, retry_after })
+    }
+
+    fn next_message(
+        &mut self,
+        response: &mut Response,
+        timeout: Duration,
+        transcript: &mut Transcript,
+    ) -> Result<Option<Received>, Error> {
+        let started = Instant::now();
+        let left = || timeout.saturating_sub(started.elapsed());
+        let (mut last_id, mut pause) = (None, DEFAULT_RETRY);
+        loop {
+            if let Some(message) = response.messages.pop_front() {
+                return Ok(Some(message));
+            } else if response.reader.saw_endpoint_event {
+                return Err(Error::LegacySse);
+            } else if response.reader.overflowed {
+                return Err(Error::message_too_long());
+            } else if response.body.is_some() {
+                if !self.read_chunk(response, left(), transcript) || left().is_zero() {
+                    return Ok(response.messages.pop_front());
+                }
+                continue;
+            }
+            // A server may hang up once it has given an event id, and expect to be polled.
+            let (id, retry) = response.reader.resumption();
+            last_id = id.and_then(|id| HeaderValue::from_str(id).ok()).or(last_id);
+            pause = retry.unwrap_or(pause);
+            // A server may agree on 2024-11-05 although it uses this transport.
+            let http = self.revision.map(|revision| &revision.profile().http);
+            let can_resume =
+                http.is_none_or(|http| http.has_resumable_streams || !http.is_streamable);
+            if last_id.is_none() || !can_resume {
+                return Err(response.why_no_answer());
+            } else if pause >= left() {
+                return Ok(None);
+            }
+            self.runtime.block_on(async { time::sleep(pause).await });
+            let mut delivery = self.delivery(left());
+            delivery.headers.push((LAST_EVENT_ID, last_id.clone()));
+            match self.exchange(Method::GET, None, &delivery, transcript)? {
+                Some(resumed) if resumed.status.is_success() => *response = resumed,
+                Some(mut refused) => {
+                    self.drain(&mut refused, LINGER, transcript);
+                    return Err(response.why_no_answer());
+                }
+                None => return Ok(None),
+            }
+        }
+    }
+
+    /// Records the next part of the body. Returns false if `timeout` passes first.
+    fn read_chunk(
+        &self,
+        response: &mut Response,
+        timeout: Duration,
+        transcript: &mut Transcript,
+    ) -> bool {
+        let Some(body) = &mut response.body else { return false };
+        let Ok(frame) = self.runtime.block_on(async { time::timeout(timeout, body.frame()).await })
+        else {
+            return false;
+        };
+        let entries = match frame {
+            Some(Ok(frame)) => response.reader.feed(&frame.into_data().unwrap_or_default()),
+            end => {
+                response.body = None;
+                response.failure = end.and_then(Result::err).map(|error| describe(&error));
+                response.reader.finish(response.failure.is_none())
+            }
+        };
+        response.record(entries, transcript);
+        true
+    }
+
+    /// Records the rest of the body, as far as it comes within `timeout`.
+    fn drain(&self, response: &mut Response, timeout: Duration, transcript: &mut Transcript) {
+        let (started, last_line) = (Instant::now(), transcript.lines() + MAX_TRAILING_ENTRIES);
+        while self.read_chunk(response, timeout.saturating_sub(started.elapsed()), transcript)
+            && started.elapsed() <= timeout.max(LINGER)
+            && transcript.lines() < last_line
+        {}
+        let entries = response.reader.finish(false);
+        response.record(entries, transcript);
     }
 }
 
-fn limited(body: Body) -> ureq::BodyWithConfig<'static> {
-    body.into_with_config().limit(MAX_MESSAGE_BYTES as u64)
+impl Response {
+    fn record(&mut self, entries: Vec<Entry<'static>>, transcript: &mut Transcript) {
+        for entry in entries {
+            if let Content::Line(bytes) = &entry.content {
+                let line = transcript.lines() + 1;
+                self.messages.push_back(Received { bytes: bytes.to_vec(), line });
+            }
+            transcript.push(entry);
+        }
+    }
+
+    fn why_no_answer(&self) -> Error {
+        match &self.failure {
+            Some(cause) => Error::Interrupted(cause.clone()),
+            None if self.reader.is_inside_event() => Error::UnfinishedEvent,
+            None if self.reader.is_stream() => Error::Interrupted("its event stream ended".into()),
+            None => Error::NoAnswer { status: self.status.as_u16() },
+        }
+    }
 }
 
-/// Reports the HTTP library's limits as the stdio transport reports its own.
-fn on_timeout<T>(result: Result<T, Error>, instead: T) -> Result<T, Error> {
-    match result {
-        Err(Error::Connection(ureq::Error::Timeout(_))) => Ok(instead),
-        Err(Error::Connection(ureq::Error::BodyExceedsLimit(_))) => Err(Error::message_too_long()),
-        other => other,
-    }
+/// Reads `Retry-After`, which is a number of seconds or a date.
+fn retry_after(headers: &HeaderMap) -> Option<Duration> {
+    let date = |name| httpdate::parse_http_date(headers.get(name)?.to_str().ok()?).ok();
+    let seconds = headers.get(header::RETRY_AFTER)?.to_str().ok()?.parse().ok();
+    seconds.map(Duration::from_secs).or_else(|| {
+        // The server's own clock is the one that the date refers to.
+        let now = date(header::DATE).unwrap_or_else(SystemTime::now);
+        Some(date(header::RETRY_AFTER)?.duration_since(now).unwrap_or_default())
+    })
 }

@@ -1,64 +1,119 @@
-//! Carries messages to and from a server, without judging them.
+//! Carries messages to and from a server and records them, without checking them.
 
-mod header;
 mod http;
-mod sse;
+mod routing;
 mod stdio;
 
 use std::time::Duration;
 
-pub use header::Header;
+pub(crate) use http::Http;
+use hyper::header::{HeaderName, HeaderValue};
 use mcplumb_schema::Revision;
+pub(crate) use routing::argument_headers;
 use serde_json::Value;
+use stdio::Stdio;
 
-use crate::{Error, Program};
+use crate::recording::{Mark, Transcript};
+use crate::{Error, Header, Program};
 
 /// Where a server is.
 #[derive(Clone)]
 pub enum Endpoint {
-    /// A program and its arguments, spoken to over stdio.
+    /// A program that is spoken to over stdio.
     Command(Program),
     /// A Streamable HTTP endpoint.
     Url { url: String, headers: Vec<Header> },
 }
 
-impl Endpoint {
-    pub(crate) fn open(&self) -> Result<Box<dyn Transport>, Error> {
-        Ok(match self {
-            Self::Command(program) => Box::new(stdio::Stdio::start(program)?),
-            Self::Url { url, headers } => Box::new(http::Http::new(url, headers)?),
+/// Headers to set, or with `None` to leave out, in place of the usual ones.
+pub(crate) type Overrides = Vec<(HeaderName, Option<HeaderValue>)>;
+
+/// How to send a message.
+#[derive(Clone)]
+pub(crate) struct Delivery {
+    /// It is unknown during `initialize`.
+    pub revision: Option<Revision>,
+    pub timeout: Duration,
+    pub mark: Mark,
+    pub headers: Overrides,
+}
+
+/// A line, body or event from the server.
+pub(crate) struct Received {
+    pub bytes: Vec<u8>,
+    /// Its line in the recording.
+    pub line: usize,
+}
+
+pub(crate) enum Transport {
+    Stdio(Stdio),
+    Http(Box<Http>),
+}
+
+impl Transport {
+    pub fn open(endpoint: &Endpoint, transcript: &mut Transcript) -> Result<Self, Error> {
+        Ok(match endpoint {
+            Endpoint::Command(program) => Self::Stdio(Stdio::start(program)?),
+            Endpoint::Url { url, headers } => {
+                Self::Http(Http::new(url, headers, transcript)?.into())
+            }
         })
     }
 
-    /// Masks the headers' values in `text`, for a server may quote them back.
-    pub(crate) fn conceal(&self, text: String) -> String {
-        match self {
-            Self::Command(_) => text,
-            Self::Url { headers, .. } => headers.iter().fold(text, |text, each| each.conceal(text)),
-        }
+    pub fn is_http(&self) -> bool {
+        matches!(self, Self::Http(_))
     }
-}
 
-pub(crate) trait Transport {
-    /// Sends a message of `revision`, which is unknown during `initialize`.
-    fn send(
+    pub fn send(
         &mut self,
         message: &Value,
-        revision: Option<Revision>,
+        delivery: &Delivery,
+        transcript: &mut Transcript,
+    ) -> Result<(), Error> {
+        match self {
+            Self::Stdio(stdio) => {
+                stdio.send(message, delivery.mark, transcript);
+                Ok(())
+            }
+            Self::Http(http) => http.send(message, delivery, transcript),
+        }
+    }
+
+    /// Returns the server's next message, or `None` if `timeout` passes first.
+    pub fn receive(
+        &mut self,
         timeout: Duration,
-    ) -> Result<(), Error>;
+        transcript: &mut Transcript,
+    ) -> Result<Option<Received>, Error> {
+        match self {
+            Self::Stdio(stdio) => stdio.receive(timeout, transcript),
+            Self::Http(http) => http.receive(timeout, transcript),
+        }
+    }
 
-    /// The server's next message, or `None` if `timeout` passes first.
-    fn receive(&mut self, timeout: Duration) -> Result<Option<Vec<u8>>, Error>;
+    /// Ends the latest request, whose answer has come or is no longer awaited.
+    pub fn finish_request(&mut self, transcript: &mut Transcript) {
+        if let Self::Http(http) = self {
+            http.finish_request(transcript);
+        }
+    }
 
-    /// Ends the conversation.
-    fn close(&mut self) -> LastWords;
-}
+    /// Returns why an answer that the server did write has not arrived, if that can be told.
+    pub fn explain_silence(&self) -> Option<Error> {
+        match self {
+            Self::Stdio(stdio) => stdio.explain_silence(),
+            Self::Http(http) => http.explain_silence(),
+        }
+    }
 
-#[derive(Default)]
-pub(crate) struct LastWords {
-    /// What the server wrote after its last answer.
-    pub messages: Vec<Vec<u8>>,
-    /// The end of its standard error.
-    pub stderr: String,
+    /// Ends the conversation, and returns the end of the server's standard error.
+    pub fn close(&mut self, transcript: &mut Transcript) -> String {
+        match self {
+            Self::Stdio(stdio) => stdio.close(transcript),
+            Self::Http(http) => {
+                http.close(transcript);
+                String::new()
+            }
+        }
+    }
 }

@@ -1,7 +1,9 @@
-//! The probe against mock servers: shell scripts on stdio, and closures on a loopback port.
+//! The probe and the proxy against mock servers: shell scripts on stdio, and closures on a loopback port.
 
+mod calls;
 mod http;
 mod mock;
+mod proxy;
 #[cfg(unix)]
 mod stdio;
 mod walk;
@@ -9,7 +11,7 @@ mod walk;
 use std::time::Duration;
 
 use mcplumb_capture::Limits;
-use mcplumb_capture::probe::{Fault, Outcome};
+use mcplumb_capture::probe::Outcome;
 use serde_json::Value;
 
 const LIMITS: Limits =
@@ -27,18 +29,16 @@ fn methods(outcome: &Outcome) -> Vec<String> {
     sent.filter_map(|entry| Some(entry["message"]["method"].as_str()?.to_owned())).collect()
 }
 
-/// Each fault, with the value that it points at.
-fn faults(outcome: &Outcome) -> Vec<(Fault, Value)> {
-    let entries = entries(outcome);
-    let found = outcome.observations.iter().map(|seen| {
-        (seen.fault, entries[seen.line - 1]["message"].pointer(&seen.pointer).unwrap().clone())
-    });
-    found.collect()
+/// The client's messages that carry `purpose`.
+fn sent_for(outcome: &Outcome, purpose: &str) -> Vec<Value> {
+    let marked = entries(outcome).into_iter().filter(|entry| entry["purpose"] == purpose);
+    marked.filter_map(|entry| entry.get("message").cloned()).collect()
 }
 
 #[track_caller]
 fn assert_stopped(outcome: &Outcome, reason: &str) {
     let failure = outcome.failure.as_deref().unwrap_or_default();
     assert!(failure.contains(reason), "{failure:?} does not say {reason:?}");
-    assert_eq!(outcome.observations.last().unwrap().fault, Fault::IncompleteProbe);
+    let last: Value = serde_json::from_str(outcome.recording.lines().last().unwrap()).unwrap();
+    assert_eq!(last["stopped"], failure);
 }

@@ -71,14 +71,18 @@ impl Mock {
         Self { url, requests }
     }
 
-    pub fn probe(&self, headers: &[&str], limits: Limits) -> Outcome {
+    pub fn probe(&self, headers: &[&str], options: &Options) -> Outcome {
         let headers = headers.iter().map(|header| header.parse().unwrap()).collect();
-        probe(Endpoint::Url { url: self.url.clone(), headers }, &Options::new(None, limits))
-            .unwrap()
+        probe(Endpoint::Url { url: self.url.clone(), headers }, options).unwrap()
+    }
+
+    /// Probes up to the end of the listings.
+    pub fn list(&self, headers: &[&str], limits: Limits) -> Outcome {
+        self.probe(headers, &Options { listings_only: true, ..Options::new(None, limits) })
     }
 }
 
-fn read_request(stream: &TcpStream) -> Option<Request> {
+pub fn read_request(stream: &TcpStream) -> Option<Request> {
     let mut reader = BufReader::new(stream);
     let mut head =
         reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty());

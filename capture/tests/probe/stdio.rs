@@ -15,7 +15,8 @@ discovered() { reply '"result":{"supportedVersions":["2026-07-28"],"capabilities
 
 fn run(script: &str, revision: Option<Revision>, limits: Limits) -> Outcome {
     let words = ["sh", "-c", &format!("{PRELUDE}{script}")].map(Into::into);
-    probe(Endpoint::Command(words.to_vec().into()), &Options::new(revision, limits)).unwrap()
+    let options = Options { listings_only: true, ..Options::new(revision, limits) };
+    probe(Endpoint::Command(words.to_vec().into()), &options).unwrap()
 }
 
 fn serve(cases: &str, revision: Option<Revision>) -> Outcome {
@@ -25,7 +26,12 @@ fn serve(cases: &str, revision: Option<Revision>) -> Outcome {
 #[test]
 fn a_server_that_refuses_ignores_or_dies_of_discovery_gets_the_handshake() {
     for reaction in [r#"reply '"error":{"code":-32602,"message":"?"}'"#, ":", "exit 1"] {
-        let outcome = serve(&format!("*discover*) {reaction};; *clientInfo*) welcome;;"), None);
+        let outcome = serve(
+            &format!(
+                "*discover*) {reaction};; *ping*) reply '\"result\":{{}}';; *clientInfo*) welcome;;"
+            ),
+            None,
+        );
         assert_eq!(outcome.failure, None, "{reaction}");
         assert!(
             methods(&outcome).ends_with(&["initialize".into(), "notifications/initialized".into()])
@@ -34,14 +40,16 @@ fn a_server_that_refuses_ignores_or_dies_of_discovery_gets_the_handshake() {
 }
 
 #[test]
-fn a_stateless_server_that_is_slow_to_start_is_not_taken_for_an_old_one() {
+fn a_stateless_server_that_is_slow_to_start_is_started_once() {
     let cases = "*discover*) discovered;; *clientInfo*) welcome;;";
     let outcome = run(
         &format!("sleep 3.2; while read -r line; do case $line in {cases} esac; done"),
         None,
         LIMITS,
     );
-    assert_eq!((methods(&outcome), outcome.failure), (vec!["server/discover".to_owned()], None));
+    assert_eq!(methods(&outcome), ["server/discover", "ping"]);
+    assert_eq!(outcome.server.unwrap().revision, Revision::LATEST);
+    assert!(outcome.notes[0].contains("s to start"), "{:?}", outcome.notes);
 }
 
 #[test]
@@ -99,4 +107,32 @@ fn a_missing_program_is_named() {
     )
     .unwrap_err();
     assert!(matches!(error, Error::Start { program, .. } if program == "./no-such-server"));
+}
+
+#[test]
+fn a_ping_before_the_handshake_is_answered() {
+    let script = r#"read -r first; echo '{"jsonrpc":"2.0","id":"p","method":"ping"}'; read -r pong
+        line=$first; reply '"error":{"code":-32601,"message":"?"}'; read -r line; welcome; cat >&2"#;
+    let outcome = run(script, None, LIMITS);
+    assert_eq!(
+        entries(&outcome)[2]["message"].to_string(),
+        r#"{"jsonrpc":"2.0","id":"p","result":{}}"#
+    );
+    assert_eq!(outcome.failure, None);
+}
+
+#[test]
+fn output_in_the_wrong_format_is_named() {
+    let limits = Limits { timeout: IMPATIENT.timeout * 5, ..LIMITS };
+    let frame = r"printf 'Content-Length: 2\r\n\r\n{}'";
+    let waits_for_a_frame =
+        format!("while read -r line; do case $line in Content*) {frame};; esac; done");
+    for (script, cause) in [
+        (frame, "Content-Length"),
+        (&waits_for_a_frame, "Content-Length"),
+        (r"printf '\377\376{\0}\0\n\0'", "UTF-16"),
+        (r#"printf '{"jsonrpc":"2.0","id":1,"result":{}}'"#, "without a newline"),
+    ] {
+        assert_stopped(&run(&format!("{script}; cat >&2"), None, limits), cause);
+    }
 }

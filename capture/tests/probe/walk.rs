@@ -1,8 +1,8 @@
-use mcplumb_capture::probe::{Fault, Outcome};
+use mcplumb_capture::probe::{Options, Outcome};
 use serde_json::{Value, json};
 
 use crate::mock::{Mock, Request, json_response};
-use crate::{LIMITS, assert_stopped, entries, faults, methods};
+use crate::{LIMITS, assert_stopped, entries, methods, sent_for};
 
 const ITEMS: [(&str, &str); 3] =
     [("17", "Lisbon trip"), ("42", "Lisbon tram"), ("py-3", "Python 3")];
@@ -31,7 +31,8 @@ fn probe(quirk: impl Fn(&Request) -> Option<Value> + Send + 'static) -> Outcome 
         })
     };
     let answer = move |request: &Request| quirk(request).unwrap_or_else(|| sound(request));
-    Mock::serve(move |request| json_response(answer(request))).probe(&[], LIMITS)
+    Mock::serve(move |request| json_response(answer(request)))
+        .probe(&[], &Options::new(None, LIMITS))
 }
 
 fn is_unknown(request: &Request) -> bool {
@@ -50,21 +51,14 @@ fn completion(request: &Request, matches: fn(&str, &str, &str) -> bool) -> Value
     json!({"completion": {"values": values}})
 }
 
-fn by_value(request: &Request) -> Value {
-    completion(request, |typed, value, _| value.starts_with(&typed.to_lowercase()))
-}
-
 #[test]
-fn every_argument_on_every_page_is_completed_and_nothing_is_called() {
+fn every_argument_on_every_page_is_completed() {
     let outcome = probe(|_| None);
-    assert_eq!(faults(&outcome), []);
     assert_eq!(outcome.listed, [("tool", 0), ("prompt", 2), ("resource", 0), ("template", 1)]);
     let arguments: Vec<_> = outcome.arguments.iter().map(|it| (&*it.name, it.values)).collect();
     assert_eq!(arguments, ["a", "b", "path", "q"].map(|name| (name, Some(3))));
-    assert_eq!(*outcome.arguments[3].lines.end(), entries(&outcome).len());
-    let harmless =
-        |method: &String| ["list", "complete", "discover"].iter().any(|it| method.ends_with(it));
-    assert!(methods(&outcome).iter().all(harmless));
+    let last = &entries(&outcome)[outcome.arguments[3].lines.end() - 1];
+    assert!(last["message"]["result"]["completion"].is_object());
 
     let asked = |typed: &str, context: Value| {
         entries(&outcome).iter().map(|entry| &entry["message"]["params"]).any(|params| {
@@ -77,49 +71,30 @@ fn every_argument_on_every_page_is_completed_and_nothing_is_called() {
 }
 
 #[test]
-fn matching_values_alone_is_observed_once_at_the_title() {
-    let outcome = probe(|request| is_for_a(request).then(|| request.result(by_value(request))));
-    assert_eq!(faults(&outcome), [(Fault::TitleNotMatched, json!("Lisbon trip"))]);
-}
-
-#[test]
-fn a_list_that_is_cut_short_proves_nothing() {
-    let outcome = probe(|request| {
-        is_for_a(request).then(|| {
-            let mut result = by_value(request);
-            result["completion"]["hasMore"] = true.into();
-            request.result(result)
-        })
-    });
-    assert_eq!(faults(&outcome), []);
-}
-
-#[test]
 fn a_server_that_needs_a_first_character_is_given_one() {
     let outcome = probe(|request| {
         let is_empty = request.body["params"]["argument"]["value"] == "";
         is_empty.then(|| request.error(-32602, "Type something for `rate_limit`"))
     });
-    assert_eq!((faults(&outcome), outcome.arguments[0].values), (vec![], Some(2)));
+    assert_eq!(outcome.arguments[0].values, Some(2));
 }
 
 #[test]
-fn an_accepted_unknown_reference_and_a_failed_request_are_observed() {
-    let outcome = probe(|request| {
-        let failed = is_for_a(request).then(|| request.error(-32603, "Internal error"));
-        is_unknown(request).then(|| request.result(json!({}))).or(failed)
-    });
-    let expected =
-        [(Fault::UnknownReferenceAccepted, json!({})), (Fault::FailedRequest, json!(-32603))];
-    assert_eq!((faults(&outcome), outcome.arguments[0].values), (expected.to_vec(), None));
+fn an_argument_that_is_always_refused_gets_a_last_request() {
+    let outcome = probe(|request| is_for_a(request).then(|| request.error(-32602, "No")));
+    assert_eq!(outcome.arguments[0].values, None);
+    assert_eq!(sent_for(&outcome, "last-completion").len(), 1);
 }
 
 #[test]
-fn what_is_not_declared_is_not_asked_for() {
+fn what_is_not_declared_is_asked_for_once_and_marked() {
     let outcome = probe(|request| {
         (request.method() == "server/discover").then(|| request.discovered(json!({"prompts": {}})))
     });
-    assert_eq!(methods(&outcome), ["server/discover", "prompts/list", "prompts/list"]);
+    let undeclared = sent_for(&outcome, "undeclared-listing");
+    let undeclared: Vec<_> = undeclared.iter().map(|request| &request["method"]).collect();
+    assert_eq!(undeclared, ["tools/list", "resources/list"]);
+    assert!(!methods(&outcome).contains(&"completion/complete".into()));
 }
 
 #[test]
@@ -130,6 +105,6 @@ fn endless_listings_are_left() {
             (request.method() == "tools/list").then(|| request.result(page))
         })
     };
-    assert_eq!(faults(&pages(|_| "again".into())), [(Fault::EndlessListing, json!("again"))]);
+    assert_eq!(pages(|_| "again".into()).failure, None);
     assert_stopped(&pages(|request| request.body["id"].to_string()), "limit of 200 requests");
 }

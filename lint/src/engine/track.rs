@@ -2,14 +2,15 @@
 
 use mcplumb_scan::{Chunk, Item, Message};
 
-use crate::context::{Deferred, RuleState, Services, SessionContext};
+use crate::context::{Deferred, HttpContext, RuleState, Services, SessionContext};
 use crate::diagnostic::{Diagnostic, Diagnostics, Reporter};
 use crate::finding::Tally;
 use crate::recognize::TypeFolder;
 use crate::registry::Registry;
 use crate::rules;
 use crate::session::SessionTracker;
-use crate::subject::MessageInfo;
+use crate::session::http::{Endpoint, Exchange, HttpEvent, HttpTracker};
+use crate::subject::{MessageInfo, Subject};
 use crate::type_map::TypeMap;
 
 /// How far before a message a marked token may be, and still be shown.
@@ -41,6 +42,7 @@ pub(super) struct Tracking<'l> {
     registry: &'l Registry,
     services: &'l Services,
     tracker: SessionTracker<'l>,
+    http: HttpTracker,
     file_state: TypeMap,
     preceding: String,
     /// An analysis replaces the rules for messages.
@@ -55,8 +57,8 @@ impl<'l> Tracking<'l> {
         is_analysis: bool,
     ) -> Self {
         let tracker = SessionTracker::new(&services.schemas, folder, is_analysis);
-        let (file_state, preceding) = Default::default();
-        Self { registry, services, tracker, file_state, preceding, is_analysis }
+        let (http, file_state, preceding) = Default::default();
+        Self { registry, services, tracker, http, file_state, preceding, is_analysis }
     }
 
     pub fn track(&mut self, chunk: &Chunk) -> TrackedChunk<'l> {
@@ -76,8 +78,10 @@ impl<'l> Tracking<'l> {
         let mut reporter = Reporter { message, diagnostics: Diagnostics::new(&registry.levels) };
         let mut deferred = Vec::new();
         let file = &mut self.file_state;
-        let info = self.tracker.track(message, &mut |event, envelope, view, session| {
-            if is_analysis {
+        let refused = self.http.refused_by(message);
+        let mut info = self.tracker.track(message, &mut |event, envelope, view, session| {
+            // An HTTP error needs no id, so its body is not a response that the rules should pair.
+            if is_analysis || refused.is_some() {
                 return;
             }
             let (reporter, deferred) = (&mut reporter, &mut deferred);
@@ -88,7 +92,17 @@ impl<'l> Tracking<'l> {
                 check(event, &mut state, &mut cx);
             }
         });
-        let diagnostics = reporter.diagnostics.rebind(&registry.levels);
+        let mut diagnostics = reporter.diagnostics.rebind(&registry.levels);
+        if let Some(Some(id)) = refused {
+            self.tracker.refuse(message.context().channel, id);
+        }
+        if refused.is_some() || message.context().invalid {
+            info = info.map(|_| MessageInfo::new(Subject::Other, None));
+            (diagnostics, deferred) = (Diagnostics::new(&registry.levels), Vec::new());
+        }
+        if !is_analysis && (info.is_some() || message.context().invalid) {
+            self.http.track_message(message, &mut http_checks(registry, file, &mut diagnostics));
+        }
         TrackedItem { info, output: output(diagnostics, deferred) }
     }
 
@@ -100,6 +114,12 @@ impl<'l> Tracking<'l> {
             Item::Noise { .. } => self.tracker.pass_noise(),
         }
         let mut diagnostics = Diagnostics::new(&self.registry.levels);
+        if let Item::Http(head) = item
+            && !self.is_analysis
+        {
+            let mut checks = http_checks(self.registry, &mut self.file_state, &mut diagnostics);
+            self.http.track_head(*head, &mut checks);
+        }
         for check in &self.registry.item_checks {
             check(item, &mut self.file_state, self.services, &mut diagnostics);
         }
@@ -119,6 +139,21 @@ impl<'l> Tracking<'l> {
         diagnostics.skipped.iter().for_each(|reason| tally.skip(reason, 1));
         rules::report_limits(&mut diagnostics);
         diagnostics.list
+    }
+}
+
+/// Passes each event of an HTTP exchange to the rules.
+fn http_checks(
+    registry: &Registry,
+    state: &mut TypeMap,
+    diagnostics: &mut Diagnostics<'_>,
+) -> impl FnMut(HttpEvent<'_>, &Exchange, &Endpoint, u64) {
+    move |event, exchange, endpoint, endpoint_key| {
+        let mut cx = HttpContext { diagnostics, exchange, endpoint, endpoint_key, state };
+        if let HttpEvent::Response(head) = event {
+            registry.http_response_checks.iter().for_each(|check| check(head, &mut cx));
+        }
+        registry.http_checks.iter().for_each(|check| check(event, &mut cx));
     }
 }
 

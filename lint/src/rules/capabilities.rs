@@ -1,7 +1,7 @@
 //! Features that are used but not declared, or declared but not there.
 
 use mcplumb_scan::json::Json;
-use mcplumb_schema::{Revision, Side, code, method};
+use mcplumb_schema::{Revision, Side, code, method, purpose};
 
 use super::examples::{COMPLETE, HANDSHAKE, INITIALIZE, INITIALIZE_RESULT, INITIALIZED};
 use crate::context::{RuleState, SessionContext};
@@ -95,6 +95,8 @@ fn check(event: &Event<'_>, state: &mut RuleState<'_>, cx: &mut SessionContext<'
             }
         }
         (_, true) => {}
+        // SDKs answer a listing that the server does not have with an empty list.
+        (Event::Response { request, .. }, _) if request.purpose == Some(purpose::UNDECLARED_LISTING) && at.get(capability).is_none_or(|list| list.items().next().is_none()) => {}
         (Event::Request(request), _) => {
             if let Some(revision) = request.revision {
                 report_request(provider, capability, revision, at, state.session.get(), cx);

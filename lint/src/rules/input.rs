@@ -56,9 +56,16 @@ fn check_broken(item: &Item<'_>, _: &mut TypeMap, services: &Services, diagnosti
 }
 
 fn check_noise(item: &Item<'_>, _: &mut TypeMap, _: &Services, diagnostics: &mut Diagnostics<'_>) {
-    let Item::Noise { place, is_recorded, .. } = item else { return };
-    let help = "on stdio, write everything but messages to standard error";
-    diagnostics.report_at(&NON_JSON_ON_STREAM, Site::Text(place.clone()), "this line is not a message", help)
+    let Item::Noise { place, is_recorded, text, is_lossy, .. } = item else { return };
+    let is_frame_header = text.get(..15).is_some_and(|it| it.eq_ignore_ascii_case("content-length:"));
+    let (message, help) = if *is_lossy {
+        ("this line has bytes that are not UTF-8", "encode every message as UTF-8, whatever the locale")
+    } else if is_frame_header {
+        ("MCP has no `Content-Length` framing", "on stdio, write each message as one line of JSON")
+    } else {
+        ("this line is not a message", "on stdio, write everything but messages to standard error")
+    };
+    diagnostics.report_at(&NON_JSON_ON_STREAM, Site::Text(place.clone()), message, help)
         .warning_if(!is_recorded)
         .needs_mcp_if(!is_recorded);
 }

@@ -81,7 +81,7 @@ fn report_unknown(cx: &mut MessageContext<'_, '_>, version: Json<'_>, nearest: R
     };
     let used = cx.services.schemas.forced.unwrap_or(nearest);
     let message = format!("{} {problem}, so {used} is used instead", quote(version));
-    cx.report(&UNKNOWN_PROTOCOL_VERSION, version, message, help);
+    cx.report(&UNKNOWN_PROTOCOL_VERSION, version, message, help).fallback();
 }
 
 fn check_order(event: &Event<'_>, _: &mut RuleState<'_>, cx: &mut SessionContext<'_, '_>) {

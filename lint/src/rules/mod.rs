@@ -65,7 +65,14 @@ rule_files! {
     mod progress;
     mod cancellation;
     mod subscriptions;
+    mod http_responses;
+    mod http_sessions;
+    mod http_origin;
+    mod http_validation;
+    mod http_streams;
+    mod http_requests;
     mod probe;
+    mod probe_completions;
     mod input;
     mod limits;
     mod expectation;

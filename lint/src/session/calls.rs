@@ -2,7 +2,7 @@
 
 use mcplumb_scan::json::Kind;
 use mcplumb_scan::{Context, Direction};
-use mcplumb_schema::{Method, MethodKind, Revision, Side, meta, method};
+use mcplumb_schema::{Method, MethodKind, Revision, Side, meta, method, purpose};
 
 use super::capabilities::capability_for;
 use super::channel::{Channel, Protocol, Step};
@@ -69,6 +69,7 @@ pub(super) fn track<'l>(
                 progress_token: call.meta(meta::PROGRESS_TOKEN).and_then(Id::of),
                 wants_task: call.param("task").is_some_and(|task| task.kind() != Kind::Null),
                 is_cancelled: false,
+                purpose: step.message.annotations().purpose.as_deref().and_then(purpose::named),
                 tool_changes: session.tools.changes,
                 text_hash: hash(call.root.raw()),
             };

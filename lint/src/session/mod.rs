@@ -10,6 +10,7 @@ mod channel;
 mod channels;
 mod event;
 mod history;
+pub(crate) mod http;
 mod pending;
 mod request;
 mod responses;

@@ -36,6 +36,8 @@ pub(crate) struct Request<'l> {
     pub progress_token: Option<Id>,
     pub wants_task: bool,
     pub is_cancelled: bool,
+    /// Why the probe sent it, as one of [`mcplumb_schema::purpose`].
+    pub purpose: Option<&'static str>,
     /// How often the list of tools had changed.
     pub tool_changes: u32,
     /// A hash of its whole text, which tells a message that is logged twice from a reused id.

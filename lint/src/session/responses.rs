@@ -1,7 +1,7 @@
 //! Pairs a response with its request, and takes in what it says about the session.
 
 use mcplumb_scan::json::{Json, Kind};
-use mcplumb_schema::{Revision, Side, code, meta, method};
+use mcplumb_schema::{Revision, Side, code, meta, method, purpose};
 
 use super::channel::{Channel, Step};
 use super::event::{Answer, Event};
@@ -130,7 +130,17 @@ fn answer<'l>(
     if result.is_some() && info.revision.is_none() {
         info.revision = Era::Handshake.only(channel.session.revision);
     }
-    channel.emit(Event::Response { request, answer }, info.revision, step);
+    // Nothing is required of the answer to a request that only tests the server, except of the
+    // errors that exist for such requests. The HTTP rules look at the rest.
+    let is_specified = response.error_code().is_some_and(|it| code::STATELESS.contains(&it));
+    if matches!(request.purpose, Some(purpose::TRANSPORT_CHECK | purpose::UNDECLARED_LISTING))
+        && !is_specified
+    {
+        info = MessageInfo { request: info.request, ..MessageInfo::new(Subject::Other, None) };
+    }
+    if request.purpose != Some(purpose::TRANSPORT_CHECK) {
+        channel.emit(Event::Response { request, answer }, info.revision, step);
+    }
     step.shared.history.push(request, Mark::of(step.message, response.id.unwrap_or(response.root)));
     follow_task(channel, request, answer, &mut info, step);
     info

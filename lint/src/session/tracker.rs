@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use mcplumb_scan::Message;
 use mcplumb_scan::json::Document;
-use mcplumb_schema::{Revision, method};
+use mcplumb_schema::{Revision, Side, method};
 
 use super::calls::{self, Callee};
 use super::channel::{Channel, Protocol, Shared, Step};
 use super::channels::Channels;
 use super::event::Observer;
 use super::{responses, versions};
-use crate::envelope::{Envelope, hash};
+use crate::envelope::{Envelope, Id, hash};
 use crate::location;
 use crate::recent::Recent;
 use crate::recognize::{self, ResultShape, TypeFolder};
@@ -70,6 +70,12 @@ impl<'l> SessionTracker<'l> {
     pub fn pass_noise(&mut self) {
         self.serial += 1;
         self.channels.get(self.latest_channel, self.serial).session.follows_notification = false;
+    }
+
+    /// Notes that an HTTP error without an id has ended the client's request `id`.
+    pub fn refuse(&mut self, channel: u64, id: Id) {
+        let pending = &mut self.channels.get(channel, self.serial).pending;
+        pending.take_best(id, |request, _| (request.sender != Some(Side::Server)).then_some(()));
     }
 
     /// Takes in the next message. `None` if it belongs to another protocol.

@@ -5,6 +5,7 @@ mod diff;
 mod generate;
 mod lint;
 mod migrate;
+mod proxy;
 mod record;
 mod table;
 
@@ -22,6 +23,7 @@ const PARTS: &[(&str, Part)] = &[
     ("logs", lint::logs),
     ("reports", lint::reports),
     ("record", record::run),
+    ("proxy", proxy::run),
     ("diff", diff::run),
     ("migrate", migrate::run),
     ("gen", generate::run),

@@ -5,6 +5,7 @@ mod diff;
 mod distribution;
 mod lint;
 mod migrate;
+mod probe_cases;
 mod schemas;
 mod servers;
 mod tokens;
@@ -30,13 +31,14 @@ const PARTS: &[(&str, Part)] = &[
     ("diff", diff::run),
     ("migrate", migrate::run),
     ("types", types::run),
+    ("probe-cases", probe_cases::run),
     ("servers", servers::run),
     ("tokens", tokens::run),
 ];
 
 /// The parts that have nothing to check without the reference material. The others ask
 /// [`Context::has_shared`] before each step that needs it.
-const NEED_SHARED: &[&str] = &["bounds", "migrate", "tokens"];
+const NEED_SHARED: &[&str] = &["bounds", "migrate", "probe-cases", "tokens"];
 
 /// Runs every chosen part, even after one has failed.
 pub fn run(selection: &Selection) -> Result<()> {

@@ -3,9 +3,10 @@
 mod clients;
 mod picker;
 mod probes;
+mod recorders;
+mod sdks;
 
 use std::ffi::OsStr;
-use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
 
@@ -13,12 +14,14 @@ use anyhow::{Context as _, Result, ensure};
 use serde_json::Value;
 
 use crate::context::{Context, target};
-use crate::toolchains;
+use crate::{peers, toolchains};
 
 pub fn run(cx: &Context) -> Result<()> {
     let peers = Peers::prepare(cx)?;
     peers.check_own_sources()?;
     probes::run(&peers)?;
+    sdks::run(&peers)?;
+    recorders::run(&peers)?;
     clients::run(&peers)?;
     picker::run(&peers)
 }
@@ -30,20 +33,22 @@ struct Peers<'a> {
     prototype: PathBuf,
 }
 
-const EVERYTHING: &str = "node_modules/@modelcontextprotocol/server-everything/dist/index.js";
-const SCRIPTS: [&str; 4] = ["client.mjs", "count-tokens.mjs", "faulty-server.mjs", "loopback.mjs"];
-const PYTHON_SCRIPTS: [&str; 3] = ["client.py", "library.py", "server.py"];
+const SCRIPTS: [&str; 8] = [
+    "client.mjs",
+    "count-tokens.mjs",
+    "faulty-server.mjs",
+    "in-memory.mjs",
+    "loopback.mjs",
+    "progress-client.mjs",
+    "round-trips.mjs",
+    "server.mjs",
+];
+const PYTHON_SCRIPTS: [&str; 4] = ["client.py", "in_memory.py", "library.py", "server.py"];
 
 impl<'a> Peers<'a> {
     fn prepare(cx: &'a Context) -> Result<Self> {
-        for name in SCRIPTS.iter().chain(&PYTHON_SCRIPTS) {
-            fs::copy(cx.root.join("xtask/peers").join(name), cx.scratch.join(name))?;
-        }
-        // Node looks for packages beside the script.
-        let modules = toolchains::node_modules()?;
-        toolchains::run(
-            Command::new("ln").arg("-s").arg(modules).arg(cx.scratch.join("node_modules")),
-        )?;
+        peers::copy(cx, &[&SCRIPTS[..], &PYTHON_SCRIPTS, &["calls.json"]].concat())?;
+        recorders::extract_recipes(cx)?;
         let build = ["build", "--package", "mcplumb-prototype"];
         toolchains::run(Command::new(env!("CARGO")).args(build).current_dir(cx.root))?;
         Ok(Self {
@@ -60,13 +65,20 @@ impl<'a> Peers<'a> {
     }
 
     fn check_own_sources(&self) -> Result<()> {
-        let strict = "--strict --noEmit --allowJs --checkJs --skipLibCheck --types node \
-                      --module nodenext --target es2022";
-        let mut tsc = self.command(self.cx.scratch.join("node_modules/.bin/tsc"));
-        toolchains::run(tsc.args(strict.split(' ')).args(SCRIPTS))?;
+        let strict = "--strict --skipLibCheck --types node --module nodenext --target es2022";
+        // The first run also compiles the recipe, which a script imports.
+        for (options, files) in
+            [("--declaration", &["recorded.mts"][..]), ("--noEmit --allowJs --checkJs", &SCRIPTS)]
+        {
+            let mut tsc = self.command(self.cx.scratch.join("node_modules/.bin/tsc"));
+            toolchains::run(tsc.args(strict.split(' ')).args(options.split(' ')).args(files))?;
+        }
         for (tool, argument) in [("ruff", "check"), ("mypy", "--strict")] {
             toolchains::run(
-                self.command(toolchains::python(tool)?).arg(argument).args(PYTHON_SCRIPTS),
+                self.command(toolchains::python(tool)?)
+                    .arg(argument)
+                    .args(PYTHON_SCRIPTS)
+                    .arg("recorded.py"),
             )?;
         }
         Ok(())

@@ -7,7 +7,8 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 use tempfile::TempDir;
 
-use super::{EVERYTHING, Peers};
+use super::Peers;
+use crate::peers::EVERYTHING;
 use crate::toolchains;
 
 const PATIENCE: Duration = Duration::from_secs(60);
