@@ -8,13 +8,14 @@ mod layout;
 pub mod lower;
 mod python;
 mod rust;
+mod since;
 mod typescript;
 
 use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
 
-use mcplumb_schema::Schema;
+use mcplumb_schema::{Revision, Schema};
 use serde_json::Value;
 
 pub use rust::{TypeChange, TypeChangeKind, TypeDiff};
@@ -48,6 +49,10 @@ pub enum Error {
     BadPackage(String),
     #[error("typify cannot write plain types for this schema: {0}")]
     Typify(String),
+    #[error(
+        "--since {since} needs a schema of the whole protocol from that revision on, and {schema} is not one"
+    )]
+    BadSince { schema: String, since: Revision },
     #[error(transparent)]
     Schema(#[from] mcplumb_schema::Error),
 }
@@ -66,16 +71,34 @@ pub struct Options {
     pub package: Option<String>,
     /// Whether Rust types are ordinary derived ones, with no runtime.
     pub plain: bool,
+    /// Whether the types also accept what real peers send against the schema.
+    pub lenient: bool,
+    /// The oldest revision whose messages the types also describe.
+    pub since: Option<Revision>,
 }
 
 impl Options {
     pub fn new(language: Language) -> Self {
-        Self { language, only: Vec::new(), package: None, plain: false }
+        Self {
+            language,
+            only: Vec::new(),
+            package: None,
+            plain: false,
+            lenient: false,
+            since: None,
+        }
     }
 
     /// The types of a protocol schema, under the names that they have in the language.
     pub fn lower(&self, schema: &Schema) -> Result<lower::Model, Error> {
-        lower::lower(schema, self.settings(&self.reserved())).only(&self.only)
+        let reserved = self.reserved();
+        let Some(oldest) = self.since else {
+            return lower::lower(schema, self.settings(&reserved)).only(&self.only);
+        };
+        let older = since::older_revisions(schema, oldest)?;
+        let revisions = &[&[schema.revision()], &older[..]].concat();
+        let settings = lower::Settings { revisions, ..self.settings(&reserved) };
+        lower::lower(&since::widened(schema, &older)?, settings).only(&self.only)
     }
 
     /// The types of a server's tools. `tools` holds their definitions by name.
@@ -84,11 +107,14 @@ impl Options {
         label: &str,
         tools: &BTreeMap<String, Value>,
     ) -> Result<lower::Model, Error> {
+        if let Some(since) = self.since {
+            return Err(Error::BadSince { schema: label.to_owned(), since });
+        }
         lower::lower_tools(label, tools, self.settings(&self.reserved()))?.only(&self.only)
     }
 
     fn settings<'a>(&self, reserved: &'a [&'a str]) -> lower::Settings<'a> {
-        lower::Settings { reserved, lenient: false }
+        lower::Settings { reserved, lenient: self.lenient, revisions: &[] }
     }
 
     fn reserved(&self) -> Vec<&'static str> {

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 fn model(definitions: Value) -> Model {
     lower(
         &Schema::from_document("test", &json!({"$defs": definitions})).unwrap(),
-        Settings { reserved: &["Self"], lenient: false },
+        Settings { reserved: &["Self"], ..Settings::default() },
     )
 }
 
@@ -217,4 +217,40 @@ fn a_large_recursive_union_lowers_in_about_linear_time() {
     }
     // This takes about two seconds without optimisation, and minutes if a step is quadratic.
     assert!(start.elapsed().as_secs() < 40);
+}
+
+fn widened(lenient: bool) -> Model {
+    let since = Some(Revision::date("2024-11-05"));
+    let options = Options { lenient, since, ..Options::new(Language::Rust) };
+    options.lower(&Schema::load("2026-07-28").unwrap()).unwrap()
+}
+
+#[test]
+fn since_requires_only_what_every_revision_does() {
+    let model = widened(false);
+    let required = |name| {
+        let Kind::Struct(object) = kind(&model, name) else { panic!("{name} is no struct") };
+        object.fields.iter().filter(|it| it.required).map(|it| it.key.as_str()).collect::<Vec<_>>()
+    };
+    assert_eq!(required("ListToolsResult"), ["tools"]);
+    assert_eq!(required("CallToolRequest"), ["jsonrpc", "id", "method", "params"]);
+    for method in ["initialize", "server/discover", "tasks/get"] {
+        assert!(model.methods.iter().any(|it| it.name == method), "{method}");
+    }
+    // This member was renamed, and must not appear under both names.
+    assert_eq!(union(&model, "CompleteRequestParamsRef").variants.len(), 2);
+}
+
+#[test]
+fn since_cannot_be_later_than_the_schema() {
+    let options = Options { since: Some(Revision::LATEST), ..Options::new(Language::Go) };
+    assert!(options.lower(&Schema::load("2025-06-18").unwrap()).is_err());
+}
+
+#[test]
+fn a_known_tag_never_falls_back_to_the_unknown_member() {
+    let model = widened(true);
+    let blocks = union(&model, "ContentBlock");
+    assert_eq!(tried(blocks, &blocks.choices[0].attempts), ["Unknown"]);
+    assert!(blocks.choices[0].tag.as_ref().unwrap().cases.iter().all(|(_, it)| it.len() == 1));
 }

@@ -195,6 +195,18 @@ func enum[T ~string](at *T, cases ...T) binding {
 	}
 }
 
+// openEnum takes any string.
+func openEnum[T ~string](at *T) binding {
+	text := string(*at)
+	bound := asString(&text)
+	decode := func(value any) *ValidationError {
+		fault := bound.decode(value)
+		*at = T(text)
+		return fault
+	}
+	return binding{decode, bound.encode}
+}
+
 var unbounded = math.Inf(1)
 
 func between[T interface{ Float64() float64 }](least, most float64, bind func(*T) binding) func(*T) binding {

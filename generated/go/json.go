@@ -114,7 +114,7 @@ func (v *CacheableResult) bind() binding {
 	return object(
 		&v.Extra, asAny,
 		optional("_meta", &v.Meta, pointerTo((*ResultMetaObject).bind)),
-		defaulted("resultType", &v.ResultType, &v.emptyResultType, "complete", asString),
+		defaulted("resultType", &v.ResultType, &v.arrivedResultType, "complete", true, asString),
 		required("ttlMs", &v.TTLMs, between(0, unbounded, asInteger)),
 		required("cacheScope", &v.CacheScope, (*CacheScope).bind),
 	)
@@ -169,7 +169,7 @@ func (v *CallToolResult) bind() binding {
 	return object(
 		&v.Extra, asAny,
 		optional("_meta", &v.Meta, pointerTo((*ResultMetaObject).bind)),
-		defaulted("resultType", &v.ResultType, &v.emptyResultType, "complete", asString),
+		defaulted("resultType", &v.ResultType, &v.arrivedResultType, "complete", true, asString),
 		required("content", &v.Content, sliceOf((*ContentBlock).bind)),
 		optional("isError", &v.IsError, pointerTo(asBool)),
 		optional("structuredContent", &v.StructuredContent, asAny),
@@ -413,7 +413,7 @@ func (v *CompleteResult) bind() binding {
 	return object(
 		&v.Extra, asAny,
 		optional("_meta", &v.Meta, pointerTo((*ResultMetaObject).bind)),
-		defaulted("resultType", &v.ResultType, &v.emptyResultType, "complete", asString),
+		defaulted("resultType", &v.ResultType, &v.arrivedResultType, "complete", true, asString),
 		required("completion", &v.Completion, (*CompleteResultCompletion).bind),
 	)
 }
@@ -604,7 +604,7 @@ func (v *DiscoverResult) bind() binding {
 	return object(
 		&v.Extra, asAny,
 		optional("_meta", &v.Meta, pointerTo((*ResultMetaObject).bind)),
-		defaulted("resultType", &v.ResultType, &v.emptyResultType, "complete", asString),
+		defaulted("resultType", &v.ResultType, &v.arrivedResultType, "complete", true, asString),
 		required("ttlMs", &v.TTLMs, between(0, unbounded, asInteger)),
 		required("cacheScope", &v.CacheScope, (*CacheScope).bind),
 		required("supportedVersions", &v.SupportedVersions, sliceOf(asString)),
@@ -881,7 +881,7 @@ func (v *GetPromptResult) bind() binding {
 	return object(
 		&v.Extra, asAny,
 		optional("_meta", &v.Meta, pointerTo((*ResultMetaObject).bind)),
-		defaulted("resultType", &v.ResultType, &v.emptyResultType, "complete", asString),
+		defaulted("resultType", &v.ResultType, &v.arrivedResultType, "complete", true, asString),
 		optional("description", &v.Description, pointerTo(asString)),
 		required("messages", &v.Messages, sliceOf((*PromptMessage).bind)),
 	)
@@ -1371,7 +1371,7 @@ func (v *ListPromptsResult) bind() binding {
 	return object(
 		&v.Extra, asAny,
 		optional("_meta", &v.Meta, pointerTo((*ResultMetaObject).bind)),
-		defaulted("resultType", &v.ResultType, &v.emptyResultType, "complete", asString),
+		defaulted("resultType", &v.ResultType, &v.arrivedResultType, "complete", true, asString),
 		optional("nextCursor", &v.NextCursor, pointerTo(asString)),
 		required("ttlMs", &v.TTLMs, between(0, unbounded, asInteger)),
 		required("cacheScope", &v.CacheScope, (*CacheScope).bind),
@@ -1426,7 +1426,7 @@ func (v *ListResourceTemplatesResult) bind() binding {
 	return object(
 		&v.Extra, asAny,
 		optional("_meta", &v.Meta, pointerTo((*ResultMetaObject).bind)),
-		defaulted("resultType", &v.ResultType, &v.emptyResultType, "complete", asString),
+		defaulted("resultType", &v.ResultType, &v.arrivedResultType, "complete", true, asString),
 		optional("nextCursor", &v.NextCursor, pointerTo(asString)),
 		required("ttlMs", &v.TTLMs, between(0, unbounded, asInteger)),
 		required("cacheScope", &v.CacheScope, (*CacheScope).bind),
@@ -1481,7 +1481,7 @@ func (v *ListResourcesResult) bind() binding {
 	return object(
 		&v.Extra, asAny,
 		optional("_meta", &v.Meta, pointerTo((*ResultMetaObject).bind)),
-		defaulted("resultType", &v.ResultType, &v.emptyResultType, "complete", asString),
+		defaulted("resultType", &v.ResultType, &v.arrivedResultType, "complete", true, asString),
 		optional("nextCursor", &v.NextCursor, pointerTo(asString)),
 		required("ttlMs", &v.TTLMs, between(0, unbounded, asInteger)),
 		required("cacheScope", &v.CacheScope, (*CacheScope).bind),
@@ -1582,7 +1582,7 @@ func (v *ListToolsResult) bind() binding {
 	return object(
 		&v.Extra, asAny,
 		optional("_meta", &v.Meta, pointerTo((*ResultMetaObject).bind)),
-		defaulted("resultType", &v.ResultType, &v.emptyResultType, "complete", asString),
+		defaulted("resultType", &v.ResultType, &v.arrivedResultType, "complete", true, asString),
 		optional("nextCursor", &v.NextCursor, pointerTo(asString)),
 		required("ttlMs", &v.TTLMs, between(0, unbounded, asInteger)),
 		required("cacheScope", &v.CacheScope, (*CacheScope).bind),
@@ -1915,7 +1915,7 @@ func (v *PaginatedResult) bind() binding {
 	return object(
 		&v.Extra, asAny,
 		optional("_meta", &v.Meta, pointerTo((*ResultMetaObject).bind)),
-		defaulted("resultType", &v.ResultType, &v.emptyResultType, "complete", asString),
+		defaulted("resultType", &v.ResultType, &v.arrivedResultType, "complete", true, asString),
 		optional("nextCursor", &v.NextCursor, pointerTo(asString)),
 	)
 }
@@ -2149,7 +2149,7 @@ func (v *ReadResourceResult) bind() binding {
 	return object(
 		&v.Extra, asAny,
 		optional("_meta", &v.Meta, pointerTo((*ResultMetaObject).bind)),
-		defaulted("resultType", &v.ResultType, &v.emptyResultType, "complete", asString),
+		defaulted("resultType", &v.ResultType, &v.arrivedResultType, "complete", true, asString),
 		required("ttlMs", &v.TTLMs, between(0, unbounded, asInteger)),
 		required("cacheScope", &v.CacheScope, (*CacheScope).bind),
 		required("contents", &v.Contents, sliceOf((*ReadResourceResultContent).bind)),
@@ -2451,7 +2451,7 @@ func (v *Result) bind() binding {
 	return object(
 		&v.Extra, asAny,
 		optional("_meta", &v.Meta, pointerTo((*ResultMetaObject).bind)),
-		defaulted("resultType", &v.ResultType, &v.emptyResultType, "complete", asString),
+		defaulted("resultType", &v.ResultType, &v.arrivedResultType, "complete", true, asString),
 	)
 }
 
@@ -2834,7 +2834,7 @@ func (v *SubscriptionsListenResult) bind() binding {
 	return object(
 		&v.Extra, asAny,
 		required("_meta", &v.Meta, (*SubscriptionsListenResultMetaObject).bind),
-		defaulted("resultType", &v.ResultType, &v.emptyResultType, "complete", asString),
+		defaulted("resultType", &v.ResultType, &v.arrivedResultType, "complete", true, asString),
 	)
 }
 

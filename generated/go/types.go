@@ -118,7 +118,7 @@ type CacheableResult struct {
 	// Extra holds the keys that the schema does not declare.
 	Extra map[string]any
 
-	emptyResultType bool
+	arrivedResultType arrival
 }
 
 // Runs a tool.
@@ -186,7 +186,7 @@ type CallToolResult struct {
 	// Extra holds the keys that the schema does not declare.
 	Extra map[string]any
 
-	emptyResultType bool
+	arrivedResultType arrival
 }
 
 // The whole message that answers `tools/call`.
@@ -404,7 +404,7 @@ type CompleteResult struct {
 	// Extra holds the keys that the schema does not declare.
 	Extra map[string]any
 
-	emptyResultType bool
+	arrivedResultType arrival
 }
 
 // The suggestions, and how many were left out.
@@ -598,7 +598,7 @@ type DiscoverResult struct {
 	// Extra holds the keys that the schema does not declare.
 	Extra map[string]any
 
-	emptyResultType bool
+	arrivedResultType arrival
 }
 
 // The whole message that answers `server/discover`.
@@ -840,7 +840,7 @@ type GetPromptResult struct {
 	// Extra holds the keys that the schema does not declare.
 	Extra map[string]any
 
-	emptyResultType bool
+	arrivedResultType arrival
 }
 
 // The whole message that answers `prompts/get`.
@@ -1266,7 +1266,7 @@ type ListPromptsResult struct {
 	// Extra holds the keys that the schema does not declare.
 	Extra map[string]any
 
-	emptyResultType bool
+	arrivedResultType arrival
 }
 
 // The whole message that answers `prompts/list`.
@@ -1333,7 +1333,7 @@ type ListResourceTemplatesResult struct {
 	// Extra holds the keys that the schema does not declare.
 	Extra map[string]any
 
-	emptyResultType bool
+	arrivedResultType arrival
 }
 
 // The whole message that answers `resources/templates/list`.
@@ -1400,7 +1400,7 @@ type ListResourcesResult struct {
 	// Extra holds the keys that the schema does not declare.
 	Extra map[string]any
 
-	emptyResultType bool
+	arrivedResultType arrival
 }
 
 // The whole message that answers `resources/list`.
@@ -1503,7 +1503,7 @@ type ListToolsResult struct {
 	// Extra holds the keys that the schema does not declare.
 	Extra map[string]any
 
-	emptyResultType bool
+	arrivedResultType arrival
 }
 
 // The whole message that answers `tools/list`.
@@ -1788,7 +1788,7 @@ type PaginatedResult struct {
 	// Extra holds the keys that the schema does not declare.
 	Extra map[string]any
 
-	emptyResultType bool
+	arrivedResultType arrival
 }
 
 // The message was not JSON.
@@ -2037,7 +2037,7 @@ type ReadResourceResult struct {
 	// Extra holds the keys that the schema does not declare.
 	Extra map[string]any
 
-	emptyResultType bool
+	arrivedResultType arrival
 }
 
 // A resource's text or bytes.
@@ -2347,7 +2347,7 @@ type Result struct {
 	// Extra holds the keys that the schema does not declare.
 	Extra map[string]any
 
-	emptyResultType bool
+	arrivedResultType arrival
 }
 
 // Data about a result.
@@ -2663,7 +2663,7 @@ type SubscriptionsListenResult struct {
 	// Extra holds the keys that the schema does not declare.
 	Extra map[string]any
 
-	emptyResultType bool
+	arrivedResultType arrival
 }
 
 // Data about the end of a stream.

@@ -4,7 +4,7 @@ use anyhow::{Context, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use mcplumb_codegen::lower::Model;
 use mcplumb_codegen::{Language, Options};
-use mcplumb_schema::{Error, Extension, Proposal, Schema, Source};
+use mcplumb_schema::{Error, Extension, Proposal, Revision, Schema, Source};
 
 use crate::config::Configs;
 use crate::files::generated::{self, Drift};
@@ -49,6 +49,14 @@ pub struct Args {
     #[arg(long)]
     plain: bool,
 
+    /// Also accept what real peers send against the schema, such as null for an optional field
+    #[arg(long, conflicts_with = "plain")]
+    lenient: bool,
+
+    /// Write one set of types for every revision from this one on
+    #[arg(long, value_name = "REVISION", value_parser = Revision::built_in)]
+    since: Option<Revision>,
+
     /// Write nothing, and exit 1 if a file is missing, stale or left over
     #[arg(long)]
     check: bool,
@@ -74,6 +82,8 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         only: args.only.iter().map(|name| name.trim().to_owned()).collect(),
         package: args.package,
         plain: args.plain,
+        lenient: args.lenient,
+        since: args.since,
     };
     let model = lower(&source, &options)?;
     let wanted = options.print(&model)?;

@@ -12,7 +12,7 @@ use types::{GoType, needs_wrapper, synonym};
 use crate::File;
 use crate::layout::{Code, Page, block, list, literal, quoted, row};
 use crate::lower::names::Namer;
-use crate::lower::{Case, Doc, Item, ItemId, Kind, Model, Struct, Tool, Type, Union, Variant};
+use crate::lower::{Case, Doc, Item, ItemId, Kind, Model, Rpc, Struct, Tool, Type, Union, Variant};
 
 pub const DEFAULT_PACKAGE: &str = "mcp";
 
@@ -30,6 +30,7 @@ pub fn print(model: &Model, package: &str) -> Vec<File> {
         Some(tools) => printer.tools(tools),
         None => printer.methods(),
     }
+    let rpc = model.rpc.as_ref().map(|it| rpc(it, &mut printer.constants));
     let written =
         |name, text: &str| File::new(name, page().text + &text.replacen("package mcp", &clause, 1));
     let mut files = vec![
@@ -40,7 +41,38 @@ pub fn print(model: &Model, package: &str) -> Vec<File> {
         written("values.go", include_str!("values.go")),
     ];
     files.extend(model.has_checks().then(|| written("checks.go", &checks(model))));
+    files.extend(model.lenient.then(|| written("strict.go", include_str!("strict.go"))));
+    files.extend(rpc.map(|text| written("rpc.go", &text)));
     files
+}
+
+fn rpc(rpc: &Rpc, constants: &mut Namer) -> String {
+    let codes = rpc.codes.iter().map(|(name, code)| {
+        let name = format!("Code{}", names::exported(name));
+        (if RESERVED.contains(&name.as_str()) { name } else { constants.take(&[&name]) }, code)
+    });
+    let codes: Vec<_> = codes.collect();
+    let width = codes.iter().map(|(name, _)| name.len()).max().unwrap_or_default();
+    format!(
+        "{}
+// ProtocolVersion is the newest revision that these types describe.
+const ProtocolVersion = {}
+
+// ProtocolVersions lists every revision that these types describe, newest first.
+var ProtocolVersions = []string{{{}}}
+
+// The error codes.
+const (
+{})
+
+const omitsUnknownID = {}
+",
+        include_str!("rpc.go"),
+        quoted(&rpc.versions[0]),
+        rpc.versions.iter().map(|it| quoted(it)).collect::<Vec<_>>().join(", "),
+        codes.iter().map(|(name, code)| format!("\t{name:width$} = {code}\n")).collect::<String>(),
+        rpc.omits_unknown_id,
+    )
 }
 
 fn checks(model: &Model) -> String {
@@ -92,7 +124,7 @@ impl Printer<'_> {
         }
         let mut binding = match &item.kind {
             Kind::Struct(object) => self.object(item, object),
-            Kind::Enum(cases) => self.enumeration(name, cases),
+            Kind::Enum(cases) => self.enumeration(name, cases, item.is_open),
             Kind::Union(union) if union.is_scalar() => self.scalar_union(name, union),
             Kind::Union(union) => self.union(name, union),
             Kind::Alias(target) => self.defined(name, target),
@@ -125,7 +157,9 @@ impl Printer<'_> {
                     properties.push(format!("constant({key}, {})", literal(value)).into());
                     continue;
                 }
-                _ if !field.required => ("optional", GoType::or_nil(self.model, &field.ty)),
+                _ if !field.required && field.fallback.is_none() => {
+                    ("optional", GoType::or_nil(self.model, &field.ty))
+                }
                 _ if self.model.as_struct(&field.ty).is_some()
                     && self.model.embeds(&field.ty, item.id) =>
                 {
@@ -135,14 +169,17 @@ impl Printer<'_> {
             };
             let name = names::field(name);
             let mut arguments = format!("{presence}({key}, &v.{name}");
-            if let Some(fallback) = field.fallback.map(quoted).filter(|_| field.required) {
-                arguments = format!("defaulted({key}, &v.{name}, &v.empty{name}, {fallback}");
+            if let Some(fallback) = field.fallback.map(quoted) {
+                let required = field.required;
+                arguments =
+                    format!("defaulted({key}, &v.{name}, &v.arrived{name}, {fallback}, {required}");
                 comment.extend((!comment.is_empty()).then(|| "//".to_owned()));
                 comment.push(format!("// The zero value is encoded as {fallback}."));
-                let (name, rest) = (format!("empty{name}"), "bool".to_owned());
+                let (name, rest) = (format!("arrived{name}"), "arrival".to_owned());
                 hidden.push(Row { comment: Vec::new(), name, rest });
             }
-            properties.push(format!("{arguments}, {})", ty.bind).into());
+            let or_null = if field.keeps_null { ".orNull()" } else { "" };
+            properties.push(format!("{arguments}, {}){or_null}", ty.bind).into());
             rows.push(Row { comment, name, rest: ty.name });
         }
         if object.extra != Type::Never {
@@ -162,7 +199,7 @@ impl Printer<'_> {
         block(open, properties, ")")
     }
 
-    fn enumeration(&mut self, name: &str, cases: &[Case]) -> Code {
+    fn enumeration(&mut self, name: &str, cases: &[Case], is_open: bool) -> Code {
         let row = |case: &Case| Row {
             comment: Vec::new(),
             name: self.constants.take(&[&format!("{name}{}", names::exported(&case.name))]),
@@ -172,6 +209,13 @@ impl Printer<'_> {
         self.types.line(0, format!("type {name} string"));
         self.types.blank();
         self.group("const (", &rows, ")");
+        if is_open {
+            let comment = vec!["// Known reports whether the schema lists v.".to_owned()];
+            let cases = rows.into_iter().map(|row| row.name.into()).collect();
+            let listed = list(format!("contains([]{name}{{"), cases, "}, v)");
+            function(&mut self.types, comment, format!("(v {name}) Known() bool"), listed);
+            return "openEnum(v)".into();
+        }
         let arguments = ["v".into()].into_iter().chain(rows.into_iter().map(|row| row.name.into()));
         list("enum(", arguments.collect(), ")")
     }

@@ -54,8 +54,10 @@ func sortedKeys[T any](entries map[string]T) []string {
 type property struct {
 	key string
 	binding
-	required bool
-	absent   bool
+	required  bool
+	absent    bool
+	keepsNull bool
+	onAbsent  func()
 }
 
 func required[T any](key string, at *T, bind func(*T) binding) property {
@@ -78,18 +80,40 @@ func optional[T any](key string, at *T, bind func(*T) binding) property {
 	return property{key: key, binding: bound, absent: isNil(at)}
 }
 
-// defaulted is a required string whose zero value stands for fallback. So that nothing is lost,
-// sentEmpty notes that the empty string was what arrived.
-func defaulted[T ~string](key string, at *T, sentEmpty *bool, fallback T, bind func(*T) binding) property {
+// An arrival notes how a property that has a fallback was decoded, so that nothing is lost.
+type arrival uint8
+
+const (
+	arrivedEmpty arrival = iota + 1
+	arrivedAbsent
+)
+
+// defaulted is a string whose zero value is encoded as fallback. If it is optional and absent, it
+// reads as fallback.
+func defaulted[T ~string](key string, at *T, arrived *arrival, fallback T, required bool, bind func(*T) binding) property {
 	bound := bind(at)
-	if *at == "" && !*sentEmpty {
+	if *at == "" && *arrived != arrivedEmpty {
 		bound.encode = bind(&fallback).encode
 	}
 	decode := func(value any) *ValidationError {
-		*sentEmpty = value == ""
+		if value == "" {
+			*arrived = arrivedEmpty
+		}
 		return bound.decode(value)
 	}
-	return property{key: key, binding: binding{decode, bound.encode}, required: true}
+	return property{
+		key:      key,
+		binding:  binding{decode, bound.encode},
+		required: required,
+		absent:   *arrived == arrivedAbsent && *at == fallback,
+		onAbsent: func() { *at, *arrived = fallback, arrivedAbsent },
+	}
+}
+
+// orNull reads null as an absent key. The null stays among the undeclared keys, to be encoded again.
+func (p property) orNull() property {
+	p.keepsNull = true
+	return p
 }
 
 // constant is a required property that needs no field.
@@ -129,11 +153,13 @@ func object[T any](extra *map[string]T, bind func(*T) binding, properties ...pro
 			undeclared[key] = entry
 		}
 		for _, each := range properties {
-			if entry, present := entries[each.key]; present {
+			if entry, present := entries[each.key]; present && (entry != nil || !each.keepsNull) {
 				if fault := each.decode(entry); fault != nil {
 					return fault.under(each.key)
 				}
 				delete(undeclared, each.key)
+			} else if each.onAbsent != nil {
+				each.onAbsent()
 			}
 		}
 		if len(undeclared) == 0 {
@@ -148,7 +174,7 @@ func object[T any](extra *map[string]T, bind func(*T) binding, properties ...pro
 		}
 		entries := encoded.(map[string]any)
 		for _, each := range properties {
-			if _, taken := entries[each.key]; taken {
+			if entry, taken := entries[each.key]; taken && (entry != nil || !each.keepsNull) {
 				return nil, invalid("declared, so it cannot be an extra key").under(each.key)
 			}
 			if each.absent {

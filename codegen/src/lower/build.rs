@@ -312,7 +312,13 @@ impl<'a> Builder<'a> {
         }
         let extra = self.ty(&object.additional, &Place::of(format!("{owner}Extra")));
         let extensible = !matches!(extra, Type::Any | Type::Never);
-        Struct { fields, extra, extensible, extra_name: namer.take(&["extra", "extra_fields"]) }
+        Struct {
+            fields,
+            extra,
+            extensible,
+            is_unknown: false,
+            extra_name: namer.take(&["extra", "extra_fields"]),
+        }
     }
 
     fn union(&mut self, members: &[Node], owner: &str) -> Union {

@@ -54,12 +54,14 @@ pub(super) fn choices(model: &Model, variants: &[Variant]) -> Vec<Choice> {
         let mut members: Vec<_> =
             members.map(|(index, it)| Member { model, index, ty: model.resolve(&it.ty) }).collect();
         members.sort_by_cached_key(|member| Reverse(member.specificity()));
+        let unknown: Vec<_> =
+            members.extract_if(.., |it| it.object().is_some_and(|it| it.is_unknown)).collect();
         let key = tag_key(&members);
         let untagged = members.iter().filter(|it| key.is_none_or(|key| !it.needs_tag(key)));
         (!members.is_empty()).then(|| Choice {
             kind,
-            tag: key.map(|key| tag(&members, key)),
-            attempts: attempts(untagged),
+            tag: key.map(|key| tag(&members, key, &unknown)),
+            attempts: [attempts(untagged), attempts(unknown.iter())].concat(),
         })
     };
     [String, Number, Boolean, Array, Object, Null].into_iter().filter_map(choice).collect()
@@ -124,7 +126,9 @@ impl<'a> Member<'a> {
         match self.model.resolve(&self.object()?.field(key)?.ty) {
             Type::Constant(Value::String(tag)) => Some(vec![tag]),
             Type::Named(id) => match &self.model.item(*id).kind {
-                Kind::Enum(cases) => Some(cases.iter().map(|case| case.value.as_str()).collect()),
+                Kind::Enum(cases) if !self.model.item(*id).is_open => {
+                    Some(cases.iter().map(|case| case.value.as_str()).collect())
+                }
                 _ => None,
             },
             _ => None,
@@ -155,7 +159,7 @@ fn tag_key<'a>(members: &[Member<'a>]) -> Option<&'a str> {
     best.map(|(key, _)| key)
 }
 
-fn tag(members: &[Member], key: &str) -> Tag {
+fn tag(members: &[Member], key: &str, unknown: &[Member]) -> Tag {
     let mut tagged: HashMap<_, Vec<_>> = HashMap::new();
     for member in members {
         for value in member.tags(key).into_iter().flatten() {
@@ -163,6 +167,10 @@ fn tag(members: &[Member], key: &str) -> Tag {
         }
     }
     let untagged = attempts(members.iter().filter(|member| member.tags(key).is_none()));
+    // An unknown member that requires the tag takes only the tags that are not listed.
+    let untagged =
+        [untagged, attempts(unknown.iter().filter(|it| !it.required().iter().any(|it| it == key)))]
+            .concat();
     let mut in_schema_order: Vec<_> = members.iter().collect();
     in_schema_order.sort_by_key(|member| member.index);
     let values = in_schema_order.into_iter().filter_map(|member| member.tags(key)).flatten();

@@ -26,6 +26,7 @@ impl Model {
             let results = methods.flat_map(|it| it.result.iter().chain(&it.interim_results));
             self.item(id).needs().into_iter().chain(results.copied()).collect()
         });
+        self.rpc = None;
         self.selected.retain(|id| needed.contains(id));
         self.methods.retain(|method| needed.contains(&method.message));
         if let Some(tools) = &mut self.tools {

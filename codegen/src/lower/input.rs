@@ -19,6 +19,8 @@ pub struct Settings<'a> {
     pub reserved: &'a [&'a str],
     /// Whether the types also accept what real peers send against the schema.
     pub lenient: bool,
+    /// The revisions that the schema describes, newest first, if that is more than its own.
+    pub revisions: &'a [Revision],
 }
 
 impl Settings<'_> {
@@ -38,7 +40,7 @@ pub fn lower(schema: &Schema, settings: Settings) -> Model {
         ids.insert(definition.id, items.add_renamed(definition));
     }
     Builder::build(schema, schema.definitions().iter().collect(), &ids, &mut items);
-    let mut model = Model::new(schema.label(), schema.revision(), items);
+    let mut model = Model::new(schema.label(), &mut items);
     let typed: BTreeSet<_> = schema.messages().map(|(_, definition)| definition.id).collect();
     for method in schema.methods() {
         let message = Type::Named(ids[&method.definition]);
@@ -56,7 +58,12 @@ pub fn lower(schema: &Schema, settings: Settings) -> Model {
             interim_results: method.interim_results.iter().map(|id| ids[id]).collect(),
         });
     }
-    model.finish(settings)
+    if !schema.is_extension() {
+        let own = [schema.revision()];
+        model.rpc =
+            model.rpc(if settings.revisions.is_empty() { &own } else { settings.revisions });
+    }
+    model.finish(settings, &mut items.namer)
 }
 
 /// Lowers the `inputSchema` and `outputSchema` of each tool. `tools` holds their definitions by name.
@@ -96,7 +103,7 @@ pub fn lower_tools(
             unenforced.for_each(|it| it.pointer = format!("{tool}/{key}{}", it.pointer));
         }
     }
-    let mut model = Model::new(label, Revision::LATEST, items);
+    let mut model = Model::new(label, &mut items);
     for tool in &table {
         let arguments = &mut model.all[tool.arguments.0].doc;
         if arguments.is_empty() {
@@ -104,7 +111,7 @@ pub fn lower_tools(
         }
     }
     model.tools = Some(table);
-    Ok(model.finish(settings))
+    Ok(model.finish(settings, &mut items.namer))
 }
 
 /// Adds the root of `schema` and what it uses. Many servers repeat their `$defs` in every tool, so
@@ -158,22 +165,27 @@ fn reachable(schema: &Schema, from: DefId) -> BTreeSet<DefId> {
 }
 
 impl Model {
-    fn new(label: &str, revision: Revision, items: Items) -> Self {
+    fn new(label: &str, items: &mut Items) -> Self {
         Self {
-            revision,
+            rpc: None,
+            lenient: false,
             methods: Vec::new(),
             tools: None,
-            definitions: items.definitions,
+            definitions: std::mem::take(&mut items.definitions),
             label: label.to_owned(),
-            all: items.all,
+            all: std::mem::take(&mut items.all),
             selected: Vec::new(),
             cycles: Default::default(),
         }
     }
 
-    fn finish(mut self, _settings: Settings) -> Self {
+    fn finish(mut self, settings: Settings, namer: &mut Namer) -> Self {
         self.apply_conventions();
         self.settle();
+        if settings.lenient {
+            self.make_lenient(namer);
+            self.settle();
+        }
         self
     }
 }

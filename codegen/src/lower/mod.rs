@@ -7,6 +7,7 @@ mod choice;
 mod doc;
 mod graph;
 mod input;
+mod lenient;
 pub mod names;
 mod pattern;
 mod protocol;
@@ -15,18 +16,22 @@ mod split;
 
 use std::collections::BTreeMap;
 
-use mcplumb_schema::{MethodKind, Revision, Side};
+use mcplumb_schema::{MethodKind, Side};
 use serde_json::Value;
 
 pub use checks::{Check, Unenforced};
 pub use choice::{Attempt, Choice, JsonKind, Tag};
 pub use doc::{Doc, Link};
 pub use input::{Settings, lower, lower_tools};
+pub use protocol::{RESULT_TYPE, Rpc};
 pub use rules::Rule;
 
 #[derive(Debug)]
 pub struct Model {
-    pub revision: Revision,
+    /// What the code that decodes whole messages needs, if the output has all of the protocol.
+    pub rpc: Option<Rpc>,
+    /// Whether the types accept more than the schema. Then `definitions` has every item's schema.
+    pub lenient: bool,
     /// Sorted by name.
     pub methods: Vec<Method>,
     /// Sorted by name. A protocol schema has `None`.
@@ -56,6 +61,8 @@ pub struct Item {
     pub kind: Kind,
     /// Only a struct or a union has one.
     pub check: Option<Check>,
+    /// Whether an enumeration also takes the strings that it does not list.
+    pub is_open: bool,
     /// What is not checked in this definition and the types inside it.
     pub unenforced: Vec<Unenforced>,
 }
@@ -115,6 +122,9 @@ pub struct Struct {
     /// Whether undeclared keys are what the object is for, as in `_meta`. In other open objects
     /// they survive decoding, but one that a programmer writes is most likely a typo.
     pub extensible: bool,
+    /// Whether this stands for the objects that are none of a union's other members. Its only field,
+    /// if it has one, is the union's tag.
+    pub is_unknown: bool,
 }
 
 #[derive(Debug)]
@@ -243,7 +253,7 @@ impl Model {
 
     /// Whether the output needs the code that interprets checks.
     pub fn has_checks(&self) -> bool {
-        self.checks().next().is_some()
+        self.lenient || self.checks().next().is_some()
     }
 
     /// Whether that code needs regular expressions.
@@ -281,6 +291,7 @@ impl Item {
             doc: Doc::default(),
             kind,
             check: None,
+            is_open: false,
             unenforced: Vec::new(),
         }
     }

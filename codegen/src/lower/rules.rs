@@ -57,7 +57,9 @@ impl Model {
         let field = self.as_struct(ty).and_then(|object| object.field(key));
         field.is_some_and(|field| match self.resolve(&field.ty) {
             Type::Constant(value) => value.is_string(),
-            Type::Named(id) => matches!(self.item(*id).kind, Kind::Enum(_)),
+            Type::Named(id) => {
+                matches!(self.item(*id).kind, Kind::Enum(_)) && !self.item(*id).is_open
+            }
             _ => false,
         })
     }

@@ -8,11 +8,13 @@ pub use names::reserved;
 
 use crate::File;
 use crate::layout::{Code, Page, block, call, dedented, enclosed, json_literal, list, quoted, row};
-use crate::lower::{Doc, Field, Item, ItemId, Kind, Method, Model, Struct, Tool, Type};
+use crate::lower::{Doc, Field, Item, ItemId, Kind, Method, Model, Rpc, Struct, Tool, Type};
 
 pub fn print(model: &Model) -> Vec<File> {
     let mut printer = Printer { model, types: Annotations::new(model), page: page() };
     printer.page.text.clear();
+    printer.types.imports.extend(["ABSENT", "Absent"]);
+    printer.types.imports.extend(model.lenient.then_some("check_strict"));
     let mut after_class = false;
     let mut items = model.items_in_dependency_order();
     items.sort_by_key(|item| renaming_in_cycle(model, item).is_some());
@@ -33,12 +35,44 @@ pub fn print(model: &Model) -> Vec<File> {
         File::new("py.typed", page().text),
     ];
     files.extend(model.has_checks().then(|| File::new("_checks.py", checks(model))));
+    files.extend(model.rpc.as_ref().map(|it| File::new("rpc.py", rpc(it))));
     files
+}
+
+fn rpc(rpc: &Rpc) -> String {
+    let (imports, rest) = include_str!("rpc.py").split_once("Sender: ").expect("the file has it");
+    let mut page = page();
+    page.text += imports;
+    page.line(0, format!("PROTOCOL_VERSION = {}", quoted(&rpc.versions[0])));
+    page.line(0, r#""""The newest revision that these types describe.""""#);
+    page.blank();
+    page.line(
+        0,
+        list(
+            "PROTOCOL_VERSIONS = [",
+            rpc.versions.iter().map(|it| quoted(it).into()).collect(),
+            "]",
+        ),
+    );
+    page.line(0, r#""""Every revision that these types describe, newest first.""""#);
+    page.blank();
+    for (name, code) in &rpc.codes {
+        page.line(0, format!("{} = {code}", name.to_uppercase()));
+    }
+    page.blank();
+    page.line(
+        0,
+        format!("_OMITS_UNKNOWN_ID = {}", annotations::scalar(&rpc.omits_unknown_id.into())),
+    );
+    page.text + "\nSender: " + rest
 }
 
 fn checks(model: &Model) -> String {
     let mut page = page();
     page.text += concat!(include_str!("_checks.py"), "\n");
+    if model.lenient {
+        page.text += concat!("\n", include_str!("_strict.py"), "\n\n");
+    }
     let rows =
         model.definitions.iter().map(|(name, json)| row![quoted(name), ": ", json_literal(json)]);
     page.line(0, block("_DEFINITIONS: dict[str, str] = {", rows.collect(), "}"));
@@ -69,26 +103,37 @@ impl Printer<'_> {
         page.blank();
         page.line(0, "from __future__ import annotations");
         for section in names::IMPORTS {
-            let used = section.iter().map(|(module, names)| {
-                let used = names.iter().filter(|name| self.types.imports.contains(**name));
-                (module, used.copied().collect::<Vec<_>>())
-            });
-            for (index, (module, used)) in used.filter(|(_, used)| !used.is_empty()).enumerate() {
-                if index == 0 {
-                    page.blank();
+            let mut lines = Vec::new();
+            for (module, names) in *section {
+                let used = names.iter().copied().filter(|name| self.types.imports.contains(name));
+                let (exported, used): (Vec<_>, Vec<_>) =
+                    used.partition(|it| names::EXPORTS.contains(it));
+                // This form tells type checkers that the name is exported.
+                let mut statements: Vec<_> = exported
+                    .into_iter()
+                    .map(|name| (name, format!("from {module} import {name} as {name}").into()))
+                    .collect();
+                if let Some(first) = used.first() {
+                    let line = format!("from {module} import {}", used.join(", "));
+                    statements.push((
+                        first,
+                        match page.fits(0, line.len()) {
+                            true => line.into(),
+                            false => block(
+                                format!("from {module} import ("),
+                                used.iter().map(|it| Code::from(*it)).collect(),
+                                ")",
+                            ),
+                        },
+                    ));
                 }
-                if *module == "._runtime" {
-                    // This form tells type checkers that the name is exported.
-                    page.line(0, "from ._runtime import ABSENT as ABSENT");
-                    page.line(0, "from ._runtime import Absent as Absent");
-                }
-                let line = format!("from {module} import {}", used.join(", "));
-                let used = used.into_iter().map(Code::from).collect();
-                match page.fits(0, line.len()) {
-                    true => page.line(0, line),
-                    false => page.line(0, block(format!("from {module} import ("), used, ")")),
-                }
+                statements.sort_by_key(|(first, _)| names.iter().position(|name| name == first));
+                lines.extend(statements.into_iter().map(|(_, code)| code));
             }
+            if !lines.is_empty() {
+                page.blank();
+            }
+            lines.into_iter().for_each(|line| page.line(0, line));
         }
         page.text
     }
@@ -102,7 +147,15 @@ impl Printer<'_> {
         let value = match &item.kind {
             Kind::Struct(object) => return self.class(item, object),
             Kind::Enum(cases) => {
-                self.types.literal(cases.iter().map(|case| quoted(&case.value).into()).collect())
+                let listed = self
+                    .types
+                    .literal(cases.iter().map(|case| quoted(&case.value).into()).collect());
+                match item.is_open {
+                    true => {
+                        Code::Alternatives(vec![listed, self.types.import("UnknownValue").into()])
+                    }
+                    false => listed,
+                }
             }
             Kind::Union(union) => self.types.union(union, item.check.as_ref()),
             Kind::Alias(target) => self.types.of(target),
@@ -137,7 +190,13 @@ impl Printer<'_> {
                 vec![r#""The schema deprecates this type.""#.into(), "category=None".into()];
             self.page.line(0, call(&format!("@{}", self.types.import("deprecated")), arguments));
         }
-        let base = self.types.import(base);
+        let base = match (base, object.fields.iter().any(|field| field.keeps_null)) {
+            ("OpenModel", true) => self.types.import("KeepsNulls").to_owned(),
+            (_, true) => {
+                format!("{}, {}", self.types.import("KeepsNulls"), self.types.import(base))
+            }
+            (_, false) => self.types.import(base).to_owned(),
+        };
         self.page.line(0, enclosed(format!("class {}(", item.name), base.into(), "):"));
         let mut spaced = self.doc(1, &item.doc);
         let is_map = !matches!(object.extra, Type::Any | Type::Never);
@@ -182,6 +241,16 @@ impl Printer<'_> {
             _ if field.required => field
                 .fallback
                 .map(|it| call(self.types.import("fallback"), vec![quoted(it).into()])),
+            _ if let Some(fallback) = field.fallback => {
+                if field.keeps_null {
+                    ty = self.types.generic("NullAsDefault", ty);
+                }
+                Some(call(self.types.import("reads_as"), vec![quoted(fallback).into()]))
+            }
+            _ if field.keeps_null => {
+                ty = self.types.generic("NullOrOmitted", ty);
+                Some("None".into())
+            }
             // Here `None` is a value, so absence needs another.
             resolved if self.model.accepts_null(resolved) => {
                 ty = self.types.generic("MaybeAbsent", ty);

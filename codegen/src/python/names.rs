@@ -10,39 +10,46 @@ pub const IMPORTS: &[&[(&str, &[&str])]] = &[
         ("typing_extensions", &["TypeAliasType", "deprecated"]),
     ],
     &[
-        ("._checks", &["Checked", "checked_model"]),
+        ("._checks", &["Checked", "check_strict", "checked_model"]),
         (
             "._runtime",
             &[
+                "ABSENT",
+                "Absent",
                 "ClosedModel",
                 "Exactly",
                 "ExtensibleModel",
                 "JsonInteger",
                 "JsonNumber",
+                "KeepsNulls",
                 "MapModel",
                 "MaybeAbsent",
                 "MethodInfo",
                 "NoValue",
+                "NullAsDefault",
+                "NullOrOmitted",
                 "Omittable",
                 "OneOf",
                 "OpenModel",
                 "ToolInfo",
+                "UnknownValue",
                 "When",
                 "Within",
                 "constant",
                 "fallback",
+                "reads_as",
             ],
         ),
     ],
 ];
 
+/// The imports that are for the package's users too.
+pub const EXPORTS: [&str; 4] = ["ABSENT", "Absent", "UnknownValue", "check_strict"];
+
 /// The names that no type may take.
 pub fn reserved() -> Vec<&'static str> {
     let imported = IMPORTS.iter().copied().flatten().flat_map(|(_, names)| *names);
-    imported
-        .copied()
-        .chain(["ABSENT", "Absent", "False", "None", "True", "METHODS", "TOOLS"])
-        .collect()
+    imported.copied().chain(["False", "None", "True", "METHODS", "TOOLS"]).collect()
 }
 
 const KEYWORDS: &str = "and as assert async await break class continue def del elif else except \
@@ -50,7 +57,7 @@ const KEYWORDS: &str = "and as assert async await break class continue def del e
     with yield";
 
 /// An attribute would hide these from the rest of its class.
-const USED_IN_CLASSES: &str = "checked_model constant dict fallback float list str";
+const USED_IN_CLASSES: &str = "checked_model constant dict fallback float list reads_as str";
 
 const BASE_MODEL: &str = "construct copy from_orm json mro parse_file parse_obj parse_raw register \
     schema schema_json update_forward_refs validate model_computed_fields model_config \

@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::declare::{Body, Declaration, Declarations, Field, Struct, Variant, variant_name};
+use super::declare::{
+    Body, Declaration, Declarations, Field, Struct, Variant, unknown_case, variant_name,
+};
 use super::scalars::expected_number;
 use super::{INDENT, literal, raw};
 use crate::lower::{Attempt, JsonKind, Kind, Model, Type, Union};
@@ -28,10 +30,15 @@ pub(super) fn print(all: &Declarations) -> String {
             Body::Newtype(_) => {
                 format!("\nnewtype!({name}, {:?});\n", expected(all.model, item.parts()[0]))
             }
-            Body::Enum(cases) => {
+            Body::Enum(listed) => {
                 let cases =
-                    cases.iter().map(|it| format!("{} = {:?}", variant_name(&it.name), it.value));
-                format!("\nstrings! {{\n{}}}\n", group(name, cases))
+                    listed.iter().map(|it| format!("{} = {:?}", variant_name(&it.name), it.value));
+                match (group(name, cases), item.is_open) {
+                    (cases, true) => {
+                        format!("\nopen_strings! {{\n{cases}{INDENT}{}\n}}\n", unknown_case(listed))
+                    }
+                    (cases, false) => format!("\nstrings! {{\n{cases}}}\n"),
+                }
             }
             Body::Struct(it) => format!("\nobject! {{\n{INDENT}{name}\n{}{check}}}\n", object(it)),
             Body::Union(it, variants) => {
@@ -39,7 +46,10 @@ pub(super) fn print(all: &Declarations) -> String {
             }
         }
     });
-    [HEAD.to_owned()].into_iter().chain(tables).collect()
+    let nominal = all.items.values().filter(|it| !matches!(it.body, Body::Alias(_)));
+    let names: String = nominal.map(|it| format!("{INDENT}{}\n", it.item.name)).collect();
+    let strict = all.model.lenient.then(|| format!("\nstrict! {{\n{names}}}\n"));
+    [HEAD.to_owned()].into_iter().chain(tables).chain(strict).collect()
 }
 
 /// `definitions.rs`: what the interpreter of checks needs for this schema.
@@ -86,13 +96,18 @@ fn object(object: &Struct) -> String {
     let entry = |field: &Field| format!("{}: {:?}", field.name, field.source.key);
     let constants =
         object.constants.iter().map(|(it, value)| format!("{} = {}", entry(it), literal(value)));
-    let fields =
-        |required| object.fields.iter().filter(move |it| it.source.required == required).map(entry);
+    let fields = |required, keeps_null| {
+        let fields = object.fields.iter();
+        fields
+            .filter(move |it| (it.source.required, it.source.keeps_null) == (required, keeps_null))
+            .map(entry)
+    };
     let other = object.extra.iter().map(|(name, _)| format!("{INDENT}other {{ {name} }}\n"));
     let groups = [
         group("constant", constants),
-        group("required", fields(true)),
-        group("optional", fields(false)),
+        group("required", fields(true, false)),
+        group("optional", fields(false, false)),
+        group("nullable", fields(false, true)),
     ];
     groups.into_iter().chain(other).collect()
 }

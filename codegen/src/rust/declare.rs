@@ -186,6 +186,11 @@ pub(super) fn variant_name(name: &str) -> String {
     if matches!(name, "Self" | "ALL") { format!("{name}_") } else { name.to_owned() }
 }
 
+/// The variant of an open enumeration for the strings that it does not list.
+pub(super) fn unknown_case(cases: &[lower::Case]) -> &'static str {
+    if cases.iter().any(|case| case.name == "Unknown") { "Unknown_" } else { "Unknown" }
+}
+
 pub(super) fn holds_itself(model: &Model, alias: ItemId) -> bool {
     let next = |id: &ItemId| match &model.item(*id).kind {
         Kind::Alias(target) => target.mentions(),

@@ -6,6 +6,7 @@ mod comment;
 mod compare;
 mod declare;
 pub(crate) mod plain;
+mod rpc;
 mod scalars;
 mod tools;
 mod types;
@@ -42,6 +43,7 @@ pub(crate) const RESERVED: &[&str] = &[
     "Option",
     "Self",
     "Some",
+    "Strict",
     "String",
     "ToolCall",
     "ToolCallError",
@@ -67,6 +69,7 @@ pub(crate) fn print(model: &Model) -> Vec<File> {
         optional.push(("definitions", codec::definitions(model)));
     }
     optional.extend(tools::print(model).map(|text| ("tools", text)));
+    optional.extend(rpc::print(model).map(|text| ("rpc", text)));
     let modules: Vec<_> = optional.iter().map(|(name, _)| *name).collect();
     let printed = [
         ("mod", root(model, include_str!("runtime/mod.rs"), &modules)),
@@ -85,8 +88,9 @@ fn file((module, text): (&str, String)) -> File {
 fn root(model: &Model, head: &str, modules: &[&str]) -> String {
     let mut text = head.to_owned();
     for module in modules {
-        text += &format!("\n#[rustfmt::skip]\nmod {module};\n");
-        if matches!(*module, "tools") {
+        let visibility = if *module == "rpc" { "pub " } else { "" };
+        text += &format!("\n#[rustfmt::skip]\n{visibility}mod {module};\n");
+        if *module == "tools" {
             text += &format!("pub use self::{module}::*;\n");
         }
     }

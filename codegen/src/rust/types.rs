@@ -3,7 +3,9 @@
 use mcplumb_schema::MethodKind;
 
 use super::comment::comment;
-use super::declare::{Body, Declaration, Declarations, Field, Struct, Variant, variant_name};
+use super::declare::{
+    Body, Declaration, Declarations, Field, Struct, Variant, unknown_case, variant_name,
+};
 use super::{INDENT, literal};
 use crate::lower::{Item, Kind, Method, Model, Type};
 
@@ -24,8 +26,11 @@ const WIDTH: usize = 100;
 pub(super) fn print(all: &Declarations) -> String {
     let items = all.items.values().map(|declaration| item(all, declaration));
     let scalars = all.scalars.sources().map(str::to_owned);
-    let checks =
-        if all.model.has_checks() { "pub use super::checks::{Checked, Constraint};\n" } else { "" };
+    let checks = if all.model.has_checks() {
+        "pub use super::checks::{Checked, Constraint, Strict};\n"
+    } else {
+        ""
+    };
     [format!("{HEAD}{checks}")]
         .into_iter()
         .chain(items)
@@ -43,11 +48,18 @@ fn item(all: &Declarations, Declaration { item, body }: &Declaration) -> String 
         Body::Alias(target) => out += &format!("pub type {name} = {target};\n"),
         Body::Newtype(inner) => out += &format!("{}pub struct {name}(pub {inner});\n", derive("")),
         Body::Enum(cases) => {
-            out += &hashable("Copy, ");
+            out += &hashable(if item.is_open { "" } else { "Copy, " });
+            let unknown = format!(
+                "{INDENT}/// A string that the schema does not list.\n{INDENT}{}(String),\n",
+                unknown_case(cases)
+            );
             let cases = cases.iter().map(|case| {
                 format!("{INDENT}/// `{:?}`\n{INDENT}{},\n", case.value, variant_name(&case.name))
             });
-            out += &block(&format!("pub enum {name}"), &cases.collect::<String>());
+            out += &block(
+                &format!("pub enum {name}"),
+                &cases.chain(item.is_open.then_some(unknown)).collect::<String>(),
+            );
         }
         Body::Union(union, variants) => {
             out += &if union.is_scalar() { hashable("") } else { derive("") };
@@ -67,7 +79,7 @@ fn item(all: &Declarations, Declaration { item, body }: &Declaration) -> String 
             let mut members: Vec<_> = constants(model, object).collect();
             members.extend((!has_default).then(|| constructor(all, object, None)));
             members
-                .extend(object.fields.iter().filter_map(|field| with_fallback(all, object, field)));
+                .extend(object.fields.iter().flat_map(|field| with_fallback(all, object, field)));
             if !members.is_empty() {
                 out += &format!("\n{}", block(&format!("impl {name}"), &members.join("\n")));
             }
@@ -112,20 +124,22 @@ fn present(ty: &str) -> &str {
     ty.strip_prefix("Option<").and_then(|ty| ty.strip_suffix('>')).map_or(ty, present)
 }
 
-/// A constructor that fills in a required field's fallback, or a getter for an optional one.
-fn with_fallback(all: &Declarations, object: &Struct, field: &Field) -> Option<String> {
-    let (Field { name, source, .. }, fallback) = (field, field.source.fallback?);
-    if source.required {
-        return Some(constructor(all, object, Some(fallback)));
-    }
-    Some(format!(
+/// A constructor that fills in the field's fallback, and a getter if the field is optional.
+fn with_fallback(all: &Declarations, object: &Struct, field: &Field) -> Vec<String> {
+    let Field { name, source, .. } = field;
+    let Some(fallback) = source.fallback else { return Vec::new() };
+    let getter = format!(
         "    /// The value of `{}`, which is {fallback:?} if it is absent.
     pub fn {name}(&self) -> &str {{
         self.{name}.as_deref().unwrap_or({fallback:?})
     }}
 ",
         source.key
-    ))
+    );
+    [constructor(all, object, Some(fallback))]
+        .into_iter()
+        .chain((!source.required).then_some(getter))
+        .collect()
 }
 
 /// `new`, or a function that is named after the `fallback` that it fills in.
@@ -137,11 +151,14 @@ fn constructor(all: &Declarations, object: &Struct, fallback: Option<&str>) -> S
     let (mut arguments, mut values) = (Vec::new(), Vec::new());
     for field @ Field { name, ty, .. } in &object.fields {
         values.push(match field {
+            _ if let Some(text) = fallback.and(field.source.fallback) => {
+                match field.source.required {
+                    true => format!("{name}: {text:?}.into()"),
+                    false => format!("{name}: Some({text:?}.into())"),
+                }
+            }
             _ if !field.source.required => format!("{name}: None"),
             _ if !field.is_argument => format!("{name}: Default::default()"),
-            _ if let Some(text) = fallback.and(field.source.fallback) => {
-                format!("{name}: {text:?}.into()")
-            }
             _ if converts(field) => {
                 arguments.push(format!("{name}: impl Into<{ty}>"));
                 format!("{name}: {name}.into()")

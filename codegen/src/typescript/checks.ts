@@ -22,7 +22,8 @@ const parsed = /* @__PURE__ */ new Map<string, Check>();
 const compiled = /* @__PURE__ */ new Map<string, RegExp>();
 
 function definition(name: string): Check {
-  if (!parsed.has(name)) parsed.set(name, JSON.parse(definitions[name]!));
+  const texts: Record<string, string> = definitions;
+  if (!parsed.has(name)) parsed.set(name, JSON.parse(texts[name]!));
   return parsed.get(name);
 }
 

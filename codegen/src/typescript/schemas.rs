@@ -34,7 +34,7 @@ fn imports(model: &Model, body: &str, helpers: Vec<&str>) -> String {
     if body.contains("z.") {
         page.line(0, r#"import * as z from "zod";"#);
     }
-    if model.has_checks() {
+    if model.checks().next().is_some() {
         page.line(0, r#"import { checked } from "./checks.js";"#);
     }
     if body.contains("<t.") {
@@ -82,6 +82,7 @@ impl Printer<'_> {
     fn item(&mut self, item: &Item, page: &mut Page) {
         let mut schema = match &item.kind {
             Kind::Struct(object) => self.object(&item.name, object),
+            Kind::Enum(_) if item.is_open => "z.string()".into(),
             Kind::Enum(cases) => {
                 let values = cases.iter().map(|case| quoted(&case.value).into());
                 hugging("z.enum", None, list("[", values.collect(), "]"))
@@ -132,6 +133,12 @@ impl Printer<'_> {
         let mut shape = Vec::new();
         for field in &object.fields {
             let mut schema = self.schema(&field.ty);
+            if object.is_unknown {
+                schema = call(self.helper("unknownTag"), vec![schema]);
+            }
+            if field.keeps_null {
+                schema = call("z.nullable", vec![schema]);
+            }
             if !field.required {
                 schema = call(self.helper("optional"), vec![schema]);
             } else if *self.model.unchecked(&field.ty) == Type::Any {

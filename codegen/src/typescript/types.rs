@@ -12,6 +12,14 @@ pub fn print(model: &Model) -> String {
         .page
         .line(0, "/** `T` with any undeclared keys, which decoding keeps on every open object. */");
     printer.page.line(0, "export type WithExtra<T> = T & { [key: string]: unknown };");
+    if model.lenient {
+        printer.page.blank();
+        printer.page.line(
+            0,
+            "/** Any tag that is not known. The value is what the peer sent, never this text. */",
+        );
+        printer.page.line(0, r#"export type UnknownTag = "(unknown)";"#);
+    }
     match &model.tools {
         Some(tools) => printer.tools(tools),
         None => printer.methods(),
@@ -30,7 +38,10 @@ impl Printer<'_> {
         self.doc(0, &item.doc);
         let members = match &item.kind {
             Kind::Struct(object) => return self.object(&item.name, object),
-            Kind::Enum(cases) => cases.iter().map(|case| quoted(&case.value)).collect(),
+            Kind::Enum(cases) => {
+                let other = item.is_open.then(|| "(string & {})".to_owned());
+                cases.iter().map(|case| quoted(&case.value)).chain(other).collect()
+            }
             Kind::Union(it) => it.variants.iter().flat_map(|it| self.members(&it.ty)).collect(),
             Kind::Alias(target) => self.members(target),
         };
@@ -50,7 +61,10 @@ impl Printer<'_> {
         for field in &object.fields {
             self.doc(depth + 1, &field.doc);
             let mark = if field.required { "" } else { "?" };
-            let mut members = self.members(&field.ty);
+            let mut members = match object.is_unknown {
+                true => vec!["UnknownTag".to_owned()],
+                false => self.members(&field.ty),
+            };
             members.extend(field.keeps_null.then(|| "null".to_owned()));
             self.declare(depth + 1, format!("{}{mark}:", property(&field.key)), members);
         }
@@ -62,6 +76,10 @@ impl Printer<'_> {
 
     /// An index signature has to cover the declared properties too.
     fn indexed(&self, object: &Struct) -> Vec<String> {
+        if object.is_unknown {
+            // Any other type would keep `in` from narrowing to a known member.
+            return vec!["never".to_owned()];
+        }
         let mut members = self.members(&object.extra);
         if object.extra != Type::Any {
             let declared = object.fields.iter().flat_map(|field| self.members(&field.ty));

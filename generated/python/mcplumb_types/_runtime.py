@@ -131,6 +131,8 @@ class OpenModel(BaseModel):
                 if not known and not self._takes_any_keyword:
                     raise AttributeError(self._no_such_field(name))
                 return super().__setattr__(name, value)
+            # This is where a lenient model keeps a null.
+            extra.pop(fields[name].alias, None)
             if _means_absent(value, fields[name]):
                 self.__dict__[name] = value
                 return None
@@ -172,6 +174,45 @@ class ClosedModel(OpenModel):
     model_config = ConfigDict(extra="forbid")
 
 
+class KeepsNulls(OpenModel):
+    """Reads null for an optional field as `None`, and writes it back as null."""
+
+    def model_post_init(self, context: Any, /) -> None:
+        super().model_post_init(context)
+        extra, fields = self.__pydantic_extra__, type(self).__pydantic_fields__
+        for name in self.model_fields_set:
+            if extra is None or name in extra or self.__dict__.get(name, 0) is not None:
+                continue
+            default = fields[name].default
+            if default is None or isinstance(default, _Unsent):
+                extra[fields[name].alias or name] = None
+                self.__dict__[name] = default
+
+
+class _Unsent(str):
+    """A string that a field reads as if its key is absent, and that is not written."""
+
+
+def reads_as(value: str) -> Any:
+    """An optional field that reads as `value` if absent. The constructor sets it."""
+    return Field(
+        _Unsent(value),
+        exclude_if=lambda it: isinstance(it, _Unsent),
+        json_schema_extra={"default": value},
+    )
+
+
+class UnknownValue(str):
+    """A string that an enumeration does not list."""
+
+    @classmethod
+    def __get_pydantic_core_schema__(
+        cls, source: Any, handler: GetCoreSchemaHandler
+    ) -> CoreSchema:
+        text = core_schema.str_schema()
+        return core_schema.no_info_after_validator_function(cls, text)
+
+
 def _means_absent(value: object, field: FieldInfo) -> bool:
     return value is field.default and (value is None or value is ABSENT)
 
@@ -199,6 +240,22 @@ Omittable: TypeAlias = Annotated[
     _T | None, _NotNull(), Field(exclude_if=lambda value: value is None)
 ]
 """`None` stands for an absent key; `null` on the wire is refused."""
+
+NullOrOmitted: TypeAlias = Annotated[
+    _T | None, Field(exclude_if=lambda value: value is None)
+]
+"""`None` stands for an absent key, or for a `null` that `KeepsNulls` writes back."""
+
+
+class _NullToo:
+    def __get_pydantic_core_schema__(
+        self, source: Any, handler: GetCoreSchemaHandler
+    ) -> CoreSchema:
+        return core_schema.nullable_schema(handler(source))
+
+
+NullAsDefault: TypeAlias = Annotated[_T, _NullToo()]
+"""Takes `null`, which `KeepsNulls` then replaces with the field's default."""
 
 
 class _NotAbsent:

@@ -7,7 +7,7 @@ import { $constructor } from "zod/v4/core";
 export type Schema<T> = z.ZodType<T, T>;
 export type OpenObject<T> = z.ZodObject<
   Shape<T>,
-  string extends keyof T ? z.core.$loose : z.core.$strip
+  unknown extends T[keyof T & "any key"] ? z.core.$loose : z.core.$strip
 >;
 export type ClosedObject<T> = z.ZodObject<Shape<T>, z.core.$strict>;
 
@@ -110,6 +110,11 @@ export function optional<T>(schema: Schema<T>): Optional<T> {
   return z.optional(schema) as unknown as Optional<T>;
 }
 
+/** The tag of a union's unknown member. Its type keeps the known tags narrowing. */
+export function unknownTag(schema: z.ZodType): Schema<"(unknown)"> {
+  return schema as Schema<"(unknown)">;
+}
+
 /** A union that fails with the issues of the member that came closest. */
 export function union<const T extends readonly z.ZodType[]>(members: T) {
   return taggedUnion(undefined, members);
@@ -139,14 +144,14 @@ function explain(
     path.length === 0 && (code === "invalid_type" || code === "invalid_value");
   const isWrongTag = ({ path }: Issue) =>
     path.length === 1 && path[0] === discriminator;
-  const isMissing = ({ path: [key] }: Issue) =>
-    key !== undefined && !(key in Object(value));
+  const isPoorMatch = ({ code, path: [key] }: Issue) =>
+    key === undefined ? code === "custom" : !(key in Object(value));
 
   const ofKind = failures.filter((issues) => !issues.some(isWrongKind));
   if (ofKind.length === 0) return [merged(failures.flat().filter(isWrongKind))];
   const tagged = ofKind.filter((issues) => !issues.some(isWrongTag));
-  const closest = tagged.find((issues) => !issues.some(isMissing)) ?? tagged[0];
-  return closest ?? [merged(ofKind.flat().filter(isWrongTag))];
+  const closest = tagged.find((issues) => !issues.some(isPoorMatch));
+  return closest ?? tagged[0] ?? [merged(ofKind.flat().filter(isWrongTag))];
 }
 
 /** One issue that names all that the members expect in one place. */

@@ -82,6 +82,17 @@ impl<T: Decode + Serialize, C: Constraint> Decode for Checked<T, C> {
     }
 }
 
+/// A lenient type, whose values may not meet the schema.
+pub trait Strict: Serialize + Sized {
+    #[doc(hidden)]
+    const DEFINITION: &'static str;
+
+    /// Whether the types that are generated without `--lenient` would accept this value.
+    fn check_strict(&self) -> Result<(), InvalidValue> {
+        validate(self, definition(Self::DEFINITION), &Path::Root)
+    }
+}
+
 /// Passes a decoded value on if it meets `schema`.
 pub fn verify<T: Serialize, E: Error>(value: T, schema: &Value, at: &Path<'_>) -> Result<T, E> {
     validate(&value, schema, at).map(|()| value).map_err(E::custom)

@@ -334,6 +334,8 @@ pub trait Map {
         key: String,
         at: &Path<'_>,
     ) -> Result<(), A::Error>;
+
+    fn keep_null<E: Error>(&mut self, key: &str, at: &Path<'_>) -> Result<(), E>;
 }
 
 macro_rules! maps {
@@ -348,6 +350,11 @@ macro_rules! maps {
                 let mut slot = None;
                 field(entries, &key, &mut slot, at)?;
                 self.extend(slot.map(|value| (key, value)));
+                Ok(())
+            }
+
+            fn keep_null<E: Error>(&mut self, key: &str, at: &Path<'_>) -> Result<(), E> {
+                self.insert(key.to_owned(), Decode::scalar::<E>(Scalar::Null, at)?);
                 Ok(())
             }
         }

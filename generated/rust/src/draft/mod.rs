@@ -30,3 +30,6 @@ mod unions;
 mod values;
 
 pub use self::types::*;
+
+#[rustfmt::skip]
+pub mod rpc;

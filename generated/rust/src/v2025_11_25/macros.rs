@@ -115,18 +115,22 @@ macro_rules! codec {
 }
 
 /// A struct. Its constants have no field: they are checked when read, and always written.
+/// A `nullable` field reads null as absent, and the null is kept among the `other` keys.
 macro_rules! object {
     (
         $name:ident
         $(constant { $($constant:ident: $constant_key:literal = $value:literal,)* })?
         $(required { $($required:ident: $required_key:literal,)* })?
         $(optional { $($optional:ident: $optional_key:literal,)* })?
+        $(nullable { $($nullable:ident: $nullable_key:literal,)* })?
         $(other { $other:ident })?
         $(check $check:literal)?
     ) => {
         const _: () = {
-            const _KEYS: &[&str] =
-                &[$($($constant_key,)*)? $($($required_key,)*)? $($($optional_key,)*)?];
+            const _KEYS: &[&str] = &[
+                $($($constant_key,)*)? $($($required_key,)*)?
+                $($($optional_key,)*)? $($($nullable_key,)*)?
+            ];
 
             codec! {
                 $name, "an object",
@@ -139,8 +143,21 @@ macro_rules! object {
                     $($(if let Some(value) = &_this.$optional {
                         map.serialize_entry($optional_key, value)?;
                     })*)?
+                    $($(if let Some(value) = &_this.$nullable {
+                        map.serialize_entry($nullable_key, value)?;
+                    })*)?
+                    #[allow(clippy::match_single_binding)]
+                    let _is_set = |key: &str| -> Option<bool> {
+                        match key {
+                            $($($nullable_key => Some(_this.$nullable.is_some()),)*)?
+                            _ => None,
+                        }
+                    };
                     $(for (key, value) in &_this.$other {
-                        if _KEYS.contains(&key.as_str()) {
+                        if _is_set(key) == Some(true) {
+                            continue;
+                        }
+                        if _KEYS.contains(&key.as_str()) && _is_set(key).is_none() {
                             let (name, other) = (stringify!($name), stringify!($other));
                             let message = format!("{name}.{other} holds the declared key {key:?}");
                             return Err(serde::ser::Error::custom(message));
@@ -159,6 +176,7 @@ macro_rules! object {
                         $($(let mut $constant = false;)*)?
                         $($(let mut $required = None;)*)?
                         $($(let mut $optional = None;)*)?
+                        $($(let mut $nullable: Option<Option<_>> = None;)*)?
                         $(let mut $other = Default::default();)?
                         while let Some(key) = entries.next_key_seed(decode::Key(_KEYS))? {
                             match &*key {
@@ -171,6 +189,9 @@ macro_rules! object {
                                 })*)?
                                 $($($optional_key => {
                                     decode::field(&mut entries, $optional_key, &mut $optional, at)?
+                                })*)?
+                                $($($nullable_key => {
+                                    decode::field(&mut entries, $nullable_key, &mut $nullable, at)?
                                 })*)?
                                 _ => {
                                     $(
@@ -188,7 +209,15 @@ macro_rules! object {
                         $($(let Some($required) = $required else {
                             return Err(at.missing(&[$required_key]));
                         };)*)?
-                        let value = Self { $($($required,)*)? $($($optional,)*)? $($other)? };
+                        let _nulls: &[(&str, bool)] =
+                            &[$($(($nullable_key, matches!($nullable, Some(None))),)*)?];
+                        $(for (key, _) in _nulls.iter().filter(|(_, is_null)| *is_null) {
+                            decode::Map::keep_null::<A::Error>(&mut $other, key, at)?;
+                        })?
+                        let value = Self {
+                            $($($required,)*)? $($($optional,)*)?
+                            $($($nullable: $nullable.flatten(),)*)? $($other)?
+                        };
                         $(let value = super::checks::verify(value, schema!($check), at)?;)?
                         Ok(value)
                     }
@@ -333,6 +362,64 @@ macro_rules! strings {
             },
         }
     };
+}
+
+/// An enum of strings whose `Unknown` variant holds any other string.
+macro_rules! open_strings {
+    ($name:ident { $($case:ident = $text:literal,)* } $unknown:ident) => {
+        impl $name {
+            /// Every known value, in the schema's order.
+            pub const ALL: &[Self] = &[$(Self::$case),*];
+
+            /// The string on the wire.
+            pub fn as_str(&self) -> &str {
+                match self {
+                    $(Self::$case => $text,)*
+                    Self::$unknown(text) => text,
+                }
+            }
+        }
+
+        impl From<&str> for $name {
+            fn from(text: &str) -> Self {
+                match text {
+                    $($text => Self::$case,)*
+                    _ => Self::$unknown(text.to_owned()),
+                }
+            }
+        }
+
+        impl std::str::FromStr for $name {
+            type Err = std::convert::Infallible;
+
+            fn from_str(text: &str) -> decode::Result<Self, Self::Err> {
+                Ok(text.into())
+            }
+        }
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.pad(self.as_str())
+            }
+        }
+
+        codec! {
+            $name, "a string",
+            encode |this, output| output.serialize_str(this.as_str()),
+            scalar |value, at| {
+                value.as_str().map(Self::from).ok_or_else(|| at.expected("a string", &value))
+            },
+        }
+    };
+}
+
+/// `Strict` for each type.
+macro_rules! strict {
+    ($($name:ident)*) => {$(
+        impl super::checks::Strict for $name {
+            const DEFINITION: &'static str = stringify!($name);
+        }
+    )*};
 }
 
 /// A type whose one value is a string or a boolean.

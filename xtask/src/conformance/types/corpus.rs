@@ -1,17 +1,17 @@
 //! The values that every language must keep whole or reject.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::Path;
 
 use anyhow::{Context as _, Result, ensure};
 use mcplumb_codegen::Language;
 use mcplumb_codegen::lower::names::snake;
-use mcplumb_schema::{Definition, Schema};
+use mcplumb_schema::{Definition, Revision, Schema, Source};
 use mcplumb_testkit::{Generator, Mutator, Oracle, random_value};
 use serde_json::{Value, json};
 
-use super::subjects::{Input, Subject};
+use super::subjects::{Input, Subject, recordings};
 use crate::context::Context;
 
 const SEED: u64 = 2293;
@@ -29,6 +29,8 @@ pub struct Case {
     pub definition: String,
     pub value: Value,
     pub valid: bool,
+    /// Whether an invalid value may be accepted too, as long as it is kept whole.
+    pub is_tolerated: bool,
     /// The member that a union has to choose.
     pub variant: Option<String>,
     /// The keys and indices that the error has to name.
@@ -39,6 +41,12 @@ pub fn gather(cx: &Context, subjects: &[Subject]) -> Result<Vec<Case>> {
     let mut cases = listed("draft", &cx.root.join("xtask/src/conformance/types/draft.jsonl"))?;
     if cx.has_shared("the listed cases for types") {
         cases.extend(listed("v2026_07_28", &cx.shared.join("cases/types/2026-07-28.jsonl"))?);
+        cases.extend(listed("lenient", &cx.shared.join("cases/types/lenient.jsonl"))?);
+        cases.extend(recorded(cx, subjects)?);
+    }
+    cases.extend(listed("lenient", &cx.root.join("xtask/src/conformance/types/lenient.jsonl"))?);
+    for subject in ["since", "lenient"] {
+        cases.extend(of_every_revision(subject)?);
     }
     cases.retain(|case| subjects.iter().any(|subject| subject.name == case.schema));
     for subject in subjects {
@@ -52,7 +60,10 @@ pub fn gather(cx: &Context, subjects: &[Subject]) -> Result<Vec<Case>> {
             cases.extend(values.filter(|value| seen.insert(value.to_string())).map(|value| Case {
                 schema: subject.name.clone(),
                 definition: name.to_owned(),
-                valid: accepts(&value),
+                // An edit may put anything under a key that only an older revision declares.
+                valid: accepts(&value)
+                    && model.rpc.as_ref().is_none_or(|it| it.versions.len() == 1),
+                is_tolerated: subject.is_widened(),
                 value,
                 variant: None,
                 path: Vec::new(),
@@ -63,7 +74,8 @@ pub fn gather(cx: &Context, subjects: &[Subject]) -> Result<Vec<Case>> {
             Input::Protocol(schema, document) => {
                 let oracle = Oracle::new(&with_local_references(document)?);
                 for name in model.items().filter_map(|item| item.schema_name.as_ref()) {
-                    let definition = schema.find(name).context("an item has no definition")?;
+                    // `--since` adds the definitions of older revisions.
+                    let Some(definition) = schema.find(name) else { continue };
                     // A definition that the loader made for a `$ref` is not one of the document's.
                     let is_listed = definition.node.pointer.matches('/').count() <= 2;
                     if is_listed {
@@ -88,6 +100,79 @@ pub fn gather(cx: &Context, subjects: &[Subject]) -> Result<Vec<Case>> {
             }
         }
     }
+    Ok(cases)
+}
+
+impl Case {
+    fn valid(schema: &str, definition: &str, value: Value) -> Self {
+        let (schema, definition) = (schema.to_owned(), definition.to_owned());
+        Self {
+            schema,
+            definition,
+            value,
+            valid: true,
+            is_tolerated: false,
+            variant: None,
+            path: Vec::new(),
+        }
+    }
+}
+
+/// Valid values of each released revision, which `--since` has to keep.
+fn of_every_revision(subject: &str) -> Result<Vec<Case>> {
+    let mut cases = Vec::new();
+    for revision in Revision::RELEASED {
+        let schema = Source::from(*revision).load()?;
+        let mut generator = Generator::new(&schema, SEED);
+        for definition in schema.definitions() {
+            let members = schema.members(&definition.node);
+            let is_message = members
+                .iter()
+                .all(|it| schema.object(it).is_some_and(|it| it.property("method").is_some()));
+            for mut value in generator.cover(&definition.node) {
+                if is_message && !revision.profile().has_typed_envelopes {
+                    value["jsonrpc"] = "2.0".into();
+                    if definition.name.ends_with("Request") {
+                        value["id"] = 1.into();
+                    }
+                }
+                cases.push(Case::valid(subject, &definition.name, value));
+            }
+        }
+    }
+    Ok(cases)
+}
+
+/// Every message of the real servers' recordings, as its method's own type.
+fn recorded(cx: &Context, subjects: &[Subject]) -> Result<Vec<Case>> {
+    let subject = subjects.iter().find(|it| it.name == "lenient").context("no lenient subject")?;
+    let model = subject.model(&subject.options(Language::Rust))?;
+    let name = |id| model.item(id).schema_name.clone().unwrap_or_default();
+    let mut cases = Vec::new();
+    for path in recordings(cx)? {
+        let mut results = HashMap::new();
+        for line in fs::read_to_string(path)?.lines() {
+            let entry: Value = line.parse()?;
+            let Some(message) = entry.get("message") else { continue };
+            let request = format!("{} {}", entry["session"], message["id"]);
+            let mut add = |definition: &str, value: &Value| {
+                cases.push(Case::valid("lenient", definition, value.clone()))
+            };
+            add("JSONRPCMessage", message);
+            if let Some(method) = model.methods.iter().find(|it| message["method"] == *it.name) {
+                add(&name(method.message), message);
+                results.extend(method.result.map(|id| (request, name(id))));
+            } else if let Some((result, definition)) =
+                message.get("result").zip(results.get(&request))
+            {
+                add(definition, result);
+            }
+        }
+    }
+    ensure!(
+        cases.iter().any(|it| it.definition == "ListToolsResult"),
+        "no recorded result was paired"
+    );
     Ok(cases)
 }
 
@@ -119,6 +204,7 @@ fn listed(schema: &str, file: &Path) -> Result<Vec<Case>> {
             definition: row["type"].as_str().context("a case has no type")?.to_owned(),
             value: row["value"].clone(),
             valid: row["want"] == "keep",
+            is_tolerated: false,
             variant: row["variant"].as_str().map(str::to_owned),
             path: path.map(str::to_owned).collect(),
         })

@@ -104,7 +104,7 @@ fn judge(language: Language, case: &Case, answer: &Value) -> Result<Verdict> {
     let encoded: Value = serde_json::from_str(text)?;
     // A TypeScript value is plain data, so it has no variant to ask about.
     let variant = case.variant.as_ref().filter(|_| !is_javascript);
-    Ok(if !case.valid {
+    Ok(if !case.valid && !case.is_tolerated {
         Verdict::Disagreed
     } else if variant.is_some_and(|variant| answer["variant"] != *variant) {
         Verdict::WrongVariant

@@ -105,5 +105,7 @@ fn write_questions<'a>(
     let questions = folder.join("questions.jsonl");
     fs::create_dir_all(folder)?;
     fs::write(&questions, lines)?;
+    // Each language's usage tests decode these lines, and check the kind and the answer of each.
+    fs::write(folder.join("messages.jsonl"), include_str!("messages.jsonl"))?;
     Ok(questions)
 }

@@ -30,14 +30,18 @@ pub fn run(folder: &Path, subjects: &[Subject], questions: &Path) -> Result<Stri
     write_crate(folder, subjects, "regex = \"1\"\nserde = \"1\"\n", |subject| {
         subject.options(Language::Rust)
     })?;
+    fs::create_dir_all(folder.join("tests"))?;
+    fs::write(folder.join("tests/usage.rs"), include_str!("runners/usage.rs"))?;
     let cargo = |arguments| cargo(folder, arguments);
     toolchains::run(&mut cargo("fmt --check"))?;
     toolchains::run(&mut cargo("clippy -- --deny warnings"))?;
-    let doctests = toolchains::run(&mut cargo("test --doc -- --list"))?;
+    let doctests =
+        toolchains::run(&mut cargo("test --doc --features serde_json/float_roundtrip -- --list"))?;
     ensure!(!doctests.contains(": test"), "descriptions became doctests:\n{doctests}");
     // Any crate in a user's build may turn this on, and it changes how numbers arrive.
     let precise = "test --package mcplumb-types --features serde_json/arbitrary_precision --tests";
     toolchains::run(cargo(precise).current_dir(root()))?;
+    toolchains::run(&mut cargo("test --test usage --features serde_json/float_roundtrip"))?;
     // Without this, serde_json misreads the last digit of some floats before our code sees them.
     toolchains::run(cargo("run --features serde_json/float_roundtrip --").arg(questions))
 }

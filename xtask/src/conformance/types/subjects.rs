@@ -19,7 +19,8 @@ pub struct Subject {
     /// An identifier in every language.
     pub name: String,
     pub input: Input,
-    only: Vec<String>,
+    /// The options for every language.
+    options: Options,
 }
 
 pub enum Input {
@@ -34,7 +35,11 @@ impl Subject {
             Some(listing) => Input::Tools(listing.tools.context("a recording lists no tools")?),
             None => Input::Protocol(Box::new(source.load()?), source.document()?),
         };
-        Ok(Self { name: name.replace(['-', '.'], "_"), input, only: Vec::new() })
+        Ok(Self {
+            name: name.replace(['-', '.'], "_"),
+            input,
+            options: Options::new(Language::Rust),
+        })
     }
 
     /// A subject that is named after its file.
@@ -42,8 +47,18 @@ impl Subject {
         Self::new(&path.file_stem().unwrap_or_default().to_string_lossy(), &source(path)?)
     }
 
+    fn with(mut self, change: impl FnOnce(&mut Options)) -> Self {
+        change(&mut self.options);
+        self
+    }
+
+    /// Whether the types may accept more than the schema does.
+    pub fn is_widened(&self) -> bool {
+        self.options.lenient || self.options.since.is_some()
+    }
+
     pub fn options(&self, language: Language) -> Options {
-        Options { only: self.only.clone(), ..Options::new(language) }
+        Options { language, ..self.options.clone() }
     }
 
     pub fn model(&self, options: &Options) -> Result<Model> {
@@ -65,12 +80,15 @@ impl Subject {
 }
 
 /// `SUBJECTS=mixed,path/to/file.json` in the environment chooses some, and may add files. The
-/// draft and the files in `codegen/tests` are always there, since the usage tests import them.
+/// draft, `lenient` and the files in `codegen/tests` are always there, since the usage tests import them.
 pub fn gather(cx: &Context) -> Result<Vec<Subject>> {
     let draft = Source::from(Revision::DRAFT);
+    let (latest, oldest) = (Source::from(Revision::LATEST), Revision::RELEASED.first().copied());
     let shared = |name: &str, path: &str| Subject::new(name, &source(&cx.shared.join(path))?);
     let mut subjects = vec![
-        Subject { only: vec!["CompleteRequest".into()], ..Subject::new("completion", &draft)? },
+        Subject::new("completion", &draft)?.with(|it| it.only = vec!["CompleteRequest".into()]),
+        Subject::new("since", &latest)?.with(|it| it.since = oldest),
+        Subject::new("loose", &source(&write_random(cx)?)?)?.with(|it| it.lenient = true),
         Subject::file(&write_random(cx)?)?,
     ];
     for revision in Revision::RELEASED {
@@ -92,6 +110,8 @@ pub fn gather(cx: &Context) -> Result<Vec<Subject>> {
         }
     }
     subjects.push(Subject::new("draft", &draft)?);
+    subjects
+        .push(Subject::new("lenient", &latest)?.with(|it| (it.lenient, it.since) = (true, oldest)));
     for name in ["awkward.json", "constraints.json", "tools.json"] {
         subjects.push(Subject::file(&cx.root.join("codegen/tests").join(name))?);
     }

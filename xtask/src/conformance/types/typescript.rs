@@ -19,7 +19,10 @@ pub fn run(folder: &Path, subjects: &[Subject], questions: &Path) -> Result<Stri
     subjects
         .iter()
         .try_for_each(|subject| subject.write(&subject.options(Language::TypeScript), folder))?;
-    let sources = subjects.iter().map(|subject| format!("{}/schemas.ts", subject.name));
+    let files = subjects
+        .iter()
+        .flat_map(|it| ["schemas", "rpc"].map(|file| format!("{}/{file}.ts", it.name)));
+    let sources: Vec<_> = files.filter(|file| folder.join(file).exists()).collect();
     fs::write(folder.join("usage.ts"), include_str!("runners/usage.ts"))?;
     fs::write(folder.join("package.json"), r#"{"type": "module"}"#)?;
     fs::write(folder.join("runner.mjs"), include_str!("runners/runner.mjs"))?;
@@ -41,8 +44,10 @@ pub fn run(folder: &Path, subjects: &[Subject], questions: &Path) -> Result<Stri
         let mut tsc = tool("tsc");
         run_tool(
             tsc.args(TSC_FLAGS.split(' '))
-                .args(["--declaration", "usage.ts"])
-                .args(sources.clone()),
+                .args(["--types", "node", "--typeRoots"])
+                .arg(modules.join("@types"))
+                .args(["--declaration", "--noUnusedLocals", "usage.ts"])
+                .args(&sources),
         )?;
         node("usage.js")?;
         answers.push(node("runner.mjs")?);

@@ -1,13 +1,19 @@
 """What the corpus cannot show: building and changing values in Python."""
 
 import doctest
+import json
 import unittest
+from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
 import awkward
+import constraints
 import draft
+import lenient
+import tools
+from lenient import rpc
 
 
 class Usage(unittest.TestCase):
@@ -103,3 +109,46 @@ class Usage(unittest.TestCase):
 
     def test_no_description_becomes_a_doctest(self) -> None:
         self.assertEqual(doctest.testmod(awkward).attempted, 0)
+
+    def test_each_line_gets_its_kind_and_its_answer(self) -> None:
+        kinds = {"Response": "Result", "ErrorResponse": "Error"}
+        for row in map(json.loads, Path("messages.jsonl").read_text().splitlines()):
+            answer = None
+            try:
+                kind = type(rpc.decode_message(row["from"], row["line"])).__name__
+            except rpc.DecodeError as error:
+                kind = type(error).__name__
+                if response := error.response():
+                    sent = json.loads(response.to_json())
+                    answer = [sent.get("id"), sent["error"]["code"]]
+            found = kinds.get(kind, kind), answer
+            self.assertEqual(found, (row["kind"], row["answer"]), row["line"])
+
+    def test_any_result_goes_into_a_response(self) -> None:
+        sent = json.loads(rpc.Response(1, lenient.CallToolResult()).to_json())
+        result = {"resultType": "complete"}
+        self.assertEqual(sent, {"jsonrpc": "2.0", "id": 1, "result": result})
+
+    def test_null_reads_as_absent_until_the_field_is_set(self) -> None:
+        page = lenient.ListToolsResult.model_validate({"tools": [], "nextCursor": None})
+        self.assertEqual((page.result_type, page.next_cursor), ("complete", None))
+        self.assertRaises(ValidationError, lenient.check_strict, page)
+        page.next_cursor = "2"
+        self.assertEqual(page.model_dump_json(), '{"nextCursor":"2","tools":[]}')
+        lenient.check_strict(page)
+
+    def test_what_is_unknown_says_so(self) -> None:
+        wire = {"role": "system", "content": {"type": "video"}}
+        message = lenient.PromptMessage.model_validate(wire)
+        self.assertIsInstance(message.role, lenient.UnknownValue)
+        self.assertIsInstance(message.content, lenient.UnknownContentBlock)
+        known = lenient.PromptMessage.model_validate(wire | {"role": "user"})
+        self.assertNotIsInstance(known.role, lenient.UnknownValue)
+
+    def test_a_constraint_holds_from_construction_on(self) -> None:
+        self.assertRaises(ValidationError, constraints.Texts, name="")
+        self.assertRaises(ValidationError, constraints.Payment, card="1")
+
+    def test_a_tool_describes_its_arguments(self) -> None:
+        schema = tools.TOOLS["get_forecast"].arguments.model_json_schema()
+        self.assertIn('"minLength": 1', json.dumps(schema))

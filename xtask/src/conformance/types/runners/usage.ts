@@ -1,7 +1,13 @@
 // What the corpus cannot show: that the types narrow, and agree with the schemas.
+import { readFileSync } from "node:fs";
 import * as z from "zod";
 import type * as t from "./draft/index.js";
 import * as s from "./draft/schemas.js";
+import { checkStrict } from "./lenient/checks.js";
+import type * as l from "./lenient/index.js";
+import * as rpc from "./lenient/rpc.js";
+import { ListToolsResultSchema } from "./lenient/schemas.js";
+import { tools } from "./tools/schemas.js";
 
 function check(holds: boolean, claim: string): void {
   if (!holds) throw new Error(`not so: ${claim}`);
@@ -40,3 +46,41 @@ check(!("admin" in parsed), "the prototype is untouched");
 
 const exported = z.toJSONSchema(s.CallToolResultSchema);
 check(exported.required?.includes("content") === true, "zod reads the shape");
+
+for (const row of readFileSync("messages.jsonl", "utf8").trim().split("\n")) {
+  const { from, line, kind, answer } = JSON.parse(row);
+  let found: unknown[];
+  try {
+    found = [rpc.decodeMessage(from, line).kind, null];
+  } catch (error) {
+    if (!(error instanceof rpc.DecodeError)) throw error;
+    const sent = error.response();
+    const name = error.constructor.name.toLowerCase();
+    found = [name, sent ? [sent.id ?? null, sent.error.code] : null];
+  }
+  const wanted = JSON.stringify([kind.toLowerCase(), answer]);
+  check(JSON.stringify(found) === wanted, `${line} gives ${wanted}`);
+}
+
+export function toolName(message: rpc.Message<"client">): string | undefined {
+  if (message.kind !== "request") return undefined;
+  const { request } = message;
+  return request.method === "tools/call" ? request.params.name : undefined;
+}
+
+export const shown = (block: l.ContentBlock): string =>
+  block.type === "text" ? block.text : block.type;
+
+const sent = rpc.response<t.CallToolResult>(1, { content: [] });
+check(sent.result.resultType === "complete", "a response has a resultType");
+
+const page = ListToolsResultSchema.parse({ tools: [], nextCursor: null });
+check(rpc.resultTypeOf(page) === "complete", "an absent type is complete");
+const violation = checkStrict("ListToolsResult", page);
+check(violation?.path[0] === "nextCursor", "null is not strict");
+check(!checkStrict("ListToolsResult", { tools: [] }), "a valid page is strict");
+
+const { days } = tools.get_forecast.arguments.parse({ place: { city: "a" } });
+check(days === undefined, "a tool's arguments are typed");
+const described = JSON.stringify(z.toJSONSchema(tools.get_forecast.arguments));
+check(described.includes('"minLength":1'), "zod reads a constraint");

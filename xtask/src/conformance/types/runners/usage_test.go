@@ -5,10 +5,14 @@ import (
 	"encoding/json"
 	"errors"
 	"math"
+	"os"
+	"reflect"
 	"strings"
 	"testing"
 
+	constraints "conformance/constraints"
 	mcp "conformance/draft"
+	lenient "conformance/lenient"
 )
 
 func TestEncoding(t *testing.T) {
@@ -83,5 +87,77 @@ func TestIntegersOfAnySizeSurvive(t *testing.T) {
 	}
 	if got, err := json.Marshal(id); string(got) != huge {
 		t.Errorf("got %s (%v)", got, err)
+	}
+}
+
+func TestEachLineGetsItsKindAndItsAnswer(t *testing.T) {
+	rows, _ := os.ReadFile("messages.jsonl")
+	kinds := map[string]any{
+		"Request": lenient.RPCRequest{}, "Notification": lenient.RPCNotification{},
+		"Result": lenient.RPCResponse{}, "Error": lenient.RPCErrorResponse{},
+	}
+	failures := map[string]error{
+		"NotJson": lenient.ErrNotJSON, "InvalidRequest": lenient.ErrInvalidRequest,
+		"InvalidResponse": lenient.ErrInvalidResponse, "UnknownMethod": lenient.ErrUnknownMethod,
+		"InvalidParams": lenient.ErrInvalidParams,
+	}
+	for _, text := range strings.Split(strings.TrimSpace(string(rows)), "\n") {
+		var row struct {
+			From, Line, Kind string
+			Answer           []any
+		}
+		if err := json.Unmarshal([]byte(text), &row); err != nil {
+			t.Fatal(err)
+		}
+		decode := lenient.DecodeServerMessage
+		if row.From == "client" {
+			decode = lenient.DecodeClientMessage
+		}
+		message, err := decode([]byte(row.Line))
+		var answer []any
+		var failure *lenient.DecodeError
+		if errors.As(err, &failure) && failure.Response() != nil {
+			var sent struct {
+				ID    any
+				Error struct{ Code any }
+			}
+			data, _ := json.Marshal(failure.Response())
+			_ = json.Unmarshal(data, &sent)
+			answer = []any{sent.ID, sent.Error.Code}
+		}
+		sameKind := reflect.TypeOf(message) == reflect.TypeOf(kinds[row.Kind]) && errors.Is(err, failures[row.Kind])
+		if !sameKind || !reflect.DeepEqual(answer, row.Answer) {
+			t.Errorf("%s gives %T, %v, %v", row.Line, message, err, answer)
+		}
+	}
+}
+
+func TestNullReadsAsAbsentUntilTheFieldIsSet(t *testing.T) {
+	var page lenient.ListToolsResult
+	err := json.Unmarshal([]byte(`{"tools":[],"nextCursor":null}`), &page)
+	if err != nil || page.NextCursor != nil || page.ResultType != "complete" || lenient.CheckStrict(page) == nil {
+		t.Fatalf("got %+v (%v)", page, err)
+	}
+	page.NextCursor = lenient.Ptr("2")
+	response := lenient.RPCResponse{ID: lenient.RequestIdFromString("a"), Result: page}
+	const want = `{"id":"a","jsonrpc":"2.0","result":{"nextCursor":"2","tools":[]}}`
+	if got, err := json.Marshal(response); string(got) != want || lenient.CheckStrict(&page) != nil {
+		t.Errorf("got %s (%v)", got, err)
+	}
+}
+
+func TestWhatIsUnknownSaysSo(t *testing.T) {
+	var message lenient.PromptMessage
+	err := json.Unmarshal([]byte(`{"role":"system","content":{"type":"video"}}`), &message)
+	if err != nil || message.Role.Known() || message.Content.Unknown.Type != "video" {
+		t.Errorf("got %+v (%v)", message, err)
+	}
+}
+
+func TestEncodingChecksConstraints(t *testing.T) {
+	for _, value := range []any{constraints.Texts{}, constraints.Payment{Card: new(string)}} {
+		if data, err := json.Marshal(value); err == nil {
+			t.Errorf("got %s", data)
+		}
 	}
 }
