@@ -5,7 +5,8 @@ use std::ops::ControlFlow;
 
 use mcplumb_scan::{Chunk, Item, Options, Place, scan_in_chunks_of};
 
-const NAMES: [&str; 9] = ["a.http", "a.json", "a.jsonl", "a.log", "a.md", "a.yaml", "a.snap", "a.py", "-"];
+const NAMES: [&str; 9] =
+    ["a.http", "a.json", "a.jsonl", "a.log", "a.md", "a.yaml", "a.snap", "a.py", "-"];
 
 libfuzzer_sys::fuzz_target!(|file: &[u8]| {
     // Taking these from the length lets any real file serve as a seed.
@@ -18,6 +19,7 @@ fn items(name: &str, file: &[u8], size: usize) -> Vec<String> {
         name: name.as_ref(),
         threads: 1,
         is_bare: &|object, _| object.get("completion").is_some(),
+        is_notable: |line| line.contains("error"),
     };
     let check =
         |chunk: &Chunk, ()| chunk.items().map(|item| describe(chunk, item)).collect::<Vec<_>>();
@@ -49,9 +51,14 @@ fn describe(chunk: &Chunk, item: Item) -> String {
             let headers: Vec<_> = head.headers().map(|header| locate(header.place())).collect();
             format!("{head:?} {:?} {:?} {headers:?}", head.body(), locate(head.place()))
         }
-        Item::Noise { place, .. } | Item::Refused { place, .. } | Item::Stopped { place, .. } => {
+        Item::Noise { place, .. }
+        | Item::Line { place, .. }
+        | Item::Block { place, .. }
+        | Item::Directive { place, .. }
+        | Item::Refused { place, .. }
+        | Item::Stopped { place, .. } => {
             format!("{:?}", locate(place))
         }
-        Item::Skipped { .. } => format!("{item:?}"),
+        Item::Skipped { place, reason, channel } => format!("{:?} {reason} {channel}", locate(place)),
     }
 }

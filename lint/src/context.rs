@@ -23,6 +23,8 @@ pub(crate) struct Services {
     pub detector: Detector,
     pub user_schemas: SchemaCache,
     pub max_tokens: Option<usize>,
+    /// Whether tallies keep an account of what was checked.
+    pub audit: bool,
 }
 
 /// The context of a check that needs only one message. Such checks run in parallel.

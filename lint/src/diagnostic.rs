@@ -12,6 +12,7 @@ use crate::edit::Edit;
 use crate::finding::Cause;
 use crate::fix::Safety;
 use crate::placeholder;
+use crate::policy::Policy;
 use crate::rule::{Level, Levels, Rule, Severity};
 use crate::source::{Earlier, Mark, Saved, SavedPart};
 
@@ -92,21 +93,30 @@ pub(crate) struct Diagnostics<'l> {
     pub skipped: Vec<&'static str>,
     /// Each limit of ours that cost a check, and where.
     pub limits: Vec<(&'static str, Site)>,
+    /// Present for an example.
+    pub policy: Option<Box<Policy>>,
 }
 
 impl<'l> Diagnostics<'l> {
     pub fn new(levels: &'l Levels) -> Self {
-        Self { levels, list: Vec::new(), skipped: Vec::new(), limits: Vec::new() }
+        Self { levels, list: Vec::new(), skipped: Vec::new(), limits: Vec::new(), policy: None }
     }
 
     /// Borrows the levels anew, so that the diagnostics can outlive their message.
     pub fn rebind(self, levels: &Levels) -> Diagnostics<'_> {
-        Diagnostics { levels, list: self.list, skipped: self.skipped, limits: self.limits }
+        Diagnostics {
+            levels,
+            list: self.list,
+            skipped: self.skipped,
+            limits: self.limits,
+            policy: self.policy,
+        }
     }
 
     /// The rule's configured or default severity. `None` if it is off.
     pub fn severity(&self, rule: &Rule) -> Option<Severity> {
         rule.severity_in(self.levels)
+            .filter(|_| self.policy.as_ref().is_none_or(|it| it.allows(rule)))
     }
 
     pub fn is_enabled(&self, rule: &Rule) -> bool {
@@ -157,6 +167,17 @@ impl<'l> Diagnostics<'l> {
     }
 
     fn push(&mut self, mut diagnostic: Diagnostic) {
+        match &self.policy {
+            Some(policy) if policy.absorbs(diagnostic.rule) => return,
+            Some(policy)
+                if policy.is_doubtful
+                    && !diagnostic.rule.is_about_leaks()
+                    && diagnostic.limit.is_none() =>
+            {
+                (diagnostic.severity, diagnostic.fix) = (Severity::Warning, None);
+            }
+            _ => {}
+        }
         if let Some(Level::On(severity)) = self.levels.get(diagnostic.rule.name) {
             diagnostic.severity = *severity;
         }

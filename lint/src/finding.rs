@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::{AddAssign, Range};
 
+use crate::audit::Audit;
 use crate::fix::Fix;
 use crate::rule::{Rule, Severity};
 
@@ -53,6 +54,31 @@ pub struct Cause {
 }
 
 impl Finding {
+    /// A finding about a whole file or block, which has no token to point at.
+    pub fn on_line(
+        rule: &'static Rule,
+        severity: Severity,
+        line: u64,
+        message: impl Into<String>,
+        help: impl Into<String>,
+    ) -> Self {
+        Self {
+            rule,
+            severity,
+            line,
+            column: 1,
+            end_column: 1,
+            pointer: String::new(),
+            message: message.into(),
+            help: help.into(),
+            snippet: None,
+            related: Vec::new(),
+            fingerprint: 0,
+            fix: None,
+            cause: None,
+        }
+    }
+
     /// The pointer with `*` for each index, which stays the same when items move.
     pub fn pointer_pattern(&self) -> String {
         let mut pattern = String::with_capacity(self.pointer.len());
@@ -80,9 +106,26 @@ pub struct Tally {
     pub skipped: BTreeMap<String, u64>,
     /// The file is not text, so nothing in it was checked.
     pub is_binary: bool,
+    /// The JSON code blocks of a document, and how many of them were checked.
+    pub json_blocks: u64,
+    pub checked_json_blocks: u64,
+    /// The findings in blocks that are marked as wrong on purpose.
+    pub expected: u64,
+    /// Present if the settings ask for it.
+    pub audit: Option<Box<Audit>>,
 }
 
 impl Tally {
+    pub(crate) fn new(audit: bool) -> Self {
+        Self { audit: audit.then(Box::default), ..Self::default() }
+    }
+
+    /// Counts one skipped part, and notes its line in the audit.
+    pub(crate) fn skip_at(&mut self, line: u64, is_example: bool, reason: &str) {
+        self.skip(reason, 1);
+        self.audit.iter_mut().for_each(|audit| audit.skipped(line, is_example, reason));
+    }
+
     pub(crate) fn skip(&mut self, reason: &str, count: u64) {
         match self.skipped.get_mut(reason) {
             _ if count == 0 => {}
@@ -95,6 +138,12 @@ impl Tally {
 impl AddAssign for Tally {
     fn add_assign(&mut self, other: Self) {
         self.messages += other.messages;
+        self.json_blocks += other.json_blocks;
+        self.checked_json_blocks += other.checked_json_blocks;
+        self.expected += other.expected;
+        if let Some(audit) = other.audit {
+            self.audit.get_or_insert_default().merge(*audit);
+        }
         for (reason, count) in &other.skipped {
             self.skip(reason, *count);
         }

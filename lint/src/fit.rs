@@ -60,6 +60,9 @@ impl<'a> Fit<'a> {
                 }
             }
             Subject::Instance(name) => instance(&mut walk, schema, id_of(name)?, envelope.root),
+            Subject::Member(name) => {
+                walk.definition(id_of(name)?, envelope.root.members().next()?.1)
+            }
             Subject::Fragment(location) => {
                 let anchor = location.anchors(schema).into_iter().find(|it| it.path.is_empty())?;
                 walk.definition(anchor.definition, envelope.root);

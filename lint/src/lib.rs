@@ -16,12 +16,15 @@
 //!
 //! The public modules are for writing an [`Analysis`], which runs in place of the rules.
 
+mod audit;
 mod client;
 mod context;
+mod coverage;
 pub mod diagnostic;
 pub mod edit;
 mod engine;
 pub mod envelope;
+mod examples;
 pub mod explain;
 mod finding;
 pub mod fit;
@@ -29,6 +32,7 @@ mod fix;
 mod linter;
 pub mod location;
 mod placeholder;
+mod policy;
 mod recent;
 mod recognize;
 mod registry;
@@ -42,11 +46,14 @@ mod sources;
 pub mod subject;
 mod syntax;
 mod type_map;
+mod typo;
 mod user_schema;
 pub mod validate;
 mod wording;
 
+pub use audit::{Audit, AuditEntry};
 pub use client::Client;
+pub use coverage::{Coverage, Part, Uncovered};
 pub use edit::Edit;
 pub use engine::Analysis;
 pub use finding::{Cause, Finding, Related, Snippet, Tally};

@@ -4,6 +4,7 @@ use std::io::{self, Read};
 use std::ops::ControlFlow;
 use std::path::Path;
 
+use crate::coverage::{Coverage, Uncovered};
 use crate::engine::{Analysis, Engine};
 use crate::finding::{Finding, Tally};
 use crate::fix::{self, Fixed};
@@ -40,6 +41,13 @@ impl Linter {
         sink: impl FnMut(Finding) -> ControlFlow<()> + Send,
     ) -> io::Result<Tally> {
         self.0.run(analysis, reader, name, threads, sink)
+    }
+
+    /// What the audited messages do not exercise, for each revision that they were checked against.
+    pub fn uncovered(&self, coverage: &Coverage) -> Vec<Uncovered> {
+        let schemas = &self.0.services.schemas;
+        let revisions = coverage.0.keys().flat_map(|it| schemas.candidates(Some(*it), None));
+        revisions.map(|revision| coverage.uncovered(revision)).collect()
     }
 
     /// Applies the fixes of the findings that `wanted` accepts. A byte order mark is kept.

@@ -16,6 +16,11 @@ pub(crate) fn is_placeholder(value: Json<'_>, context: Context) -> bool {
         Kind::Object if context.is_logged && !is_illustration(context) => {
             value.members().any(|(key, _)| hints_at_cut(key.raw()))
         }
+        // A fixture's template is filled in before it is sent.
+        Kind::String if !is_illustration(context) && !context.is_logged && !context.on_wire => {
+            value.raw().starts_with("\"{{")
+                && value.as_str().is_some_and(|it| stands_for_something(&it))
+        }
         _ if !is_illustration(context) => false,
         Kind::Object => value.members().any(|(key, _)| is_placeholder(key, context)),
         _ => value.as_str().is_some_and(|text| stands_for_something(&text)),
@@ -23,8 +28,10 @@ pub(crate) fn is_placeholder(value: Json<'_>, context: Context) -> bool {
 }
 
 fn stands_for_something(text: &str) -> bool {
-    let is_label = |label: &str| label.chars().all(|c| c.is_alphanumeric() || " _-$.".contains(c));
-    let brackets = [("{{", "}}"), ("${", "}"), ("<", ">"), ("[", "]"), ("...", "...")];
+    let is_label = |label: &str| {
+        !label.is_empty() && label.chars().all(|c| c.is_alphanumeric() || " _-$.".contains(c))
+    };
+    let brackets = [("{{", "}}"), ("${", "}"), ("{", "}"), ("<", ">"), ("[", "]"), ("...", "...")];
     let inside = |(open, close)| text.strip_prefix(open)?.strip_suffix(close);
     let is_choice = text.contains('|') && text.split('|').all(is_label);
     matches!(text, "..." | "…")

@@ -2,12 +2,14 @@
 
 use std::path::Path;
 
+use mcplumb_scan::Surroundings;
 use mcplumb_scan::json::{Json, Kind};
 use mcplumb_schema::{Revision, Side, method};
 
 use crate::envelope::Envelope;
 use crate::schemas::Schemas;
 use crate::syntax::starts_with_date;
+use crate::typo::is_typo_of;
 
 /// The result of one method.
 pub(crate) struct ResultShape {
@@ -21,6 +23,8 @@ pub(crate) struct ResultShape {
     is_distinctive: fn(Json<'_>) -> bool,
 }
 
+/// How many keys of a project's own a value may have, and still be taken for MCP.
+const MAX_EXTRA_KEYS: usize = 2;
 const COMMON: [&str; 5] = ["_meta", "resultType", "nextCursor", "ttlMs", "cacheScope"];
 
 const fn shape(
@@ -68,6 +72,7 @@ static SHAPES: [ResultShape; 13] = [
     from_client(shape(method::ELICIT, "action", &["content"], |_| false)),
 ];
 
+const PROMPT_MEMBERS: [&str; 6] = ["name", "title", "description", "arguments", "icons", "_meta"];
 const TOOL_MEMBERS: [&str; 9] = [
     "name",
     "title",
@@ -91,11 +96,13 @@ impl ResultShape {
 
     /// The result that `value` has the members of, and no others.
     fn exactly(value: Json<'_>) -> Option<&'static Self> {
-        SHAPES.iter().find(|shape| {
-            let is_member = |key: &str| key == shape.key || shape.others.contains(&key);
-            value.get(shape.key).is_some()
-                && only_keys(value, |it| is_member(it) || COMMON.contains(&it))
-        })
+        SHAPES
+            .iter()
+            .find(|it| value.get(it.key).is_some() && only_keys(value, |key| it.has_member(key)))
+    }
+
+    fn has_member(&self, key: &str) -> bool {
+        key == self.key || self.others.contains(&key) || COMMON.contains(&key)
     }
 
     /// The result that `value` most resembles, given that it is MCP.
@@ -103,7 +110,8 @@ impl ResultShape {
         let resembles = |shape: &&Self| value.get(shape.key).is_some_and(shape.is_distinctive);
         let is_handshake =
             |shape: &&Self| shape.method == method::INITIALIZE && value.get(shape.key).is_some();
-        Self::exactly(value).or_else(|| SHAPES.iter().find(|it| resembles(it) || is_handshake(it)))
+        let resembling = || SHAPES.iter().find(|it| resembles(it) || is_handshake(it));
+        Self::exactly(value).or_else(resembling).or_else(|| Self::opening(value))
     }
 
     /// The result that `value` is beyond doubt, even without an envelope.
@@ -113,18 +121,37 @@ impl ResultShape {
             SHAPES.first().filter(|_| values.kind() == Kind::Array)
         };
         let exact = Self::exactly(value).filter(|shape| {
-            let is_handshake = value.get("capabilities").is_some()
-                && value.get("serverInfo").is_some()
-                && value.get(shape.key).is_some_and(is_data);
             let is_distinctive = |member: Json<'_>| {
                 // Alone, these keys also fit chat messages, rich text and manifests.
                 let is_common =
                     value.len() == 1 && member.items().any(|it| is_foreign(shape.key, it));
                 (shape.is_distinctive)(member) && !is_common
             };
-            is_handshake || value.get(shape.key).is_some_and(is_distinctive)
+            value.get(shape.key).is_some_and(is_distinctive)
         });
-        exact.or_else(completion)
+        exact.or_else(completion).or_else(|| {
+            Self::opening(value).filter(|shape| {
+                let is_extra = |(key, _): &(Json<'_>, _)| {
+                    key.as_str().is_none_or(|key| !shape.has_member(&key))
+                };
+                value.members().filter(is_extra).count() <= MAX_EXTRA_KEYS
+            })
+        })
+    }
+
+    /// The result of `initialize` or `server/discover`, which has capabilities beside versions.
+    fn opening(value: Json<'_>) -> Option<&'static Self> {
+        value.get("capabilities")?;
+        let name = match (value.get("protocolVersion"), value.get("supportedVersions")) {
+            (Some(version), _) if is_data(version) && value.get("serverInfo").is_some() => {
+                method::INITIALIZE
+            }
+            (_, Some(versions)) if is_date(versions) || versions.items().any(is_date) => {
+                method::DISCOVER
+            }
+            _ => return None,
+        };
+        SHAPES.iter().find(|shape| shape.method == name)
     }
 
     /// The result that `value` is, in a JSON-RPC response of an unknown protocol.
@@ -144,7 +171,7 @@ impl ResultShape {
 fn is_foreign(key: &str, item: Json<'_>) -> bool {
     match key {
         "content" => !is_content(item),
-        "prompts" => item.get("text").is_some(),
+        "prompts" => !only_keys(item, |key| PROMPT_MEMBERS.contains(&key)),
         "resources" => item.get("name").is_none(),
         _ => false,
     }
@@ -172,19 +199,26 @@ fn is_content(block: Json<'_>) -> bool {
         ("resource", "resource"),
         ("resource_link", "uri"),
     ];
-    let tag = block.get("type");
-    marks
-        .iter()
-        .any(|(kind, key)| tag.is_some_and(|tag| tag.is_str(kind)) && block.get(key).is_some())
+    let Some((_, payload)) =
+        block.get("type").and_then(|tag| marks.iter().find(|(kind, _)| tag.is_str(kind)))
+    else {
+        return false;
+    };
+    let is_misspelt =
+        |(key, _): (Json<'_>, _)| key.as_str().is_some_and(|it| is_typo_of(&it, payload));
+    block.get(payload).is_some() || block.members().any(is_misspelt)
 }
 
-/// Other APIs have tools with an `inputSchema` too: those wrap it in `json`, or have other members.
+/// Other APIs have tools with an `inputSchema` too. Those wrap it in `json`, or have many other members.
 pub(crate) fn is_tool(value: Json<'_>) -> bool {
-    let is_schema =
-        |schema: Json<'_>| schema.kind() == Kind::Object && schema.get("json").is_none();
+    let is_schema = |schema: Json<'_>| match schema.kind() {
+        Kind::Object => schema.get("json").is_none(),
+        kind => kind == Kind::Null,
+    };
+    let is_extra = |(key, _): &(Json<'_>, _)| !TOOL_MEMBERS.iter().any(|name| key.is_str(name));
     value.get("inputSchema").is_some_and(is_schema)
         && value.get("name").is_some_and(is_data)
-        && only_keys(value, |key| TOOL_MEMBERS.contains(&key))
+        && value.members().filter(is_extra).count() <= MAX_EXTRA_KEYS
 }
 
 /// The method of a result that is a task of 2025-11-25, or lists some. Several methods share these shapes, so they
@@ -213,6 +247,8 @@ pub(crate) fn is_mcp_call(name: &str, call: &Envelope<'_>) -> Option<bool> {
         {
             Some(false)
         }
+        // No other protocol's `initialize` is valid without parameters either.
+        method::INITIALIZE if call.params.is_none_or(Json::is_empty) => Some(true),
         // Agents' protocols have a `clientInfo` too, but number their versions or have none.
         method::INITIALIZE => {
             let version = call.param("protocolVersion").map(Json::kind);
@@ -248,7 +284,7 @@ pub(crate) fn is_bare(
     schemas: &Schemas,
     folder: Option<&TypeFolder<'_>>,
     value: Json<'_>,
-    depth: usize,
+    Surroundings { depth, in_block, .. }: Surroundings,
 ) -> bool {
     let envelope = Envelope::of(value);
     if depth == 0 && folder.is_some_and(|folder| folder.holds(&envelope)) {
@@ -258,7 +294,7 @@ pub(crate) fn is_bare(
         return is_tool(value) || ResultShape::certainly(value).is_some();
     }
     // Deeper in a record, `id` and `method` are a logger's summary of a message.
-    let is_whole = depth == 0 || (envelope.params.is_some() && envelope.id.is_none());
+    let is_whole = depth == 0 || envelope.params.is_some() && (envelope.id.is_none() || in_block);
     match envelope.method.and_then(|method| method.as_str()) {
         Some(method) => {
             is_whole && envelope.result.is_none() && schemas.method(&method, None).is_some()

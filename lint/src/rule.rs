@@ -53,6 +53,11 @@ pub struct Example {
 }
 
 impl Rule {
+    /// A real secret may slip into an example that is wrong on purpose, so these rules still apply there.
+    pub(crate) fn is_about_leaks(&self) -> bool {
+        self.name.starts_with("leaked-")
+    }
+
     /// Its configured or default severity. `None` if it is off.
     pub(crate) fn severity_in(&self, levels: &Levels) -> Option<Severity> {
         match levels.get(self.name) {

@@ -68,6 +68,17 @@ impl RevisionSchema {
         extensions.find(|it| it.definitions.contains(name))?.identifier.as_deref()
     }
 
+    /// The definitions that a message may be checked against as a whole.
+    pub(crate) fn roots(&self) -> impl Iterator<Item = DefId> {
+        let of_methods = self.schema.methods().iter().flat_map(|method| {
+            [method.definition]
+                .into_iter()
+                .chain(method.result)
+                .chain(method.interim_results.iter().copied())
+        });
+        of_methods.chain(self.error_responses.iter().map(|(_, id)| *id))
+    }
+
     /// The definition of the error response that has this code.
     pub fn error_response(&self, code: i64) -> Option<DefId> {
         self.error_responses.iter().find(|(each, _)| *each == code).map(|(_, id)| *id)
@@ -170,6 +181,11 @@ impl Schemas {
 
     pub fn all(&self) -> impl Iterator<Item = &RevisionSchema> {
         self.candidates(None, self.forced)
+    }
+
+    /// The revision with this name, if there is a schema for it.
+    pub fn named(&self, name: &str) -> Option<Revision> {
+        self.chosen.iter().map(|slot| slot.revision).find(|revision| revision.name() == name)
     }
 
     /// The method as `revision` has it, or else as any other does.

@@ -22,6 +22,8 @@ pub struct Settings {
     pub clients: Vec<Client>,
     /// The budget for the definitions of one server's tools.
     pub max_tokens: Option<usize>,
+    /// Keep an account of what was checked, in each file's tally.
+    pub audit: bool,
     /// Regular expressions for text that looks sensitive and is not.
     pub allowed_leaks: Vec<String>,
     /// Regular expressions for further credentials.

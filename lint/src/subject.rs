@@ -21,8 +21,10 @@ pub enum Subject<'a> {
     Result(Option<&'a str>),
     /// An error for a request of this method, if that is known.
     Error(Option<&'a str>),
-    /// A value of the definition that its folder is named after.
+    /// A value of the definition that its folder, a directive or its own keys name.
     Instance(&'a str),
+    /// An object whose only member is a value of this definition.
+    Member(&'a str),
     /// A part of a message, without the rest.
     Fragment(&'static Location),
     /// A message of which only the envelope can be checked.

@@ -14,6 +14,7 @@ use serde_json::Value;
 
 pub use self::constraints::Constraint;
 use self::constraints::canonical_text;
+use crate::typo::is_typo_of;
 
 /// Mismatches of rules that are off count too, so this is far more than a message may report.
 const MAX_MISMATCHES: usize = 100_000;
@@ -60,6 +61,8 @@ pub enum Role<'a> {
     Meta,
     /// The key of an undeclared member, which spells this optional property another way.
     TypoOf(&'a str),
+    /// The key of any other member that this object does not declare.
+    Undeclared(&'a Object),
 }
 
 pub struct Walk<'a> {
@@ -236,13 +239,15 @@ impl<'a> Walk<'a> {
         value: Json<'a>,
     ) {
         self.undeclared.push(value.span());
-        let is_meant = |it: &&Property| {
-            !it.required
-                && letters(&it.name).eq(letters(key.raw()))
-                && object.get(&it.name).is_none()
-        };
-        let meant = declared.properties.iter().find(is_meant);
-        self.roles.extend(meant.map(|it| (Role::TypoOf(&it.name), key)));
+        let Some(name) = key.as_str().filter(|_| !declared.properties.is_empty()) else { return };
+        let is_meant =
+            |it: &&Property| is_typo_of(&name, &it.name) && object.get(&it.name).is_none();
+        match declared.properties.iter().find(is_meant) {
+            // It is reported as missing.
+            Some(meant) if meant.required => {}
+            Some(meant) => self.roles.push((Role::TypoOf(&meant.name), key)),
+            None => self.roles.push((Role::Undeclared(declared), key)),
+        }
     }
 
     #[inline]
@@ -312,7 +317,7 @@ fn only_member<'a>(schema: &Schema, members: &'a [Node], kind: Kind) -> Option<&
     takers.next().filter(|_| takers.next().is_none())
 }
 
-fn takes_kind(schema: &Schema, node: &Node, kind: Kind) -> bool {
+pub(crate) fn takes_kind(schema: &Schema, node: &Node, kind: Kind) -> bool {
     match (&schema.resolve(node).shape, kind) {
         (Shape::Any, _)
         | (Shape::Null, Kind::Null)
@@ -347,7 +352,7 @@ fn wrong_tag<'a>(
     })
 }
 
-fn is_among(value: Json<'_>, allowed: &[Value]) -> bool {
+pub(crate) fn is_among(value: Json<'_>, allowed: &[Value]) -> bool {
     allowed.iter().any(|literal| match literal {
         Value::String(text) => value.is_str(text),
         Value::Number(number) => {
@@ -360,9 +365,4 @@ fn is_among(value: Json<'_>, allowed: &[Value]) -> bool {
                 && canonical_text(value) == canonical(literal)
         }
     })
-}
-
-/// What `isError`, `is_error` and `"IsError"` have in common.
-fn letters(name: &str) -> impl Iterator<Item = u8> {
-    name.bytes().filter(|byte| !b"_-\"".contains(byte)).map(|byte| byte.to_ascii_lowercase())
 }

@@ -1,5 +1,6 @@
 //! Reads definitions that stand outside any JSON-RPC message.
 
+use mcplumb_scan::Surroundings;
 use mcplumb_scan::json::{Json, Kind as JsonKind};
 
 use crate::entry;
@@ -15,9 +16,10 @@ pub struct Bare {
     unfinished: Vec<Kind>,
 }
 
-/// Whether `value`, at this depth of its document, is a tool or has a list of definitions.
-pub fn is_definition_or_list(value: Json<'_>, depth: usize) -> bool {
-    is_tool(value) || Kind::ALL.into_iter().any(|kind| list(value, kind, depth).is_some())
+/// Whether `value` is a tool or has a list of definitions.
+pub fn is_definition_or_list(value: Json<'_>, around: Surroundings) -> bool {
+    let has_list = |kind| list(value, kind, around.depth).is_some();
+    !around.is_code && (is_tool(value) || Kind::ALL.into_iter().any(has_list))
 }
 
 pub fn is_tool(value: Json<'_>) -> bool {

@@ -46,7 +46,8 @@ pub fn read(name: &Path, bytes: impl Read + Send) -> Result<Contents, Problem> {
     }
 
     let mut found = Found::default();
-    let options = Options { name, threads: 1, is_bare: &bare::is_definition_or_list };
+    let options =
+        Options { name, threads: 1, is_bare: &bare::is_definition_or_list, is_notable: |_| false };
     let stop_on_error =
         |_: &Chunk, is_ok| if is_ok { ControlFlow::Continue(()) } else { ControlFlow::Break(()) };
     let reader = head.as_slice().chain(rest);
@@ -83,7 +84,7 @@ fn read_whole(root: Json<'_>) -> Result<Option<Contents>, Problem> {
         root.kind() == JsonKind::Array && (root.is_empty() || root.items().any(bare::is_tool));
     let listing = if snapshot::is_snapshot(root) {
         snapshot::read(root)?
-    } else if is_tool_array || bare::is_definition_or_list(root, 0) {
+    } else if is_tool_array || bare::is_definition_or_list(root, Default::default()) {
         let mut bare = Bare::default();
         bare.add(root)?;
         bare.finish()?

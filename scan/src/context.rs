@@ -11,6 +11,14 @@ pub struct Context {
     pub standalone: bool,
     /// It is in a document or a template, where placeholders are expected.
     pub in_document: bool,
+    /// It is in the latest code block of a document.
+    pub in_block: bool,
+    /// It is in a program or in prose, so code may build or complete it.
+    pub is_code: bool,
+    /// It is under a key or in a section of a hand-written file, such as the `request` of a test case.
+    pub is_keyed: bool,
+    /// It is in a test case that expects a failure.
+    pub expects_failure: bool,
     /// It is a member of an array on a line of a stream or in a body. A file that is one array is a list instead.
     pub in_batch: bool,
     /// A logger wrote it, and may have shortened its strings.
@@ -26,6 +34,17 @@ pub struct Context {
     pub direction: Option<Direction>,
     /// The HTTP exchange that it belongs to.
     pub exchange: Option<ExchangeId>,
+}
+
+/// What is known about an object without an envelope, before it is taken for a message.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Surroundings {
+    /// How many objects and arrays are around it. A log's prefix counts as one.
+    pub depth: usize,
+    /// It is in a code block of a document.
+    pub in_block: bool,
+    /// It is a literal in a JavaScript or TypeScript block.
+    pub is_code: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -24,15 +24,20 @@ pub(crate) enum Format {
     Text,
 }
 
+const SHELL_EXTENSIONS: &[&str] = &["bash", "sh", "zsh"];
 const SOURCE_EXTENSIONS: &[&str] = &[
-    "bash", "c", "cc", "cjs", "cpp", "cs", "cts", "dart", "ex", "exs", "go", "h", "hpp", "java",
-    "js", "jsx", "kt", "kts", "lua", "map", "mjs", "mts", "php", "ps1", "py", "pyi", "rb", "rs",
-    "scala", "sh", "svelte", "swift", "ts", "tsx", "vue", "zig", "zsh",
+    "c", "cc", "cjs", "cpp", "cs", "cts", "dart", "ex", "exs", "go", "h", "hpp", "java", "js",
+    "jsx", "kt", "kts", "lua", "map", "mjs", "mts", "php", "ps1", "py", "pyi", "rb", "rs", "scala",
+    "svelte", "swift", "ts", "tsx", "vue", "zig",
 ];
 
-/// Whether a file is a program's source, judging by its extension.
+/// Whether a file is the source of a program other than a shell script, judging by its extension.
 pub fn is_source_code(name: &Path) -> bool {
     SOURCE_EXTENSIONS.contains(&extension(name).as_str())
+}
+
+pub fn is_shell_script(name: &Path) -> bool {
+    SHELL_EXTENSIONS.contains(&extension(name).as_str())
 }
 
 /// The extension in lower case, ignoring a final `.gz` and the number that log rotation adds.
@@ -46,7 +51,9 @@ fn extension(name: &Path) -> String {
 
 /// Whether a file that starts with `head` is not text. A crash or a container runtime may leave NULs in a log.
 pub(crate) fn is_binary(name: &Path, head: &str) -> bool {
-    head.contains('\0') && !(extension(name) == "log" && head.contains("jsonrpc"))
+    let nuls = memchr::memchr_iter(0, head.as_bytes()).count();
+    let may_be_text = nuls * 100 < head.len() || extension(name) == "log";
+    nuls > 0 && !(may_be_text && head.contains("jsonrpc"))
 }
 
 /// Whether a line is the kind that decides a file's format.
@@ -71,7 +78,9 @@ impl Format {
                 Self::Template
             }
             "json5" | "rst" | "adoc" | "html" => Self::Code,
-            extension if SOURCE_EXTENSIONS.contains(&extension) => Self::Code,
+            _ if is_source_code(name) || is_shell_script(name) || head.starts_with("#!") => {
+                Self::Code
+            }
             "log" => Self::Log,
             "snap" if !looks_like_yaml(head) => Self::Snapshot,
             "" | "jsonl" | "ndjson" | "out" | "stdout" | "stdio" if is_stream(head) => Self::Stream,

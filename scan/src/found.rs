@@ -55,6 +55,11 @@ pub(crate) enum EntryKind {
         is_lossy: bool,
     },
     Stopped(String),
+    Line,
+    Block {
+        is_json: bool,
+    },
+    Directive,
     Skipped(Skip),
     Refused(Limit),
 }

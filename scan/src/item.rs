@@ -30,6 +30,21 @@ pub enum Item<'c> {
         is_lossy: bool,
         context: Context,
     },
+    /// A line of a log that has no message, and that `Options::is_notable` accepts.
+    Line {
+        place: Place,
+        text: &'c str,
+    },
+    /// The opening fence of a code block in a document.
+    Block {
+        place: Place,
+        is_json: bool,
+    },
+    /// What follows `mcplumb:` in a comment of a document.
+    Directive {
+        place: Place,
+        text: &'c str,
+    },
     /// A recording says that the probe ended early.
     Stopped {
         place: Place,
@@ -38,6 +53,7 @@ pub enum Item<'c> {
     },
     /// A message that cannot be checked, so its conversation has a gap here.
     Skipped {
+        place: Place,
         reason: Skip,
         channel: u64,
     },
@@ -76,8 +92,13 @@ impl Chunk {
             &EntryKind::RecordedNoise { ref text, is_lossy } => {
                 Item::Noise { place: place(), is_recorded: true, text, is_lossy, context }
             }
+            EntryKind::Line => Item::Line { place: place(), text },
+            &EntryKind::Block { is_json } => Item::Block { place: place(), is_json },
+            EntryKind::Directive => Item::Directive { place: place(), text },
             EntryKind::Stopped(reason) => Item::Stopped { place: place(), reason, context },
-            &EntryKind::Skipped(reason) => Item::Skipped { reason, channel: context.channel },
+            &EntryKind::Skipped(reason) => {
+                Item::Skipped { place: place(), reason, channel: context.channel }
+            }
             &EntryKind::Refused(limit) => Item::Refused { place: place(), limit },
         }
     }

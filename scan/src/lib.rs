@@ -33,9 +33,9 @@ mod reader;
 mod scanner;
 
 pub use chunk::Chunk;
-pub use context::{Annotations, BodyKind, Context, Direction, ExchangeId};
+pub use context::{Annotations, BodyKind, Context, Direction, ExchangeId, Surroundings};
 pub use extract::truncation::hints_at_cut;
-pub use format::is_source_code;
+pub use format::{is_shell_script, is_source_code};
 pub use head::{Head, Header};
 pub use item::Item;
 pub use limits::{Limit, Skip};

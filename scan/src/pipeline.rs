@@ -14,6 +14,7 @@ use std::thread;
 use memchr::memchr;
 
 use crate::chunk::Chunk;
+use crate::context::Surroundings;
 use crate::format::{self, Format};
 use crate::found::Found;
 use crate::json::Json;
@@ -32,8 +33,10 @@ pub struct Options<'a> {
     /// The file's name, whose extension hints at its format.
     pub name: &'a Path,
     pub threads: usize,
-    /// Is this object without an envelope worth reporting? Depth 0 is a top-level value.
-    pub is_bare: &'a (dyn Fn(Json<'_>, usize) -> bool + Sync),
+    /// Whether an object without an envelope is worth reporting.
+    pub is_bare: &'a (dyn Fn(Json<'_>, Surroundings) -> bool + Sync),
+    /// Whether a line of a log that has no message is worth reporting.
+    pub is_notable: fn(&str) -> bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -79,7 +82,7 @@ pub fn scan_in_chunks_of<A, B: Send>(
     let position = Position { offset: blocks.leading_nuls, ..Position::default() };
     let helpers = if blocks.is_last_block()? { 0 } else { options.threads.saturating_sub(1) };
     let pipeline = Pipeline {
-        scanner: Scanner::new(format, options.is_bare),
+        scanner: Scanner::new(format, options.is_bare, options.is_notable),
         is_compressed: blocks.is_compressed,
         input: Mutex::new(Input { blocks, next_ticket: Some(0), error: None }),
         guess: Mutex::new(None),

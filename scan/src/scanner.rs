@@ -29,8 +29,8 @@ pub(crate) struct Scanned {
 }
 
 impl<'a> Scanner<'a> {
-    pub fn new(format: Format, is_bare: IsBare<'a>) -> Self {
-        Self(Settings { format, is_bare, scan_layer })
+    pub fn new(format: Format, is_bare: IsBare<'a>, is_notable: fn(&str) -> bool) -> Self {
+        Self(Settings { format, is_bare, is_notable, scan_layer })
     }
 
     /// Replaces `found` with what is in `text`, as far as that is certain.

@@ -1,6 +1,7 @@
 //! Reads files from the repository of the working directory, named as `GITREF:path`.
 
 use std::io::{self, BufRead, Read, Write};
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::thread;
 
@@ -38,6 +39,20 @@ pub fn tree(name: &str, is_wanted: impl Fn(&str) -> bool) -> io::Result<Vec<File
         Ok(File { path, contents })
     };
     paths.into_iter().map(read).collect()
+}
+
+/// The tracked files in `folder` and below that an ignore rule matches, relative to that folder.
+pub fn tracked_but_ignored(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let folder = folder.to_str().ok_or(io::ErrorKind::InvalidFilename)?;
+    // A repository's own configuration could name any program as its file system monitor.
+    let options = ["-c", "core.fsmonitor=false", "-C", folder];
+    let command = ["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"];
+    let listed = run(&[&options[..], &command].concat(), "")?;
+    let mut paths: Vec<_> =
+        String::from_utf8_lossy(&listed).split_terminator('\0').map(PathBuf::from).collect();
+    // A file with a merge conflict is listed once for each side.
+    paths.dedup();
+    Ok(paths)
 }
 
 fn run(args: &[&str], input: &str) -> io::Result<Vec<u8>> {

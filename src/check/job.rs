@@ -86,22 +86,11 @@ impl Job {
             rules => format!("`{}`", rules.join("` or `")),
         };
         let config = &self.folder.config.name;
-        Some(Finding {
-            rule: &UNMET_EXPECTATION,
-            severity: self.linter.severity(&UNMET_EXPECTATION)?,
-            line: 1,
-            column: 1,
-            end_column: 1,
-            pointer: String::new(),
-            message: format!("this file is marked as wrong on purpose, but does not break {rules}"),
-            help: format!(
-                "make it wrong again, or take it out of [[wrong-on-purpose]] in {config}"
-            ),
-            snippet: None,
-            related: Vec::new(),
-            fingerprint: 0,
-            fix: None,
-            cause: None,
-        })
+        let message =
+            format!("this file is marked as wrong on purpose, but does not break {rules}");
+        let help =
+            format!("make it wrong again, or take it out of [[wrong-on-purpose]] in {config}");
+        let severity = self.linter.severity(&UNMET_EXPECTATION)?;
+        Some(Finding::on_line(&UNMET_EXPECTATION, severity, 1, message, help))
     }
 }

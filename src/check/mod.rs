@@ -40,7 +40,9 @@ pub fn check(
     mut keep: impl FnMut(&Job, &Finding) -> bool + Send,
 ) -> Result<()> {
     let _progress = progress::show(plan.jobs.len());
-    report.summary.skipped_paths = plan.skipped.clone();
+    for (name, reason) in &plan.skipped {
+        report.skip_path(name, reason);
+    }
     report.heeded_gitignore = plan.heeded_gitignore;
     for (name, cause) in &plan.unreadable {
         report.failure(name, format_args!("cannot read {name}: {cause}"));
@@ -106,7 +108,8 @@ impl<K: FnMut(&Job, &Finding) -> bool + Send> Turn<'_, K> {
             written = lock().take(finding);
             stop_if(written.is_err())
         };
-        let tally = match job.open_live() {
+        let pipe = job.open_live().inspect(|_| lock().report.begin_live_input());
+        let tally = match pipe {
             // A flush that fails leaves its bytes in the buffer, so a later write reports it.
             Some(pipe) => live::flushing(
                 || _ = lock().report.flush(),
@@ -144,6 +147,7 @@ impl<K: FnMut(&Job, &Finding) -> bool + Send> Turn<'_, K> {
         let tally = match tally {
             Ok(tally) => tally,
             Err(cause) => {
+                self.report.file_failed(name)?;
                 self.report.failure(name, format_args!("cannot read {name}: {cause}"));
                 return Ok(());
             }

@@ -1,13 +1,12 @@
 //! Turns arguments and configuration into a list of jobs, before anything is checked or printed.
 
 use std::collections::hash_map::{Entry as Slot, HashMap};
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeSet, HashSet};
 use std::ffi::OsString;
 use std::io::{self, Read};
 use std::num::NonZeroUsize;
 use std::path::Path;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::thread::available_parallelism;
 
 use anyhow::{Context, Result};
@@ -29,8 +28,9 @@ const MAX_THREADS: usize = 64;
 
 pub struct Plan {
     pub jobs: Vec<Job>,
-    /// How many paths were left out, by reason.
-    pub(super) skipped: BTreeMap<&'static str, u64>,
+    /// The paths that were left out, each with the reason.
+    pub(super) skipped: Vec<(String, &'static str)>,
+    audit: bool,
     /// Each with the cause.
     pub(super) unreadable: Vec<(String, String)>,
     pub(super) heeded_gitignore: bool,
@@ -45,7 +45,8 @@ impl Plan {
     pub fn new(options: Options) -> Result<Self> {
         Ok(Self {
             jobs: Vec::new(),
-            skipped: BTreeMap::new(),
+            skipped: Vec::new(),
+            audit: false,
             unreadable: Vec::new(),
             heeded_gitignore: false,
             configs: Arc::new(Configs::new(options.config.as_deref())?),
@@ -78,13 +79,15 @@ impl Plan {
 
     fn add_folder(&mut self, root: &Path, heed_gitignore: bool) -> Result<()> {
         self.heeded_gitignore = heed_gitignore;
-        let excluded = Arc::new(AtomicU64::new(0));
-        let (configs, count) = (self.configs.clone(), excluded.clone());
+        let excluded = Arc::new(Mutex::new(BTreeSet::new()));
+        let (configs, noted) = (self.configs.clone(), excluded.clone());
         // A configuration that cannot be read is reported with the first file that it governs.
         let enter = move |folder: &Path| {
             let found = configs.locate(folder);
             let is_out = found.is_ok_and(|(parent, path)| parent.config.excludes(&path, true));
-            count.fetch_add(is_out.into(), Relaxed);
+            if is_out && let Ok(mut noted) = noted.lock() {
+                noted.insert(folder.to_owned());
+            }
             !is_out
         };
         let (first, mut links) = (self.jobs.len(), Vec::new());
@@ -92,11 +95,12 @@ impl Plan {
             match entry {
                 Entry::File(path) => self.add(&path, Input::File)?,
                 Entry::Link(path) => links.push(path),
-                Entry::Skipped(reason) => self.skip(reason, 1),
+                Entry::Skipped(path, reason) => self.skip(&path, reason),
                 Entry::Unreadable(path, cause) => self.unreadable.push((files::name(&path), cause)),
             }
         }
-        self.skip(EXCLUDED, excluded.load(Relaxed));
+        let excluded = excluded.lock().unwrap_or_else(PoisonError::into_inner);
+        excluded.iter().for_each(|folder| self.skip(folder, EXCLUDED));
         // Links come last, so that a file is checked under its own name if that is here too.
         links.iter().try_for_each(|link| self.add_link(link))?;
         self.jobs[first..].iter_mut().for_each(|job| job.is_named = false);
@@ -119,7 +123,7 @@ impl Plan {
             return Ok(());
         }
         if !matches!(input, Input::Bytes(_)) && config.excludes(&location, false) {
-            self.skip(EXCLUDED, 1);
+            self.skip(path, EXCLUDED);
             return Ok(());
         }
         let overrides: Vec<_> = config.overrides(&location).collect();
@@ -177,6 +181,7 @@ impl Plan {
             proposals: proposed.chain(proposals.iter().cloned()).collect(),
             extensions: extended.chain(extensions.iter().cloned()).collect(),
             spec: spec.clone(),
+            audit: self.audit,
             allowed_leaks: config.file.leaks.allow.clone(),
             extra_leaks: config.file.leaks.extra.clone(),
         }
@@ -191,10 +196,13 @@ impl Plan {
         Ok(linter)
     }
 
-    fn skip(&mut self, reason: &'static str, count: u64) {
-        if count > 0 {
-            *self.skipped.entry(reason).or_default() += count;
-        }
+    fn skip(&mut self, path: &Path, reason: &'static str) {
+        self.skipped.push((files::name(path), reason));
+    }
+
+    /// Makes the jobs that are added from now on keep an account of what they check.
+    pub fn enable_audit(&mut self) {
+        self.audit = true;
     }
 
     /// Gives each job what the `chosen` baseline, or else its nearest, knows of it.

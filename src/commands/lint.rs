@@ -29,6 +29,14 @@ pub struct Args {
     #[command(flatten)]
     report: report::Options,
 
+    /// List on standard error what was checked, as what and against which revision, and what was skipped
+    #[arg(short, long)]
+    verbose: bool,
+
+    /// List the definitions, fields and union members that no message exercises
+    #[arg(long)]
+    coverage: bool,
+
     /// Apply the safe fixes to the files, and report what remains
     #[arg(long, help_heading = "Fixes")]
     fix: bool,
@@ -47,9 +55,13 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let mut plan = Plan::new(args.check)?;
+    if args.verbose || args.coverage {
+        plan.enable_audit();
+    }
     plan.add_paths(&args.paths)?;
     let fixes = if args.diff { Fixes::Previewed } else { Fixes::With("--fix") };
     let mut report = Report::new(args.report, fixes);
+    report.is_verbose = args.verbose;
     if args.baseline.write_baseline {
         args.baseline.write(&plan, &mut report)?;
         return Ok(report.finish()?);
@@ -60,5 +72,9 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         check::fix(&mut plan, None, fixing, &mut report)?;
     }
     check::check(&plan, None, &mut report, |_, _| true)?;
+    if args.coverage {
+        let uncovered = plan.jobs.first().map(|job| job.linter.uncovered(&report.coverage));
+        report.summary.coverage = Some(uncovered.into_iter().flatten().map(Into::into).collect());
+    }
     Ok(report.finish()?)
 }

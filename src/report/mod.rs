@@ -1,21 +1,24 @@
 //! Prints findings as they come, in any format and in bounded memory, and decides the exit code.
 
+pub mod coverage;
 mod excerpt;
 mod github;
 mod job_summary;
 pub mod json;
 mod junit;
 pub mod offers;
+mod repeats;
 mod sarif;
 mod shortlist;
 mod summary;
 mod text;
 pub mod todo;
+mod verbose;
 
 use std::fmt::Display;
 use std::io;
 
-use mcplumb_lint::{Finding, Fix, Safety, Tally};
+use mcplumb_lint::{Coverage, Finding, Fix, Safety, Tally};
 
 use crate::{Outcome, terminal};
 pub use summary::{Failure, Summary};
@@ -101,6 +104,9 @@ trait Printer: Send {
         Ok(())
     }
 
+    /// Notes that the next file is a pipe, whose findings are wanted as they come.
+    fn begin_live_input(&mut self) {}
+
     /// Writes out the findings so far, if the format is read line by line.
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
@@ -127,6 +133,10 @@ pub struct Report {
     pub summary: Summary,
     /// Logs are often listed there, which may be why a walk found nothing.
     pub heeded_gitignore: bool,
+    /// List what is checked and skipped, on standard error.
+    pub is_verbose: bool,
+    /// What the audited files have exercised so far.
+    pub coverage: Coverage,
     failures: Vec<Failure>,
     options: Options,
     printer: Box<dyn Printer>,
@@ -146,6 +156,8 @@ impl Report {
         Self {
             summary: Summary::default(),
             heeded_gitignore: false,
+            is_verbose: false,
+            coverage: Coverage::default(),
             failures: Vec::new(),
             options,
             printer,
@@ -157,12 +169,35 @@ impl Report {
         self.printer.finding(file, finding)
     }
 
+    pub fn begin_live_input(&mut self) {
+        self.printer.begin_live_input();
+    }
+
     pub fn flush(&mut self) -> io::Result<()> {
         self.printer.flush()
     }
 
-    pub fn file_done(&mut self, file: &str, tally: Tally) -> io::Result<()> {
+    /// Ends a file that could not be read to its end.
+    pub fn file_failed(&mut self, file: &str) -> io::Result<()> {
+        self.printer.file_done(file, &Tally::default())
+    }
+
+    /// Notes a file or folder that is not read.
+    pub fn skip_path(&mut self, name: &str, reason: &'static str) {
+        *self.summary.skipped_paths.entry(reason).or_default() += 1;
+        if self.is_verbose {
+            verbose::skipped(name, reason);
+        }
+    }
+
+    pub fn file_done(&mut self, file: &str, mut tally: Tally) -> io::Result<()> {
         self.printer.file_done(file, &tally)?;
+        if self.is_verbose {
+            verbose::list(file, &tally);
+        }
+        if let Some(audit) = tally.audit.take() {
+            self.coverage.merge(audit.coverage);
+        }
         self.summary.add_file(tally);
         Ok(())
     }

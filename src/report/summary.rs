@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Fixes;
+use super::coverage::RevisionCoverage;
 use crate::terminal::{counted, grouped};
 
 #[derive(Default, Serialize, JsonSchema)]
@@ -17,6 +18,10 @@ pub struct Summary {
     pub messages: u64,
     /// Parts of those files that were left unchecked, in whole or in part.
     pub skipped: u64,
+    /// JSON code blocks in documents.
+    pub json_blocks: u64,
+    /// Those of them in which something was checked.
+    pub checked_json_blocks: u64,
     pub errors: u64,
     pub warnings: u64,
     /// The `skipped` parts, by reason.
@@ -29,12 +34,15 @@ pub struct Summary {
     pub fixable: u64,
     /// Findings that have a fix which loses data.
     pub fixable_unsafely: u64,
-    /// Findings that were not reported because their file is wrong on purpose.
+    /// Findings that were not reported because their file or code block is wrong on purpose.
     pub expected: u64,
     /// Findings that were not reported because a baseline has them.
     pub baselined: u64,
     /// Findings that a baseline has and the files no longer do.
     pub stale_baseline: u64,
+    /// With `--coverage`: what no message exercises, for each revision that was used.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub coverage: Option<Vec<RevisionCoverage>>,
 }
 
 /// Something that mcplumb could not do.
@@ -60,6 +68,9 @@ impl Summary {
     pub(super) fn add_file(&mut self, tally: Tally) {
         self.files += 1;
         self.messages += tally.messages;
+        self.json_blocks += tally.json_blocks;
+        self.checked_json_blocks += tally.checked_json_blocks;
+        self.expected += tally.expected;
         for (reason, count) in tally.skipped {
             self.skipped += count;
             *self.skipped_reasons.entry(reason).or_default() += count;
@@ -86,6 +97,11 @@ impl Summary {
                 lines.push(format!("{} fixable with {how}.", grouped(count)));
             }
         }
+        if self.checked_json_blocks < self.json_blocks {
+            let (checked, blocks) =
+                (self.checked_json_blocks, counted(self.json_blocks, "JSON block"));
+            lines.push(format!("Checked {checked} of {blocks}; `--verbose` lists them."));
+        }
         let mut add = |before: &str, count: u64, noun: &str, after: &str| {
             if count > 0 {
                 lines.push(format!("{before} {}{after}.", counted(count, noun)));
@@ -93,7 +109,7 @@ impl Summary {
         };
         let fixed = if matches!(fixes, Fixes::Previewed) { "Would fix" } else { "Fixed" };
         add(fixed, self.fixed, "problem", "");
-        add("Allowed", self.expected, "finding", " in files that are wrong on purpose");
+        add("Allowed", self.expected, "finding", " in files or blocks that are wrong on purpose");
         add("The baseline hides", self.baselined, "finding", "");
         let stale = " no longer found; `--write-baseline` updates it";
         add("The baseline lists", self.stale_baseline, "finding", stale);
@@ -103,6 +119,7 @@ impl Summary {
         for (reason, count) in &self.skipped_paths {
             add("Skipped", *count, "path", &format!(": {reason}"));
         }
+        lines.extend(self.coverage.iter().flatten().flat_map(RevisionCoverage::lines));
         lines
     }
 }

@@ -7,9 +7,10 @@ use codespan_reporting::diagnostic::{self, Diagnostic};
 use codespan_reporting::files::Error;
 use codespan_reporting::term::termcolor::{Ansi, NoColor, WriteColor};
 use codespan_reporting::term::{self, Config, DisplayStyle};
-use mcplumb_lint::{Finding, Severity};
+use mcplumb_lint::{Finding, Severity, Tally};
 
 use super::excerpt::Excerpt;
+use super::repeats::FileFindings;
 use super::{Failure, Fixes, Printer, Summary};
 use crate::terminal::{self, BOLD, counted, paint, safe};
 
@@ -20,11 +21,17 @@ const PLACES_NAMED: usize = 3;
 /// Past this many kinds, a rule's findings are one kind whatever they point at.
 const MAX_KINDS: usize = 200;
 
+const IF_INTENDED: &str = "help: if that is intended, add the file to `exclude` in mcplumb.toml, or \
+                           run `mcplumb lint --write-baseline`";
+
 pub struct Text {
     out: Box<dyn WriteColor + Send>,
     fixes: Fixes,
     show_all: bool,
     kinds: HashMap<Kind, Repeats>,
+    /// The current input is a pipe, so its findings must not wait for its end.
+    is_live: bool,
+    held: FileFindings,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -41,7 +48,8 @@ struct Kind {
 struct Repeats {
     /// How many kinds came before this one.
     order: usize,
-    count: u64,
+    shown: u64,
+    hidden: u64,
     /// Of the first that were not shown.
     places: Vec<String>,
 }
@@ -52,11 +60,18 @@ impl Text {
             true => Box::new(Ansi::new(out)),
             false => Box::new(NoColor::new(out)),
         };
-        Self { out, fixes, show_all, kinds: HashMap::new() }
+        Self {
+            out,
+            fixes,
+            show_all,
+            kinds: HashMap::new(),
+            is_live: false,
+            held: FileFindings::default(),
+        }
     }
 
     /// Counts the finding, and says whether enough of its kind have been shown.
-    fn is_repeat(&mut self, file: &str, finding: &Finding) -> bool {
+    fn is_repeat(&mut self, file: &str, finding: &Finding, count: u64) -> bool {
         let pointer = finding.pointer_pattern();
         let change = finding.cause.as_ref().map(|cause| cause.id.clone());
         let mut kind =
@@ -66,8 +81,9 @@ impl Text {
             kind.pointer.clear();
         }
         let repeats = self.kinds.entry(kind).or_insert(Repeats { order, ..Repeats::default() });
-        repeats.count += 1;
-        let is_repeat = repeats.count > SHOWN_OF_A_KIND;
+        let is_repeat = repeats.shown == SHOWN_OF_A_KIND;
+        repeats.shown += u64::from(!is_repeat);
+        repeats.hidden += if is_repeat { count } else { 0 };
         if is_repeat && repeats.places.len() < PLACES_NAMED {
             repeats.places.push(format!("{}:{}:{}", safe(file), finding.line, finding.column));
         }
@@ -85,20 +101,51 @@ impl Text {
             Err(error) => Err(io::Error::other(error)),
         }
     }
-}
 
-impl Printer for Text {
-    fn finding(&mut self, file: &str, finding: &Finding) -> io::Result<()> {
-        if !self.show_all && self.is_repeat(file, finding) {
+    /// Shows a finding that stands for `count` findings of its file.
+    fn show(&mut self, file: &str, finding: &Finding, count: u64) -> io::Result<()> {
+        if !self.show_all && self.is_repeat(file, finding, count) {
             return Ok(());
+        }
+        let mut notes: Vec<_> = self.fixes.advice(finding).collect();
+        if count > 1 {
+            let times = counted(count, "time");
+            notes.push(format!("note: this occurs {times} in the file; `--show-all` prints each"));
+            notes.push(IF_INTENDED.to_owned());
         }
         let (excerpt, labels) = Excerpt::of(file, finding);
         let diagnostic = heading(finding.severity, finding.rule.name, &finding.message)
             .with_labels(labels)
-            .with_notes(self.fixes.advice(finding).map(|line| safe(&line).into()).collect());
-        self.emit(&excerpt, &diagnostic)?;
-        // A long run shows its few findings as it goes. Many fill the buffer by themselves.
-        if self.show_all { Ok(()) } else { self.out.flush() }
+            .with_notes(notes.iter().map(|line| safe(line).into()).collect());
+        self.emit(&excerpt, &diagnostic)
+    }
+
+    fn show_held(&mut self, file: &str) -> io::Result<()> {
+        let mut findings = std::mem::take(&mut self.held).into_folded();
+        findings.try_for_each(|(finding, count)| self.show(file, &finding, count))
+    }
+}
+
+impl Printer for Text {
+    fn finding(&mut self, file: &str, finding: &Finding) -> io::Result<()> {
+        if self.show_all || self.is_live {
+            return self.show(file, finding, 1);
+        }
+        if !self.held.add(finding) {
+            self.show_held(file)?;
+            self.held.add(finding);
+        }
+        Ok(())
+    }
+
+    fn begin_live_input(&mut self) {
+        self.is_live = true;
+    }
+
+    fn file_done(&mut self, file: &str, _: &Tally) -> io::Result<()> {
+        self.is_live = false;
+        self.show_held(file)?;
+        self.out.flush()
     }
 
     fn flush(&mut self) -> io::Result<()> {
@@ -110,11 +157,11 @@ impl Printer for Text {
         kinds.retain(|(_, repeats)| !repeats.places.is_empty());
         kinds.sort_by_key(|(_, repeats)| repeats.order);
         for (kind, repeats) in kinds {
-            let hidden = repeats.count - SHOWN_OF_A_KIND;
+            let hidden = repeats.hidden;
             let at = if kind.pointer.is_empty() { "" } else { " at " };
             let message =
                 format!("{} like those above{at}{}", counted(hidden, "more finding"), kind.pointer);
-            let rest = if hidden > PLACES_NAMED as u64 { ", …" } else { "" };
+            let rest = if hidden > repeats.places.len() as u64 { ", …" } else { "" };
             let diagnostic = heading(kind.severity, kind.rule, &message)
                 .with_note(format!("at {}{rest}", repeats.places.join(", ")))
                 .with_note("help: `--show-all` prints each");

@@ -1,7 +1,7 @@
 use super::*;
 
 #[test]
-fn a_walk_is_ordered_and_leaves_out_what_is_ignored_or_source_code() {
+fn a_walk_is_ordered_and_leaves_out_what_is_ignored_or_test_code() {
     let names = [
         "b/x.json",
         ".cassettes/x.json",
@@ -16,7 +16,7 @@ fn a_walk_is_ordered_and_leaves_out_what_is_ignored_or_source_code() {
         project.findings(""),
         [".cassettes/x.json:1 error", "a.json:1 error", "b/x.json:1 error"]
     );
-    project.lint("").says(1, "Skipped 1 path: source code.");
+    project.lint("").says(1, "Skipped 1 path: source code of tests.");
     assert_eq!(project.report("test.py ignored/x.json")["summary"]["files"], 2);
 }
 

@@ -1,5 +1,6 @@
 //! `mcplumb lint` on files that each test makes. What it prints is pinned in tests/transcripts.
 
+mod accounts;
 mod baseline;
 mod configuration;
 mod fixes;

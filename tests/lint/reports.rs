@@ -1,3 +1,6 @@
+use std::fs::File;
+use std::process::Command;
+
 use super::*;
 
 fn every_output(project: &Project) -> impl Iterator<Item = String> {
@@ -30,7 +33,10 @@ fn no_output_passes_on_characters_that_a_terminal_obeys() {
 #[test]
 fn text_groups_repeats_and_the_other_formats_keep_them() {
     let project = Project::with(&[("a.jsonl", &(FAULTY.repeat(1200) + DOUBTFUL))]);
-    let run = project.lint("");
+    // The findings of a pipe are not held back, so they cannot be folded into the first.
+    let mut command = Command::new(env!("CARGO_BIN_EXE_mcplumb"));
+    command.args(["lint", "-", "--stdin-filename", "a.jsonl"]);
+    let run = project.run(command.stdin(File::open(project.path("a.jsonl")).unwrap()));
     run.says(1, "1,190 more findings like those above at /completion/values/*");
     run.says(1, "at a.jsonl:11:28, a.jsonl:12:28, a.jsonl:13:28, …");
     run.says(1, "a.jsonl:1201:");

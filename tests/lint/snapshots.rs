@@ -29,6 +29,11 @@ fn input_without_example(rule: &str) -> String {
                 .to_string()
         }
         "leaked-credential" => leaking().0.replace("45", "\"45\""),
+        "undeclared-field" => page(r#"{"type":"text","text":"a","mimeType":"text/plain"}"#),
+        "example-of-other-revision" => page(
+            r#"{"protocolVersion":"2024-11-05","capabilities":{},"serverInfo":{"name":"a","version":"1"}}"#,
+        ),
+        "invalid-directive" => "<!-- mcplumb: type=Toll -->\n".to_owned() + &page("{}"),
         "limit-exceeded" => {
             let nested = "[".repeat(300) + &"]".repeat(300);
             format!(r#"{{"jsonrpc":"2.0","id":1,"result":{{"deep":{nested}}}}}"#)
@@ -38,12 +43,16 @@ fn input_without_example(rule: &str) -> String {
 }
 
 /// Some rules run only when they are asked for.
-fn arguments(rule: &Rule) -> String {
+fn options(rule: &Rule) -> String {
     match RESTRICTIONS.iter().find(|it| it.rule == *rule && !it.is_on_by_default) {
-        Some(restriction) => format!("session.jsonl --client {}", restriction.clients[0].name()),
-        None if rule.name == "over-token-budget" => "session.jsonl --max-tokens 1000".to_owned(),
-        None => "session.jsonl".to_owned(),
+        Some(restriction) => format!("--client {}", restriction.clients[0].name()),
+        None if rule.name == "over-token-budget" => "--max-tokens 1000".to_owned(),
+        None => String::new(),
     }
+}
+
+fn page(json: &str) -> String {
+    format!("```json\n{json}\n```\n")
 }
 
 #[test]
@@ -55,7 +64,9 @@ fn every_rule_renders_as_its_snapshot() {
             Some(example) => [example.setup, &[example.bad, ""]].concat().join("\n"),
             None => input_without_example(rule.name),
         };
-        let output = Project::with(&[("session.jsonl", &input)]).lint(&arguments(rule)).stdout;
+        let name = if input.ends_with("```\n") { "2025-11-25/page.md" } else { "session.jsonl" };
+        let output =
+            Project::with(&[(name, &input)]).lint(&format!("{name} {}", options(rule))).stdout;
         assert!(output.contains(&format!("[{}]", rule.name)), "{}: {output}", rule.name);
 
         let path = folder.join(format!("{}.txt", rule.name));

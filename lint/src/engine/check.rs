@@ -26,7 +26,7 @@ pub(super) struct ChunkChecker<'l> {
 impl<'l> ChunkChecker<'l> {
     pub fn new(checker: MessageChecker<'l>, tracked: TrackedChunk<'l>) -> Self {
         let TrackedChunk { items, holds_mcp, preceding } = tracked;
-        let (items, tally) = (items.into_iter(), Tally::default());
+        let (items, tally) = (items.into_iter(), Tally::new(checker.services.audit));
         Self { checker, items, items_done: 0, messages_done: 0, preceding, holds_mcp, tally }
     }
 
@@ -69,10 +69,17 @@ fn check(
     match (item, &info) {
         (Item::Message(message), Some(info)) => {
             tally.messages += 1;
-            return finish(checker.check(message, info, diagnostics, deferred), tally);
+            let diagnostics =
+                checker.check(message, info, diagnostics, deferred, tally.audit.as_deref_mut());
+            return finish(diagnostics, tally);
         }
-        (Item::Message(_), None) => tally.skip("belongs to another protocol", 1),
-        (Item::Skipped { reason, .. }, _) => tally.skip(&reason.to_string(), 1),
+        (Item::Message(message), None) => {
+            let line = if tally.audit.is_some() { message.place(0..1).line } else { 0 };
+            tally.skip_at(line, message.context().standalone, "belongs to another protocol");
+        }
+        (Item::Skipped { place, reason, .. }, _) => {
+            tally.skip_at(place.line, diagnostics.policy.is_some(), &reason.to_string());
+        }
         _ => {}
     }
     finish(diagnostics, tally)

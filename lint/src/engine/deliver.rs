@@ -61,7 +61,7 @@ impl<S: FnMut(Finding) -> ControlFlow<()>> Delivery<S> {
         ControlFlow::Continue(())
     }
 
-    fn send(&mut self, finding: Finding) -> ControlFlow<()> {
+    pub fn send(&mut self, finding: Finding) -> ControlFlow<()> {
         self.is_stopped = self.is_stopped || (self.sink)(finding).is_break();
         if self.is_stopped { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }

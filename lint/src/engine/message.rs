@@ -6,15 +6,18 @@ use mcplumb_scan::Message;
 use mcplumb_scan::json::Json;
 use mcplumb_schema::Revision;
 
+use crate::audit::Audit;
 use crate::context::{Deferred, MessageContext, RuleContext, Services};
 use crate::diagnostic::{Diagnostics, Reporter, Site};
 use crate::envelope::Envelope;
 use crate::fit::{BestFit, Fit};
+use crate::policy::Absence;
 use crate::registry::{LocationCheck, MismatchClaim, Registry};
 use crate::schemas::Schemas;
 use crate::subject::MessageInfo;
-use crate::validate::{Mismatch, Role};
+use crate::validate::{Mismatch, Problem, Role};
 
+const ABBREVIATED: &str = "an abbreviated example, so absent fields were not reported";
 const TOO_MANY_MISMATCHES: &str = "the message breaks the schema in too many places";
 
 /// A check of each message that runs in place of the rules, such as a migration.
@@ -37,13 +40,14 @@ impl<'a> MessageChecker<'a> {
         info: &MessageInfo<'a>,
         diagnostics: Diagnostics<'a>,
         deferred: Vec<Deferred>,
+        audit: Option<&mut Audit>,
     ) -> Diagnostics<'a> {
         let mut reporter = Reporter { message, diagnostics };
         info.skipped.inspect(|reason| reporter.skip(reason));
         info.limit.inspect(|reason| reporter.exceed_limit(reason));
         match self.analysis {
             Some(analysis) => analysis.check(&self.services.schemas, info, &mut reporter),
-            None => self.run_rules(info, &mut reporter, deferred),
+            None => self.run_rules(info, &mut reporter, deferred, audit),
         }
         let mut diagnostics = reporter.diagnostics;
         if let Some(request) = info.request {
@@ -61,6 +65,7 @@ impl<'a> MessageChecker<'a> {
         info: &MessageInfo<'a>,
         reporter: &mut Reporter<'a>,
         deferred: Vec<Deferred>,
+        audit: Option<&mut Audit>,
     ) {
         let Self { registry, services, .. } = self;
         let envelope = &Envelope::of(reporter.message.json());
@@ -69,6 +74,9 @@ impl<'a> MessageChecker<'a> {
         let candidates =
             services.schemas.candidates(info.revision, shows_era.then_some(Revision::LATEST));
         let fit = BestFit::among(candidates.filter_map(|schema| Fit::of(schema, info, envelope)));
+        if let Some(audit) = audit {
+            audit.checked(reporter.message, info, fit.as_ref().map(|fit| &fit.best));
+        }
 
         let mut cx = MessageContext { reporter, services, envelope, info };
         registry.message_checks.iter().for_each(|check| check(&mut cx));
@@ -142,7 +150,25 @@ impl<'a> MessageChecker<'a> {
         for mismatch in mismatches {
             let start = mismatch.at.span().start;
             let mut around = claims.iter().filter(|(_, value)| value.span().contains(&start));
-            around.any(|(claim, value)| claim(cx, *value, mismatch));
+            let absence = match (&cx.diagnostics.policy, &mismatch.problem) {
+                (Some(policy), Problem::Missing(field)) => {
+                    policy.absence_of(&fit.schema.schema, field, mismatch.at)
+                }
+                _ => Absence::Report,
+            };
+            let mut offer = |cx: &mut RuleContext<'_, '_>| {
+                around.any(|(claim, value)| claim(cx, *value, mismatch))
+            };
+            match absence {
+                Absence::Report => _ = offer(cx),
+                Absence::Ignore => cx.skip(ABBREVIATED),
+                Absence::Warn => {
+                    let doubtful = cx.diagnostics.policy.as_ref().map(|it| Box::new(it.doubtful()));
+                    let policy = std::mem::replace(&mut cx.diagnostics.policy, doubtful);
+                    offer(cx);
+                    cx.diagnostics.policy = policy;
+                }
+            }
         }
     }
 }

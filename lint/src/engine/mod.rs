@@ -15,8 +15,8 @@ use std::io::{self, Read};
 use std::ops::ControlFlow;
 use std::path::Path;
 
-use mcplumb_scan::Options;
 use mcplumb_scan::json::Json;
+use mcplumb_scan::{Options, Surroundings};
 use mcplumb_secrets::Detector;
 
 use self::check::ChunkChecker;
@@ -25,6 +25,7 @@ pub use self::message::Analysis;
 use self::message::MessageChecker;
 use self::track::Tracking;
 use crate::context::Services;
+use crate::examples::FileOrigin;
 use crate::finding::{Finding, Tally};
 use crate::recognize::{self, TypeFolder};
 use crate::registry::Registry;
@@ -52,6 +53,7 @@ impl Engine {
             detector: Detector::new(&settings.allowed_leaks, &settings.extra_leaks)?,
             user_schemas: SchemaCache::default(),
             max_tokens: settings.max_tokens,
+            audit: settings.audit,
         };
         Ok(Self { registry, services })
     }
@@ -66,15 +68,18 @@ impl Engine {
     ) -> io::Result<Tally> {
         let Self { registry, services } = self;
         let folder = TypeFolder::of(name, &services.schemas);
-        let is_bare = |value: Json<'_>, depth| {
-            recognize::is_bare(&services.schemas, folder.as_ref(), value, depth)
+        let origin = FileOrigin::of(name, &services.schemas);
+        let is_bare = |value: Json<'_>, around: Surroundings| {
+            recognize::is_bare(&services.schemas, folder.as_ref(), value, around)
+                || origin.is_fragment(&services.schemas, value, around)
         };
         let checker = MessageChecker { registry, services, analysis };
-        let mut tracking = Tracking::new(registry, services, folder.as_ref(), analysis.is_some());
+        let mut tracking =
+            Tracking::new(registry, services, folder.as_ref(), &origin, analysis.is_some());
         let mut delivery = Delivery::new(sink);
         let outcome = mcplumb_scan::scan(
             reader,
-            &Options { name, threads, is_bare: &is_bare },
+            &Options { name, threads, is_bare: &is_bare, is_notable: rules::is_client_report },
             |chunk| tracking.track(chunk),
             |chunk, tracked| {
                 let (mut checker, mut held) = (ChunkChecker::new(checker, tracked), Vec::new());
@@ -97,9 +102,10 @@ impl Engine {
                 ControlFlow::Continue(())
             },
         )?;
-        let diagnostics = tracking.finish(&mut delivery.tally);
+        let (diagnostics, unmet) = tracking.finish(&mut delivery.tally);
         let late = diagnostics.into_iter().filter_map(|it| locate::saved(it, &services.detector));
         let _ = delivery.deliver(late.collect());
+        let _ = unmet.into_iter().try_for_each(|finding| delivery.send(finding));
         let mut tally = delivery.tally;
         tally.is_binary = outcome.binary;
         tally.skip("a binary file", outcome.binary.into());

@@ -4,7 +4,8 @@ use mcplumb_scan::{Chunk, Item, Message};
 
 use crate::context::{Deferred, HttpContext, RuleState, Services, SessionContext};
 use crate::diagnostic::{Diagnostic, Diagnostics, Reporter};
-use crate::finding::Tally;
+use crate::examples::{ExampleTracker, FileOrigin};
+use crate::finding::{Finding, Tally};
 use crate::recognize::TypeFolder;
 use crate::registry::Registry;
 use crate::rules;
@@ -43,6 +44,7 @@ pub(super) struct Tracking<'l> {
     services: &'l Services,
     tracker: SessionTracker<'l>,
     http: HttpTracker,
+    examples: ExampleTracker<'l>,
     file_state: TypeMap,
     preceding: String,
     /// An analysis replaces the rules for messages.
@@ -54,17 +56,21 @@ impl<'l> Tracking<'l> {
         registry: &'l Registry,
         services: &'l Services,
         folder: Option<&'l TypeFolder<'l>>,
+        origin: &'l FileOrigin,
         is_analysis: bool,
     ) -> Self {
         let tracker = SessionTracker::new(&services.schemas, folder, is_analysis);
+        let tally = Tally::new(services.audit);
+        let examples = ExampleTracker::new(&services.schemas, registry, origin, is_analysis, tally);
         let (http, file_state, preceding) = Default::default();
-        Self { registry, services, tracker, http, file_state, preceding, is_analysis }
+        Self { registry, services, tracker, http, examples, file_state, preceding, is_analysis }
     }
 
     pub fn track(&mut self, chunk: &Chunk) -> TrackedChunk<'l> {
+        self.examples.begin_chunk();
         let track = |item| match item {
-            Item::Message(message) => self.message(message),
-            other => self.other(&other),
+            Item::Message(message) => self.message(chunk, message),
+            other => self.other(chunk, &other),
         };
         let items = chunk.items().map(track).collect();
         let own = tail(chunk.text(), MARK_REACH);
@@ -73,9 +79,10 @@ impl<'l> Tracking<'l> {
         TrackedChunk { items, holds_mcp: self.tracker.holds_mcp, preceding }
     }
 
-    fn message(&mut self, message: Message<'_>) -> TrackedItem<'l> {
+    fn message(&mut self, chunk: &Chunk, message: Message<'_>) -> TrackedItem<'l> {
         let Self { registry, services, is_analysis, .. } = *self;
         let mut reporter = Reporter { message, diagnostics: Diagnostics::new(&registry.levels) };
+        reporter.diagnostics.policy = self.examples.policy(chunk, message);
         let mut deferred = Vec::new();
         let file = &mut self.file_state;
         let refused = self.http.refused_by(message);
@@ -92,13 +99,16 @@ impl<'l> Tracking<'l> {
                 check(event, &mut state, &mut cx);
             }
         });
+        self.examples.refine(message, &mut info, reporter.diagnostics.policy.as_deref_mut());
         let mut diagnostics = reporter.diagnostics.rebind(&registry.levels);
         if let Some(Some(id)) = refused {
             self.tracker.refuse(message.context().channel, id);
         }
         if refused.is_some() || message.context().invalid {
             info = info.map(|_| MessageInfo::new(Subject::Other, None));
+            let policy = diagnostics.policy;
             (diagnostics, deferred) = (Diagnostics::new(&registry.levels), Vec::new());
+            diagnostics.policy = policy;
         }
         if !is_analysis && (info.is_some() || message.context().invalid) {
             self.http.track_message(message, &mut http_checks(registry, file, &mut diagnostics));
@@ -106,14 +116,15 @@ impl<'l> Tracking<'l> {
         TrackedItem { info, output: output(diagnostics, deferred) }
     }
 
-    fn other(&mut self, item: &Item<'_>) -> TrackedItem<'l> {
+    fn other(&mut self, chunk: &Chunk, item: &Item<'_>) -> TrackedItem<'l> {
         match item {
-            Item::Message(_) | Item::Http(_) | Item::Stopped { .. } => {}
             Item::Skipped { channel, .. } => self.tracker.lose_message(Some(*channel)),
             Item::Broken { .. } | Item::Refused { .. } => self.tracker.lose_message(None),
             Item::Noise { .. } => self.tracker.pass_noise(),
+            _ => {}
         }
         let mut diagnostics = Diagnostics::new(&self.registry.levels);
+        self.examples.track_item(chunk, item, &mut diagnostics);
         if let Item::Http(head) = item
             && !self.is_analysis
         {
@@ -126,8 +137,8 @@ impl<'l> Tracking<'l> {
         TrackedItem { info: None, output: output(diagnostics, Vec::new()) }
     }
 
-    /// Lets the rules settle what they were still waiting for.
-    pub fn finish(mut self, tally: &mut Tally) -> Vec<Diagnostic> {
+    /// Lets the rules settle what they were still waiting for. The findings are about whole blocks.
+    pub fn finish(mut self, tally: &mut Tally) -> (Vec<Diagnostic>, Vec<Finding>) {
         let mut diagnostics = Diagnostics::new(&self.registry.levels);
         for check in &self.registry.end_checks {
             if let Some((reason, count)) =
@@ -138,7 +149,7 @@ impl<'l> Tracking<'l> {
         }
         diagnostics.skipped.iter().for_each(|reason| tally.skip(reason, 1));
         rules::report_limits(&mut diagnostics);
-        diagnostics.list
+        (diagnostics.list, self.examples.finish(tally))
     }
 }
 
@@ -158,7 +169,7 @@ fn http_checks(
 }
 
 fn output(diagnostics: Diagnostics<'_>, deferred: Vec<Deferred>) -> Option<Box<Output<'_>>> {
-    (!diagnostics.is_empty() || !deferred.is_empty())
+    (!diagnostics.is_empty() || diagnostics.policy.is_some() || !deferred.is_empty())
         .then(|| Box::new(Output { diagnostics, deferred }))
 }
 

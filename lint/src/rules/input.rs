@@ -49,9 +49,10 @@ fn check_broken(item: &Item<'_>, _: &mut TypeMap, services: &Services, diagnosti
     let Item::Broken { place, cause, text, in_document, .. } = item else { return };
     let is_mcp = mentions_mcp(text, &services.schemas);
     // A page about MCP shows other JSON too, and not always whole.
-    if is_mcp || !in_document {
+    let is_specification = diagnostics.policy.as_ref().is_some_and(|it| it.page_revision.is_some());
+    if is_mcp || !in_document || is_specification {
         let (message, help) = (format!("this is not valid JSON: {cause}"), "fix it, so that the rest can be checked");
-        diagnostics.report_at(&BROKEN_JSON, Site::Text(place.clone()), message, help).needs_mcp_if(!is_mcp);
+        diagnostics.report_at(&BROKEN_JSON, Site::Text(place.clone()), message, help).warning_if(!is_mcp && *in_document).needs_mcp_if(!is_mcp && !in_document);
     }
 }
 

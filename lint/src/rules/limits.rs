@@ -26,10 +26,13 @@ pub(super) fn register(registry: &mut Registry) {
 }
 
 fn check_item(item: &Item<'_>, _: &mut TypeMap, _: &Services, diagnostics: &mut Diagnostics<'_>) {
-    if let Item::Refused { place, limit, .. } = item {
-        let message = format!("this was not checked: it is {limit}");
-        diagnostics.report_at(&LIMIT_EXCEEDED, Site::Text(place.clone()), message, HELP);
-    }
+    let (place, why) = match item {
+        Item::Refused { place, limit, .. } => (place, limit.to_string()),
+        Item::Skipped { place, reason, .. } if reason.is_limit() => (place, reason.to_string()),
+        _ => return,
+    };
+    let message = format!("this was not checked: it is {why}");
+    diagnostics.report_at(&LIMIT_EXCEEDED, Site::Text(place.clone()), message, HELP);
 }
 
 /// Reports the limits that the tracker and the other rules have met.

@@ -9,7 +9,7 @@ use crate::rule::{Example, Rule, Severity};
 use crate::subject::Subject;
 use crate::wording::quote;
 
-static MISSPELLED_METHOD: Rule = Rule {
+pub(crate) static MISSPELLED_METHOD: Rule = Rule {
     name: "misspelled-method",
     severity: Severity::Warning,
     what: "A method is not in the protocol, but looks like a typo of a known method.",

@@ -6,10 +6,13 @@ mod listing_total;
 
 use std::sync::LazyLock;
 
+pub(crate) use self::client_reports::is_client_report;
 pub(crate) use self::clients::set_levels as set_client_levels;
 pub use self::clients::{RESTRICTIONS, Restriction};
+pub(crate) use self::documents::INVALID_DIRECTIVE;
 pub use self::expectation::UNMET_EXPECTATION;
 pub(crate) use self::limits::report_limits;
+pub(crate) use self::methods::MISSPELLED_METHOD;
 use crate::registry::Registry;
 use crate::rule::{Levels, Rule};
 
@@ -74,6 +77,9 @@ rule_files! {
     mod probe;
     mod probe_completions;
     mod input;
+    mod wire;
+    mod client_reports;
+    mod documents;
     mod limits;
     mod expectation;
 }

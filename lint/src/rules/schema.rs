@@ -69,7 +69,7 @@ static DISALLOWED_VALUE: Rule = Rule {
 static MISSPELLED_FIELD: Rule = Rule {
     name: "misspelled-field",
     severity: Severity::Warning,
-    what: "A field differs from an optional one of the schema only in case, `_` or `-`.",
+    what: "A field differs from an optional one of the schema only in case, in `_` or `-`, or by one typo.",
     why: "The receiver ignores it, so a failed call with `is_error` passes for a success. The usual \
           cause is a model that is written under its names in code.",
     clause: "the schema of every revision",

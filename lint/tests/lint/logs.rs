@@ -91,7 +91,7 @@ fn a_bare_result_may_have_a_stray_member() {
 #[test]
 fn code_may_start_from_an_empty_envelope() {
     let stub = r#"STUB = {"jsonrpc": "2.0", "id": 0}"#;
-    assert_eq!(findings("a.py", stub), ["1 warning malformed-envelope"]);
+    assert_eq!(findings("a.md", stub), ["1 warning malformed-envelope"]);
 }
 
 #[test]

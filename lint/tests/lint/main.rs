@@ -3,6 +3,7 @@
 mod clients;
 mod conversations;
 mod differential;
+mod documents;
 mod engine;
 mod eras;
 mod examples;
@@ -17,6 +18,7 @@ mod probe;
 mod stateless;
 mod tasks;
 mod tool_schemas;
+mod wire;
 
 use std::ops::ControlFlow;
 use std::sync::LazyLock;

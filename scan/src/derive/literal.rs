@@ -1,6 +1,7 @@
 //! Objects as Python, JavaScript, Ruby and Rust print them, rewritten as JSON token by token.
 
 use super::layer::Layer;
+use super::script;
 use crate::limits::MAX_DEPTH;
 use crate::place::Fidelity;
 use crate::{envelope, escape};
@@ -68,25 +69,37 @@ pub(crate) fn field_list_start(line: &str, version: usize) -> usize {
 
 /// Rewrites the literal at `start`, and returns where it ends. The error is where it stops being a literal.
 pub(crate) fn transcribe(text: &str, start: usize) -> Result<(Layer, usize), usize> {
-    rewrite(text, start, false)
+    rewrite(text, start, Dialect::Printed)
 }
 
 /// Like [`transcribe`], for a list of fields without brackets.
 pub(crate) fn transcribe_field_list(text: &str, start: usize) -> Result<(Layer, usize), usize> {
-    rewrite(text, start, true)
+    rewrite(text, start, Dialect::FieldList)
 }
 
-fn rewrite(text: &str, start: usize, is_field_list: bool) -> Result<(Layer, usize), usize> {
+/// Like [`transcribe`], for JavaScript source. Each expression becomes a placeholder.
+pub(crate) fn transcribe_script(text: &str, start: usize) -> Result<(Layer, usize), usize> {
+    rewrite(text, start, Dialect::Script)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Dialect {
+    Printed,
+    FieldList,
+    Script,
+}
+
+fn rewrite(text: &str, start: usize, dialect: Dialect) -> Result<(Layer, usize), usize> {
     let layer = Layer::new(Fidelity::Escaped);
     let mut writer =
-        Writer { text, layer, depth: 0, member_start: 0, typed: Vec::new(), is_field_list };
+        Writer { text, layer, in_object: Vec::new(), member_start: 0, typed: Vec::new(), dialect };
     let mut at = start;
-    if is_field_list {
+    if dialect == Dialect::FieldList {
         writer.open("{", start, 0)?;
     }
     loop {
         at = writer.token(at)?;
-        if writer.depth == 0 {
+        if writer.in_object.is_empty() {
             return Ok((writer.layer, at));
         }
     }
@@ -95,12 +108,13 @@ fn rewrite(text: &str, start: usize, is_field_list: bool) -> Result<(Layer, usiz
 struct Writer<'a> {
     text: &'a str,
     layer: Layer,
-    depth: usize,
+    /// For each open bracket, whether it is that of an object.
+    in_object: Vec<bool>,
     /// Where the latest member starts in the layer, with the comma before it.
     member_start: usize,
     /// The depth of each open parenthesis that follows a type's name.
     typed: Vec<usize>,
-    is_field_list: bool,
+    dialect: Dialect,
 }
 
 impl Writer<'_> {
@@ -110,17 +124,24 @@ impl Writer<'_> {
             return Ok(self.write("<omitted>", at, abbreviation.len()));
         }
         if let Some(name) = TYPE_NAMES.iter().find(|name| rest.starts_with(**name)) {
-            self.typed.extend(name.ends_with('(').then_some(self.depth));
+            self.typed.extend(name.ends_with('(').then_some(self.in_object.len()));
             return Ok(at + name.len());
         }
-        let is_between_fields = self.is_field_list && self.depth == 1;
+        if self.dialect == Dialect::Script
+            && let Some(next) = self.script_token(at)?
+        {
+            return Ok(next);
+        }
+        let is_between_fields = self.dialect == Dialect::FieldList && self.in_object.len() == 1;
         match rest.as_bytes() {
             [b'\r' | b'\n', ..] | [] if is_between_fields => {
-                self.depth = 0;
+                self.in_object.clear();
                 Ok(self.write("}", at, 0))
             }
             [b' ', ..] if is_between_fields => Ok(self.comma(at)),
-            [b')', ..] if self.typed.pop_if(|depth| *depth == self.depth).is_some() => Ok(at + 1),
+            [b')', ..] if self.typed.pop_if(|depth| *depth == self.in_object.len()).is_some() => {
+                Ok(at + 1)
+            }
             [b'=', b'>', ..] => Ok(self.write(":", at, 2)),
             [escape::ESC, ..] => Ok(escape::colour_end(self.text.as_bytes(), at)),
             // A literal's later lines are indented, so this one was cut short.
@@ -138,13 +159,29 @@ impl Writer<'_> {
             [b'\'' | b'"' | b'`', ..] => self.string(at),
             [b'{' | b'[', ..] => self.open(&rest[..1], at, 1),
             [closer @ (b'}' | b']' | b')'), ..] => {
-                self.depth = self.depth.checked_sub(1).ok_or(at)?;
+                self.in_object.pop().ok_or(at)?;
                 Ok(self.write(if *closer == b']' { "]" } else { "}" }, at, 1))
             }
             [b',', ..] => Ok(self.comma(at)),
             [b':' | b'=', ..] => Ok(self.write(":", at, 1)),
             _ => self.word(at),
         }
+    }
+
+    /// Handles what only source code has: computed values, shorthand properties and `as const`.
+    fn script_token(&mut self, at: usize) -> Result<Option<usize>, usize> {
+        let rest = &self.text[at..];
+        if rest.starts_with(script::ASSERTION) {
+            return Ok(Some(at + script::ASSERTION.len()));
+        }
+        if self.layer.text.ends_with(':') {
+            let length = script::computed_length(rest).map_err(|stop| at + stop)?;
+            return Ok(length.map(|length| self.write("<variable>", at, length)));
+        }
+        let starts_member =
+            self.layer.text.ends_with(['{', ',']) && self.in_object.last() == Some(&true);
+        let name = script::shorthand(rest).filter(|_| starts_member);
+        Ok(name.map(|name| self.write(&format!("\"{name}\":<variable>"), at, name.len())))
     }
 
     fn write(&mut self, json: &str, at: usize, length: usize) -> usize {
@@ -158,10 +195,10 @@ impl Writer<'_> {
     }
 
     fn open(&mut self, bracket: &str, at: usize, length: usize) -> Result<usize, usize> {
-        self.depth += 1;
+        self.in_object.push(bracket == "{");
         let end = self.write(bracket, at, length);
         self.member_start = self.layer.text.len();
-        if self.depth > MAX_DEPTH { Err(at) } else { Ok(end) }
+        if self.in_object.len() > MAX_DEPTH { Err(at) } else { Ok(end) }
     }
 
     fn aside(&mut self, at: usize, length: Option<usize>) -> Result<usize, usize> {
@@ -177,7 +214,7 @@ impl Writer<'_> {
         let rest = &self.text[at..];
         let length = rest
             .find(|c: char| !c.is_ascii_alphanumeric() && !"_$.+-".contains(c))
-            .or(self.is_field_list.then_some(rest.len()))
+            .or((self.dialect == Dialect::FieldList).then_some(rest.len()))
             .ok_or(self.text.len())?;
         let (word, after) = rest.split_at(length);
         let json = match word {

@@ -4,6 +4,7 @@ pub(crate) mod base64;
 mod layer;
 pub(crate) mod literal;
 pub(crate) mod quoted;
+mod script;
 pub(crate) mod yaml;
 
 pub(crate) use layer::{Layer, Source};

@@ -12,16 +12,28 @@ use crate::json::{ErrorKind, SyntaxError};
 pub(crate) fn check(pass: &mut Pass<'_>, end: usize) -> Step<()> {
     let was_mid_line = std::mem::take(&mut pass.history.is_mid_line);
     let is_all_json = pass.line.last_value_end == end && !pass.line.has_prefix;
-    if is_all_json || was_mid_line || pass.history.entered > 0 {
+    if was_mid_line || pass.history.entered > 0 || end == pass.line.start {
         return Ok(());
     }
-    if !pass.line_has_entries() && pass.format() != Some(Format::Json) {
+    if !is_all_json && !pass.line_has_entries() && pass.format() != Some(Format::Json) {
         printed::read_field_list(pass, end)?;
     }
-    if let Some(format @ (Format::Json | Format::Stream)) = pass.format() {
-        check_only_json(pass, format, end);
+    match pass.format() {
+        Some(format @ (Format::Json | Format::Stream)) if !is_all_json => {
+            check_only_json(pass, format, end);
+        }
+        Some(Format::Log | Format::Text) if !pass.line_has_entries() => offer_line(pass, end),
+        _ => {}
     }
     Ok(())
+}
+
+fn offer_line(pass: &mut Pass<'_>, end: usize) {
+    let (start, scope) = (pass.line.start, pass.line.scope);
+    let line = pass.text.all()[start..end].lines().next().unwrap_or_default().trim_end();
+    if (pass.settings.is_notable)(line) {
+        pass.report(start..start + line.len(), &scope, EntryKind::Line);
+    }
 }
 
 fn check_only_json(pass: &mut Pass<'_>, format: Format, end: usize) {

@@ -9,7 +9,7 @@
 //! archive, recording, strings
 //! pieces
 //! pass
-//! claimed, extent, partial, scope, text, truncation
+//! claimed, extent, partial, scope, test_case, text, truncation
 //! ```
 
 mod archive;
@@ -27,6 +27,7 @@ pub(crate) mod printed;
 mod recording;
 pub(crate) mod scope;
 pub(crate) mod strings;
+mod test_case;
 pub(crate) mod text;
 pub(crate) mod truncation;
 mod wrapper;

@@ -7,6 +7,7 @@ use super::extent::Extent;
 use super::scope::Scope;
 use super::text::{Ending, NEARBY, Step, Stop, Text};
 use super::truncation;
+use crate::context::Surroundings;
 use crate::derive::{Layer, Source};
 use crate::format::Format;
 use crate::found::{Entry, EntryKind, Found, HeadFields};
@@ -15,12 +16,13 @@ use crate::labels::Labels;
 use crate::limits::{Limit, MAX_LAYERS, Skip};
 use crate::place::Fidelity;
 
-pub(crate) type IsBare<'a> = &'a (dyn Fn(Json<'_>, usize) -> bool + Sync);
+pub(crate) type IsBare<'a> = &'a (dyn Fn(Json<'_>, Surroundings) -> bool + Sync);
 
 /// What is the same for every pass over a file.
 pub(crate) struct Settings<'a> {
     pub format: Format,
     pub is_bare: IsBare<'a>,
+    pub is_notable: fn(&str) -> bool,
     /// The scanner's loop, which extractors start again for derived text.
     pub scan_layer: fn(Pass<'_>, Checkpoint) -> (Checkpoint, Option<Stop>),
 }
@@ -115,7 +117,10 @@ impl<'a> Pass<'a> {
     }
 
     pub fn is_bare(&self, object: Json<'_>, depth: usize) -> bool {
-        (self.settings.is_bare)(object, depth)
+        let Scope { in_block, is_code, in_script, is_typed, .. } = self.line.scope;
+        is_typed
+            || (in_script || !is_code)
+                && (self.settings.is_bare)(object, Surroundings { depth, in_block, is_code })
     }
 
     /// Whether only JSON belongs at this point.

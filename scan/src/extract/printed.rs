@@ -7,7 +7,7 @@ use memchr::memmem::Finder;
 use super::partial::PartialParse;
 use super::pass::Pass;
 use super::scope::Scope;
-use super::text::Step;
+use super::text::{LONG_LINE, Step};
 use crate::derive::{Layer, literal};
 use crate::envelope::starts_like_message;
 use crate::format::Format;
@@ -19,6 +19,12 @@ use crate::limits::Skip;
 pub(super) fn read_object(pass: &mut Pass<'_>, partial: &PartialParse<'_>) -> Step<Option<usize>> {
     let PartialParse { start, value, ref error } = *partial;
     let next = pass.text.rest_of_line(error.span.start, 16)?;
+    if pass.line.scope.in_script
+        && pass.format().is_some()
+        && let Some(end) = read_script_literal(pass, start)?
+    {
+        return Ok(Some(end));
+    }
     let is_loose = value.kind() == Kind::Object && value.is_empty() && literal::opens_message(next);
     let is_in_code = pass.line.scope.is_code && starts_like_message(value);
     if is_loose || is_in_code || literal::is_foreign_syntax(next) {
@@ -55,6 +61,19 @@ pub(super) fn read_field_list(pass: &mut Pass<'_>, end: usize) -> Step<()> {
         _ => pass.skip(start, Skip::Truncated, &scope),
     }
     Ok(())
+}
+
+/// Reads an object in JavaScript or TypeScript. Returns `None` for a block of statements or a type.
+fn read_script_literal(pass: &mut Pass<'_>, start: usize) -> Step<Option<usize>> {
+    let text = &pass.text[..pass.text.reach(start, LONG_LINE)?];
+    let Ok((layer, end)) = literal::transcribe_script(text, start) else { return Ok(None) };
+    if !is_json(&layer) {
+        return Ok(None);
+    }
+    let scope = pass.scope_around(start..start)?;
+    descend(pass, layer, scope)?;
+    (pass.line.has_prefix, pass.line.last_value_end) = (true, end);
+    Ok(Some(end))
 }
 
 fn read_literal(pass: &mut Pass<'_>, start: usize) -> Step<Option<usize>> {

@@ -12,6 +12,9 @@ pub(crate) struct Scope {
     pub exchange: Option<ExchangeId>,
     pub standalone: bool,
     pub in_document: bool,
+    pub in_block: bool,
+    pub is_keyed: bool,
+    pub expects_failure: bool,
     pub in_batch: bool,
     pub is_logged: bool,
     pub on_wire: bool,
@@ -22,6 +25,10 @@ pub(crate) struct Scope {
     pub expects_json: bool,
     /// This is a program or prose, where what looks like JSON need not be JSON.
     pub is_code: bool,
+    /// This is a JavaScript or TypeScript block of a document.
+    pub in_script: bool,
+    /// A comment gives the type of the values in this block, so they need not be recognised.
+    pub is_typed: bool,
     /// This text consists of records that were already joined.
     pub is_joined: bool,
     pub syntax: Syntax,
@@ -50,6 +57,10 @@ impl Scope {
         Context {
             standalone: self.standalone,
             in_document: self.in_document,
+            in_block: self.in_block,
+            is_code: self.is_code,
+            is_keyed: self.is_keyed,
+            expects_failure: self.expects_failure,
             in_batch: self.in_batch,
             is_logged: self.is_logged,
             on_wire: self.on_wire,

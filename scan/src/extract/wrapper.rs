@@ -6,8 +6,8 @@ use super::archive::StoredExchange;
 use super::pass::Pass;
 use super::recording::RecordedEntry;
 use super::scope::Scope;
-use super::strings;
 use super::text::{NEARBY, Step};
+use super::{strings, test_case};
 use crate::context::Direction;
 use crate::envelope::{has_only_envelope_keys, is_message, starts_like_message};
 use crate::format::Format;
@@ -33,9 +33,10 @@ pub(super) fn read(
     scope.in_batch = value.kind() == Kind::Array
         && (is_record || scope.exchange.is_some() || scope.is_logged && pass.format().is_none())
         && !(pass.line.has_prefix && value.len() == 1);
-    let is_keyed = !is_record && !scope.is_logged && pass.history.entered == 0;
+    let is_example = !is_record && !scope.is_logged && pass.history.entered == 0;
+    let is_fixture = !is_record && !scope.is_logged;
     let entries = pass.found.entries.len();
-    Search { pass, start, is_record }.value(value, scope, is_keyed)?;
+    Search { pass, start, is_record, is_fixture }.value(value, scope, is_example)?;
     if pass.format() == Some(Format::Stream)
         && pass.found.entries.len() == entries
         && !pass.line.has_prefix
@@ -70,15 +71,17 @@ struct Search<'p, 'a> {
     start: usize,
     /// The value is a record on one line, whose strings the next records may continue.
     is_record: bool,
+    /// The value may have been written by hand.
+    is_fixture: bool,
 }
 
 impl Search<'_, '_> {
-    /// `is_keyed` holds as long as the path here led through unlabelled objects only, as in a file of named examples.
-    fn value(&mut self, value: Json<'_>, mut scope: Scope, is_keyed: bool) -> Step<()> {
+    /// `is_example` holds as long as the path here led through unlabelled objects only, as in a file of named examples.
+    fn value(&mut self, value: Json<'_>, mut scope: Scope, is_example: bool) -> Step<()> {
         let range = self.start + value.span().start..self.start + value.span().end;
         match value.kind() {
             Kind::String => {
-                scope.standalone |= is_keyed;
+                scope.standalone |= is_example;
                 strings::read_member(self.pass, range, scope, self.is_record)
             }
             Kind::Array => {
@@ -88,21 +91,19 @@ impl Search<'_, '_> {
             Kind::Object if !value.is_closed() && starts_like_message(value) => Ok(()),
             Kind::Object => {
                 let is_message = is_message(value);
-                if is_message
-                    || value.is_closed() && !scope.is_code && self.pass.is_bare(value, scope.depth)
-                {
-                    scope.standalone |= is_keyed && value.span().start > 0;
+                if is_message || value.is_closed() && self.pass.is_bare(value, scope.depth) {
+                    scope.standalone |= is_example && value.span().start > 0;
                     self.lift(range, value, &scope, !is_message && !has_only_envelope_keys(value));
                     Ok(())
                 } else {
-                    self.object(value, scope, is_keyed)
+                    self.object(value, scope, is_example)
                 }
             }
             _ => Ok(()),
         }
     }
 
-    fn object(&mut self, record: Json<'_>, mut scope: Scope, mut is_keyed: bool) -> Step<()> {
+    fn object(&mut self, record: Json<'_>, mut scope: Scope, mut is_example: bool) -> Step<()> {
         scope.labels.read_record(record);
         scope.on_wire = false;
         scope.depth += 1;
@@ -115,11 +116,12 @@ impl Search<'_, '_> {
             entry.annotate(&mut self.pass.found.entries[before..]);
             return Ok(());
         }
-        is_keyed &= scope.labels == Default::default();
+        scope.expects_failure |= self.is_fixture && test_case::expects_failure(record);
+        is_example &= scope.labels == Default::default();
         let Some((request, response)) = StoredExchange::parts(record) else {
-            return self.members(record.members(), scope, is_keyed);
+            return self.members(record.members(), scope, is_example);
         };
-        if is_keyed {
+        if is_example {
             // A request and its response under one key are a conversation of their own.
             scope.labels.add_name(&record.span().start.to_le_bytes());
         }
@@ -148,7 +150,7 @@ impl Search<'_, '_> {
         &mut self,
         members: impl Iterator<Item = (Json<'j>, Json<'j>)>,
         scope: Scope,
-        is_keyed: bool,
+        is_example: bool,
     ) -> Step<()> {
         for (key, value) in members {
             let may_hold_message = match value.kind() {
@@ -163,7 +165,9 @@ impl Search<'_, '_> {
                 let is_body =
                     || ["message", "payload", "body", "data"].iter().any(|name| key.is_str(name));
                 scope.in_batch = value.kind() == Kind::Array && is_body();
-                self.value(value, scope, is_keyed && scope.labels.direction.is_none())?;
+                scope.is_keyed =
+                    self.is_fixture && scope.exchange.is_none() && value.kind() != Kind::Array;
+                self.value(value, scope, is_example && scope.labels.direction.is_none())?;
             }
         }
         Ok(())

@@ -5,6 +5,7 @@ mod curl;
 mod events;
 mod fence;
 mod http_head;
+mod members;
 mod patch;
 mod snapshot;
 mod transcript;
@@ -45,7 +46,6 @@ impl Framings {
         self.hunks.read_line(pass, start)?;
         let next = match (format, pass.text.as_bytes()[start]) {
             (Format::Yaml, _) if !self.yaml.was_tried() => self.yaml.read(pass, start)?,
-            (_, b'{') => None,
             (Format::Markdown, _) => self.fences.read_line(pass, start)?,
             (Format::Snapshot, b'e') => snapshot::read_line(pass, start)?,
             (_, b'-') => self.sections.read_line(pass, start).map(|()| None)?,

@@ -26,5 +26,6 @@ impl Sections {
     #[inline]
     pub fn apply(self, scope: &mut Scope) {
         scope.labels.direction = self.direction;
+        scope.is_keyed = self.direction.is_some();
     }
 }

@@ -42,7 +42,7 @@ pub(super) fn read(pass: &mut Pass<'_>, range: Range<usize>) -> Step<bool> {
     match yaml::transcribe(text, range.clone()) {
         Ok(document) => {
             let entries = pass.found.entries.len();
-            pass.descend(document.layer, pass.scope)?;
+            pass.descend(document.layer, pass.line.scope)?;
             let is_relevant = pass.found.entries.len() > entries || text[range].contains("jsonrpc");
             if let Some(alias) = document.refused_alias.filter(|_| is_relevant) {
                 pass.refuse(alias, Limit::Aliases);

@@ -201,6 +201,15 @@ pub(super) fn ellipsis_end(bytes: &[u8], at: usize) -> Option<usize> {
         .map(|dots| at + dots.len())
 }
 
+/// Whether the `{` at `at` opens an object, and not a placeholder such as `{{id}}` or, inside a value, `{id}`.
+pub(super) fn opens_object(bytes: &[u8], at: usize, depth: usize) -> bool {
+    match byte(bytes, at + 1) {
+        b'{' => false,
+        b'A'..=b'Z' | b'a'..=b'z' => depth == 0 || byte(bytes, word_end(bytes, at + 1)) != b'}',
+        _ => true,
+    }
+}
+
 pub(super) fn placeholder_end(bytes: &[u8], at: usize) -> Option<usize> {
     let rest = &bytes[at..bytes.len().min(at + MAX_PLACEHOLDER)];
     let line = &rest[..memchr(b'\n', rest).unwrap_or(rest.len())];
@@ -208,7 +217,7 @@ pub(super) fn placeholder_end(bytes: &[u8], at: usize) -> Option<usize> {
     match line {
         [b'{', b'{', b'{', ..] => through(b"}}}"),
         [b'{', b'{', ..] | [b'$', b'{', b'{', ..] => through(b"}}"),
-        [b'$', b'{', ..] => through(b"}"),
+        [b'$', b'{', ..] | [b'{', ..] => through(b"}"),
         [b'$', b'A'..=b'Z' | b'a'..=b'z', ..] => Some(word_end(bytes, at + 1)),
         [b'<', ..] | [b'A', b'n', b'y', b'<', ..] => through(b">"),
         _ => ellipsis_end(bytes, at),

@@ -205,7 +205,11 @@ impl Parser<'_> {
                 return Ok(false);
             }
             let (kind, end) = match first {
-                b'{' if byte(bytes, at + 1) != b'{' => return self.enter(Kind::Object, b'}'),
+                b'{' if byte(bytes, at + 1) == b'"'
+                    || lexer::opens_object(bytes, at, self.depth) =>
+                {
+                    return self.enter(Kind::Object, b'}');
+                }
                 b'[' => return self.enter(Kind::Array, b']'),
                 b'-' | b'0'..=b'9' => (Kind::Number, lexer::number_end(bytes, at)?),
                 b't' if bytes[at..].starts_with(b"true") => (Kind::Bool, at + 4),

@@ -3,7 +3,8 @@ use std::ops::ControlFlow;
 
 use mcplumb_scan::json::{Flaw, Json};
 use mcplumb_scan::{
-    Annotations, Chunk, Context, Fidelity, Item, Limit, Options, Outcome, Skip, scan_in_chunks_of,
+    Annotations, Chunk, Context, Fidelity, Item, Limit, Options, Outcome, Skip, Surroundings,
+    scan_in_chunks_of,
 };
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
@@ -17,6 +18,9 @@ pub enum Seen {
     Message(Box<Found>),
     Head(Box<FoundHead>),
     Stopped(String),
+    Line(String),
+    Directive(String),
+    Block(u64, bool),
     Broken { line: u64, column: u32, token: String },
     Noise(u64),
     Skipped(Skip),
@@ -49,13 +53,18 @@ pub struct FoundHead {
     pub line: u64,
 }
 
-pub fn is_bare(object: Json<'_>, _depth: usize) -> bool {
+pub fn is_bare(object: Json<'_>, _: Surroundings) -> bool {
     object.get("completion").is_some()
         || object.get("method").is_some_and(|method| method.is_str("ping"))
 }
 
 pub fn options(name: &str, threads: usize) -> Options<'_> {
-    Options { name: name.as_ref(), threads, is_bare: &is_bare }
+    Options {
+        name: name.as_ref(),
+        threads,
+        is_bare: &is_bare,
+        is_notable: |line| line.contains("notable"),
+    }
 }
 
 pub fn read(
@@ -113,6 +122,9 @@ fn describe(chunk: &Chunk, item: Item) -> Seen {
             context: head.context(),
             line: head.place().line,
         })),
+        Item::Line { text, .. } => Seen::Line(text.into()),
+        Item::Directive { text, .. } => Seen::Directive(text.into()),
+        Item::Block { place, is_json } => Seen::Block(place.line, is_json),
         Item::Stopped { reason, .. } => Seen::Stopped(reason.into()),
         Item::Broken { place, .. } => Seen::Broken {
             line: place.line,
@@ -136,28 +148,35 @@ pub fn scan(name: &str, text: &str) -> Vec<Seen> {
     whole
 }
 
-/// The messages of a file that holds nothing else but HTTP heads.
+/// The messages of a file that holds nothing else but HTTP heads and the markup of a document.
 pub fn messages(name: &str, text: &str) -> Vec<Found> {
     let message = |seen| match seen {
         Seen::Message(found) => Some(*found),
-        Seen::Head(_) => None,
+        Seen::Head(_) | Seen::Block(..) | Seen::Directive(_) => None,
         other => panic!("{other:?} in {name}: {text:.2000}"),
     };
     scan(name, text).into_iter().filter_map(message).collect()
 }
 
-/// One phrase for each item.
+/// One phrase for each item, except for code blocks.
 pub fn outline(name: &str, text: &str) -> Vec<String> {
     let phrase = |seen| match seen {
         Seen::Message(found) => format!("message {}", found.line),
         Seen::Broken { line, column, token } => format!("broken {line}:{column} {token}"),
         Seen::Head(head) => format!("head {}", head.line),
+        Seen::Line(text) => format!("line: {text}"),
+        Seen::Directive(text) => format!("directive: {text}"),
+        Seen::Block(..) => unreachable!(),
         Seen::Stopped(reason) => format!("stopped: {reason}"),
         Seen::Noise(line) => format!("noise {line}"),
         Seen::Skipped(reason) => format!("{reason:?}"),
         Seen::Refused(line, limit) => format!("{limit:?} {line}"),
     };
-    scan(name, text).into_iter().map(phrase).collect()
+    scan(name, text)
+        .into_iter()
+        .filter(|seen| !matches!(seen, Seen::Block(..)))
+        .map(phrase)
+        .collect()
 }
 
 /// A message with the number 4545 between two texts.

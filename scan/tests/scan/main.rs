@@ -1,6 +1,7 @@
 mod broken;
 mod chunks;
 mod context;
+mod documents;
 mod flaws;
 mod forms;
 mod harness;

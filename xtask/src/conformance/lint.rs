@@ -10,13 +10,15 @@ use serde_json::{Value, json};
 use crate::context::Context;
 use crate::toolchains::{self, node_modules, python};
 
-const CASES: [&str; 6] = ["extensions", "clients", "completion", "logs", "protocol", "clean"];
+const CASES: [&str; 8] =
+    ["extensions", "clients", "completion", "documents", "logs", "protocol", "sessions", "clean"];
 const LEAK_SEEDS: [&str; 4] = ["1", "2", "3", "4"];
 
 pub fn run(cx: &Context) -> Result<()> {
     if cx.has_shared("the reference cases and documents") {
         cases(cx)?;
         documents(cx)?;
+        specification(cx)?;
         released(cx)?;
     }
     official_examples(cx)?;
@@ -58,6 +60,35 @@ fn documents(cx: &Context) -> Result<()> {
     let proposal = json_report(cx, &spec.join("sep-2293.txt"))?;
     let passes = proposal["summary"]["messages"] == 3 && findings(&proposal).next().is_none();
     ensure!(passes, "the proposal's three examples should pass: {proposal:#}");
+    Ok(())
+}
+
+/// The specification's own pages have these mistakes, and no others that we know of.
+fn specification(cx: &Context) -> Result<()> {
+    let known = [
+        "2024-11-05/server/utilities/pagination.mdx:45 invalid-id",
+        "2025-03-26/server/utilities/pagination.mdx:45 invalid-id",
+        "2025-06-18/server/tools.mdx:228 broken-json",
+        "2025-06-18/server/tools.mdx:286 undeclared-field",
+        "2025-11-25/client/elicitation.mdx:128 undeclared-field",
+        "2025-11-25/server/tools.mdx:311 undeclared-field",
+        "2026-07-28/basic/index.mdx:441 missing-field",
+        "2026-07-28/server/tools.mdx:485 undeclared-field",
+    ];
+    let report = json_report(cx, &cx.shared.join("spec/docs"))?;
+    let describe = |it: &Value| {
+        let page = it["file"].as_str()?.rsplit("docs/").next()?;
+        Some(format!("{page}:{} {}", it["line"], it["rule"].as_str()?))
+    };
+    let mut found: Vec<_> = findings(&report).filter_map(describe).collect();
+    found.dedup();
+    ensure!(found == known, "the specification's pages have other findings: {found:#?}");
+    let count = |key: &str| report["summary"][key].as_u64().unwrap_or(0);
+    let (checked, blocks) = (count("checked_json_blocks"), count("json_blocks"));
+    ensure!(
+        blocks > 0 && checked * 10 >= blocks * 9,
+        "only {checked} of {blocks} blocks were checked"
+    );
     Ok(())
 }
 
