@@ -4,7 +4,7 @@ use std::path::Path;
 
 use mcplumb_scan::Surroundings;
 use mcplumb_scan::json::{Json, Kind};
-use mcplumb_schema::{Revision, Side, method};
+use mcplumb_schema::{Revision, Side, meta, method};
 
 use crate::envelope::Envelope;
 use crate::schemas::Schemas;
@@ -256,6 +256,7 @@ pub(crate) fn is_mcp_call(name: &str, call: &Envelope<'_>) -> Option<bool> {
             (has_any(&["clientInfo"]) && is_like_mcp).then_some(true)
         }
         method::PING => None,
+        _ if call.meta(meta::PROTOCOL_VERSION).is_some() => Some(true),
         _ if name.starts_with("tasks/") => has_any(&["taskId", "cursor"]).then_some(true),
         _ => Some(true),
     }

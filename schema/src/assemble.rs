@@ -4,7 +4,9 @@ use serde_json::Value;
 
 use crate::extension::{self, AppliedExtension, Template};
 use crate::overlay::{self, Overlay};
-use crate::{Error, Extension, Origin, Revision, Schema, Source, embedded, load, prebuilt, read};
+use crate::{
+    Error, Extension, Origin, Revision, Schema, Source, embedded, errata, load, prebuilt, read,
+};
 
 /// Whether a file gets the errata. The built-in revisions have nothing to correct.
 #[derive(Clone, Copy, PartialEq)]
@@ -85,7 +87,7 @@ impl Source {
         if !self.is_built_in() {
             // An overlay edits a file as it is written, so the errata come after it.
             if errata == Errata::Applied {
-                overlay::apply_errata(&mut assembly.document);
+                errata::apply(&mut assembly.document);
             }
             assembly.is_extension =
                 extension::link_alone(&self.to_string(), &mut assembly.document, &templates)?;
@@ -94,7 +96,7 @@ impl Source {
         extensions.sort_by_key(|(.., is_file)| !is_file);
         for (label, mut stated, is_file) in extensions {
             load::definitions_key(&stated).map_err(|fault| fault.in_schema(&label))?;
-            overlay::apply_errata(&mut stated);
+            errata::apply(&mut stated);
             let core = self.model(&Self { extensions: Vec::new(), ..self.clone() }, &assembly)?;
             let templates = || if is_file { templates() } else { Ok(Vec::new()) };
             if let Some((document, applied)) = extension::merge(&core, &label, &stated, &templates)?
@@ -125,7 +127,7 @@ impl Source {
             load::definitions_key(&document)
                 .map_err(|it| it.in_schema(&self.origin.to_string()))?;
         }
-        overlay::mark_deprecated(&mut document);
+        errata::mark_deprecated(&mut document);
         Ok(document)
     }
 

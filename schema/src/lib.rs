@@ -12,6 +12,7 @@ mod addition;
 mod assemble;
 pub(crate) mod document;
 pub(crate) mod embedded;
+pub(crate) mod errata;
 pub(crate) mod error;
 pub(crate) mod extension;
 pub mod git;

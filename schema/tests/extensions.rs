@@ -129,3 +129,14 @@ fn an_extension_alone_has_its_methods() {
     assert!(schema.is_extension() && !Schema::load("draft+tasks").unwrap().is_extension());
     assert_eq!(schema.method("ui/open").unwrap().result, schema.find("OpenResult").map(|it| it.id));
 }
+
+#[test]
+fn the_keys_of_a_record_that_allows_undefined_are_optional() {
+    let record = |values| json!({"type": "object", "propertyNames": {"enum": ["a"]}, "additionalProperties": values, "required": ["a"]});
+    let definitions = json!({
+        "Partial": record(json!({"anyOf": [{"type": "string"}, {}]})),
+        "Total": record(json!({"type": "string"})),
+    });
+    let schema = merged(Revision::LATEST, definitions).unwrap();
+    assert!(accepts(&schema, "Partial", json!({})) && !accepts(&schema, "Total", json!({})));
+}

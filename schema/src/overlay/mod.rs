@@ -1,4 +1,4 @@
-//! Overlays and errata: edits to a schema's document, made before it becomes a model.
+//! Overlays: edits to a schema's document, made before it becomes a model.
 
 mod derive;
 
@@ -6,8 +6,8 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value, json};
 
 pub(crate) use self::derive::between;
-use crate::document::{definitions, definitions_mut, rewrite_references, table_key};
-use crate::{Revision, closest};
+use crate::closest;
+use crate::document::{definitions_mut, rewrite_references, table_key};
 
 /// A proposal: definitions to add or replace, and changes to the others.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -143,27 +143,4 @@ fn missing(table: &Value, pointer: &str) -> String {
     let hint = closest(key, siblings.map(|(key, _)| key.as_str()));
     let hint = hint.map(|name| format!("; did you mean `{name}`?")).unwrap_or_default();
     format!("the schema has no `{}`{hint}", &pointer[..end])
-}
-
-/// Corrects the known mistakes of the official schemas, wherever the document has them.
-pub(crate) fn apply_errata(document: &mut Value) {
-    let errata: Vec<Change> =
-        serde_json::from_str(include_str!("../../errata.json")).expect("the tests load the errata");
-    for erratum in &errata {
-        if document[table_key(document)].is_object() {
-            erratum.edit(document).ok();
-        }
-    }
-}
-
-/// Marks what the document's revision has deprecated. The official schemas say so only in their
-/// TypeScript source.
-pub(crate) fn mark_deprecated(document: &mut Value) {
-    let revision = Revision::of(|name| definitions(document).any(|(each, _)| each == name));
-    let table = table_key(document);
-    for pointer in &revision.profile().deprecated {
-        if let Some(Value::Object(keywords)) = document.pointer_mut(&format!("/{table}{pointer}")) {
-            keywords.entry("deprecated").or_insert(Value::Bool(true));
-        }
-    }
 }
