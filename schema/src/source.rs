@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use crate::read::{self, looks_like_path};
-use crate::{Error, Extension, Proposal, Revision};
+use crate::{Error, Extension, Proposal, Revision, embedded};
 
 /// A revision, a file or `GITREF:path`, followed by any number of `+PROPOSAL` and `+EXTENSION`.
 #[derive(Debug, Clone, PartialEq)]
@@ -96,7 +96,7 @@ impl FromStr for Source {
         while let Some((rest, addition)) = split_addition(spelling) {
             match addition.parse() {
                 Ok(extension @ Extension::BuiltIn(_)) => extensions.insert(0, extension),
-                _ => proposals.insert(0, addition.parse()?),
+                _ => proposals.insert(0, addition.parse().map_err(|_| unknown_addition(addition))?),
             }
             spelling = rest;
         }
@@ -111,6 +111,11 @@ impl FromStr for Source {
         };
         Ok(Self { origin, proposals, extensions })
     }
+}
+
+fn unknown_addition(name: &str) -> Error {
+    let known = embedded::names("proposals").chain(embedded::names("extensions"));
+    Error::unknown("proposal or extension", name, known)
 }
 
 /// Splits off the last `+NAME` or `+FILE`. A plus sign may also be part of a path.

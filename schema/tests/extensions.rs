@@ -118,7 +118,7 @@ fn a_file_with_a_built_in_method_replaces_that_extension() {
 #[test]
 fn an_extension_may_not_redefine_a_core_method() {
     let definitions = json!({"MineRequest": message("tools/call", json!({}))});
-    let error = merged(Revision::LATEST, definitions).unwrap_err().to_string();
+    let error = merged(Revision::V2026_07_28, definitions).unwrap_err().to_string();
     assert!(error.contains("it defines `tools/call`, which 2026-07-28 already has"), "{error}");
 }
 

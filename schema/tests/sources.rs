@@ -41,7 +41,8 @@ fn errors_name_the_schema_and_the_cause() {
     let (_small, small) = saved(SMALL);
     let cases = [
         ("2025-11-52".to_owned(), "unknown revision `2025-11-52`: did you mean `2025-11-25`?"),
-        ("draft+rich".to_owned(), "unknown proposal `rich`: choose from sep-2293"),
+        ("draft+rich".to_owned(), "unknown proposal or extension `rich`: choose from sep-2293"),
+        ("draft+task".to_owned(), "did you mean `tasks`?"),
         ("gone/schema.json".to_owned(), "cannot read gone/schema.json: "),
         (broken.to_string(), "is not valid JSON: key must be a string at line 2"),
         (format!("{small}+sep-2293"), "the schema has no `/CompleteResult`"),
