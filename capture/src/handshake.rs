@@ -59,10 +59,10 @@ impl Client {
     }
 
     fn negotiate(&mut self, wanted: Option<Revision>) -> Result<Server, Error> {
-        let wanted = wanted.map(|wanted| wanted.min(Revision::LATEST));
+        let wanted = wanted.map(Revision::on_wire);
         let discovered = match wanted {
             Some(wanted) if wanted.profile().has_handshake => Discovered::Stateful(wanted),
-            _ => self.discover()?,
+            _ => self.discover(wanted.unwrap_or(Revision::LATEST))?,
         };
         let server = match (discovered, wanted) {
             (Discovered::Stateless(server), _) => server,
@@ -77,8 +77,9 @@ impl Client {
         unmet.map_or(Ok(server), |wanted| Err(Error::OtherRevision(wanted)))
     }
 
-    fn discover(&mut self) -> Result<Discovered, Error> {
-        self.revision = Some(Revision::LATEST);
+    /// `newest` is the revision to ask in, which need not be built in.
+    fn discover(&mut self, newest: Revision) -> Result<Discovered, Error> {
+        self.revision = Some(newest);
         let request = self.prepare(method::DISCOVER, json!({}), Mark::default());
         let answer = match self.transport.is_http() {
             true => self.discover_over_http(&request)?,
@@ -95,8 +96,9 @@ impl Client {
         };
         let offered = offered.as_array().into_iter().flatten().filter_map(Value::as_str);
         let offered: Vec<_> = offered.map(str::to_owned).collect();
-        let known = offered.iter().filter_map(|name| Revision::named(name));
-        match (known.filter(|revision| *revision <= Revision::LATEST).max(), answer) {
+        let known = offered.iter().filter_map(|name| Revision::from_name(name));
+        let known = known.filter(|revision| revision.is_built_in() || *revision == newest);
+        match (known.filter(|revision| *revision <= newest).max(), answer) {
             (Some(revision), _) if revision.profile().has_handshake => {
                 Ok(Discovered::Stateful(revision))
             }

@@ -1,5 +1,6 @@
 use std::collections::BTreeMap;
 
+use mcplumb_schema::method;
 use serde_json::Value;
 
 /// Whole definitions, by name. Resource templates go by their `uriTemplate`.
@@ -78,9 +79,9 @@ impl Kind {
 
     pub fn method(self) -> &'static str {
         match self {
-            Self::Tool => "tools/list",
-            Self::Prompt => "prompts/list",
-            Self::Template => "resources/templates/list",
+            Self::Tool => method::LIST_TOOLS,
+            Self::Prompt => method::LIST_PROMPTS,
+            Self::Template => method::LIST_RESOURCE_TEMPLATES,
         }
     }
 

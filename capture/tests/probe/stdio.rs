@@ -53,6 +53,13 @@ fn a_stateless_server_that_is_slow_to_start_is_started_once() {
 }
 
 #[test]
+fn a_revision_that_is_not_built_in_can_be_asked_for() {
+    let cases = r#"*discover*2098-01-01*) reply '"result":{"supportedVersions":["2026-07-28","2098-01-01"],"capabilities":{}}';;"#;
+    let future = Revision::date("2098-01-01");
+    assert_eq!(serve(cases, Some(future)).server.unwrap().revision, future);
+}
+
+#[test]
 fn a_revision_that_is_asked_for_is_the_only_one_spoken() {
     let cases = r#"*discover*) reply '"error":{"code":-32601}';; *clientInfo*) welcome;;"#;
     let outcome = serve(cases, Some(Revision::V2025_11_25));
