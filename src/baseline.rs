@@ -30,25 +30,32 @@ pub struct File {
 pub struct Known(BTreeMap<String, u64>);
 
 impl Known {
-    fn key(finding: &Finding) -> String {
-        format!("{}:{:016x}", finding.rule.name, finding.fingerprint)
+    fn key(finding: &Finding, fingerprint: u64) -> String {
+        format!("{}:{fingerprint:016x}", finding.rule.name)
     }
 
     pub fn add(&mut self, finding: &Finding) {
-        *self.0.entry(Self::key(finding)).or_default() += 1;
+        *self.0.entry(Self::key(finding, finding.fingerprint)).or_default() += 1;
     }
 
     pub fn has(&self, finding: &Finding) -> bool {
-        !self.0.is_empty() && self.0.contains_key(&Self::key(finding))
+        self.entry_for(finding).is_some()
     }
 
-    /// Uses up one entry for `finding`, so that a further copy of an old fault counts as new.
+    /// Uses up one entry for `finding`, so that a further copy of an old problem counts as new.
     pub fn take(&mut self, finding: &Finding) -> bool {
-        if self.0.is_empty() {
-            return false;
-        }
-        let left = self.0.get_mut(&Self::key(finding)).filter(|left| **left > 0);
+        let left = self.entry_for(finding).and_then(|key| self.0.get_mut(&key));
         left.map(|left| *left -= 1).is_some()
+    }
+
+    /// The key of an entry that is not used up, as this release or an earlier one wrote it.
+    fn entry_for(&self, finding: &Finding) -> Option<String> {
+        if self.0.is_empty() {
+            return None;
+        }
+        let fingerprints = [&finding.fingerprint].into_iter().chain(&finding.former_fingerprints);
+        let mut keys = fingerprints.map(|fingerprint| Self::key(finding, *fingerprint));
+        keys.find(|key| self.0.get(key).is_some_and(|left| *left > 0))
     }
 
     pub fn total(&self) -> u64 {

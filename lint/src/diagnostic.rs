@@ -7,7 +7,9 @@ use std::sync::Arc;
 
 use mcplumb_scan::json::Json;
 use mcplumb_scan::{Message, Place};
+use mcplumb_secrets::Leak;
 
+use crate::digest;
 use crate::edit::Edit;
 use crate::finding::Cause;
 use crate::fix::Safety;
@@ -30,6 +32,8 @@ pub(crate) struct Diagnostic {
     pub fix: Option<MessageFix>,
     pub related: Vec<(Earlier, &'static str)>,
     pub cause: Option<Cause>,
+    /// A digest of the credentials that it reports, which becomes part of its fingerprint.
+    pub credentials: Option<String>,
     /// It is dropped if another rule reports the same token.
     pub is_fallback: bool,
     /// It is dropped unless the file holds an MCP message.
@@ -73,15 +77,17 @@ pub struct MessageFix {
     pub title: &'static str,
     /// Absent where comments are in the way.
     pub edits: Option<Vec<Edit>>,
+    /// Edits to the HTTP headers before the message. They count from the start of the file.
+    pub head_edits: Vec<Edit>,
 }
 
 impl MessageFix {
     pub fn safe(title: &'static str, edits: impl Into<Option<Vec<Edit>>>) -> Self {
-        Self { safety: Safety::Safe, title, edits: edits.into() }
+        Self { safety: Safety::Safe, title, edits: edits.into(), head_edits: Vec::new() }
     }
 
     pub fn lossy(title: &'static str, edits: impl Into<Option<Vec<Edit>>>) -> Self {
-        Self { safety: Safety::Unsafe, title, edits: edits.into() }
+        Self { safety: Safety::Unsafe, title, edits: edits.into(), head_edits: Vec::new() }
     }
 }
 
@@ -145,6 +151,7 @@ impl<'l> Diagnostics<'l> {
             fix: None,
             related: Vec::new(),
             cause: None,
+            credentials: None,
             is_fallback: false,
             needs_mcp: false,
             limit: None,
@@ -222,6 +229,17 @@ impl DiagnosticGuard<'_, '_> {
     /// Shows a second place, if there is one.
     pub(crate) fn related(self, place: Option<impl Into<Earlier>>, label: &'static str) -> Self {
         self.with(|it| it.related.extend(place.map(|place| (place.into(), label))))
+    }
+
+    /// Keeps a baseline's entry for these credentials from hiding any others.
+    pub(crate) fn credentials_in<'l>(
+        self,
+        text: &str,
+        leaks: impl IntoIterator<Item = &'l Leak>,
+    ) -> Self {
+        let digest =
+            digest::of_credentials(leaks.into_iter().map(|leak| &text[leak.range.clone()]));
+        self.with(|it| it.credentials = Some(digest).filter(|digest| !digest.is_empty()))
     }
 
     /// Gives way to any other rule that reports the same token.

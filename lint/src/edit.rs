@@ -2,10 +2,7 @@
 
 use std::ops::Range;
 
-use mcplumb_scan::json::Json;
-use serde::Serialize;
-use serde_json::Value;
-use serde_json::ser::{PrettyFormatter, Serializer};
+use mcplumb_scan::json::{Document, Json, Kind};
 
 /// Replaces a range of bytes.
 #[derive(Debug, Clone, PartialEq)]
@@ -104,22 +101,26 @@ fn layout_before(text: &str) -> Option<&str> {
     Some(&text[line.strip_suffix('\r').unwrap_or(line).len()..])
 }
 
-/// Adds members to `object`, with their values spaced and indented as the message is.
-pub fn add_members(text: &str, object: Json<'_>, members: &[(&str, &Value)]) -> Vec<Edit> {
+/// Adds members to `object`. Their values are JSON texts, which are spaced and indented as the
+/// message is, and otherwise kept byte for byte. Returns `None` if one is not JSON.
+pub fn add_members(text: &str, object: Json<'_>, members: &[(&str, String)]) -> Option<Vec<Edit>> {
     let style = Style::of(text);
+    let write = |json: &str, line| Some(style.write(Document::parse(json).ok()?.root(), line));
     let Some((last, _)) = object.members().last() else {
         // As a replacement, this waits for the next round if another fix fills the object too.
         let inside = object.raw().trim_matches(['{', '}']);
-        let whole = members.iter().map(|(name, value)| (*name, (*value).clone())).collect();
-        let filled = style.write(&whole, style.line_at(&text[..object.span().start]));
+        let members =
+            members.iter().map(|(name, json)| format!("{}:{json}", serde_json::json!(name)));
+        let whole = format!("{{{}}}", members.collect::<Vec<_>>().join(","));
+        let filled = write(&whole, style.line_at(&text[..object.span().start]))?;
         let comments = if inside.trim().is_empty() { "" } else { inside };
-        return vec![replace(object, ["{", comments, &filled[1..]].concat())];
+        return Some(vec![replace(object, ["{", comments, &filled[1..]].concat())]);
     };
     let line = layout_before(&text[..last.span().start]);
-    let written: Vec<_> = members.iter().map(|(_, value)| style.write(value, line)).collect();
+    let written = members.iter().map(|(_, json)| write(json, line)).collect::<Option<Vec<_>>>()?;
     let members: Vec<_> =
         members.iter().zip(&written).map(|((name, _), it)| (*name, &**it)).collect();
-    set_members(text, object, &members)
+    Some(set_members(text, object, &members))
 }
 
 /// How a message is laid out.
@@ -145,17 +146,21 @@ impl<'a> Style<'a> {
     }
 
     /// `line` starts the line that the value begins on, if the value may take several.
-    fn write(&self, value: &Value, line: Option<&str>) -> String {
-        let pretty = |indent: &str| {
-            let mut text = Vec::new();
-            let formatter = PrettyFormatter::with_indent(indent.as_bytes());
-            let written = value.serialize(&mut Serializer::with_formatter(&mut text, formatter));
-            written.ok().and_then(|()| String::from_utf8(text).ok()).expect("a value is JSON")
+    fn write(&self, value: Json<'_>, line: Option<&str>) -> String {
+        let inner = self.indent.zip(line).map(|(indent, line)| [line, indent].concat());
+        let (write, space) =
+            (|it| self.write(it, inner.as_deref()), if self.is_spaced { " " } else { "" });
+        let member = |(key, value): (Json<'_>, _)| format!("{}:{space}{}", key.raw(), write(value));
+        let ([open, close], parts): (_, Vec<_>) = match value.kind() {
+            Kind::Object => (['{', '}'], value.members().map(member).collect()),
+            Kind::Array => (['[', ']'], value.items().map(write).collect()),
+            _ => return value.raw().to_owned(),
         };
-        match self.indent.zip(line) {
-            Some((indent, line)) => pretty(indent).replace('\n', line),
-            None if self.is_spaced => pretty("").replace(",\n", ", ").replace('\n', ""),
-            None => value.to_string(),
+        match inner.as_deref().zip(line).filter(|_| !parts.is_empty()) {
+            Some((inner, line)) => {
+                format!("{open}{inner}{}{line}{close}", parts.join(&format!(",{inner}")))
+            }
+            None => format!("{open}{}{close}", parts.join(&format!(",{space}"))),
         }
     }
 }

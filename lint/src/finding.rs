@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::ops::{AddAssign, Range};
 
+use mcplumb_schema::Side;
+
 use crate::audit::Audit;
 use crate::fix::Fix;
 use crate::rule::{Rule, Severity};
@@ -26,9 +28,14 @@ pub struct Finding {
     pub snippet: Option<Snippet>,
     /// Earlier places that explain the finding, such as the request of a response.
     pub related: Vec<Related>,
-    /// Tells findings apart without their position, and without anything that was masked.
-    /// Baselines store it.
+    /// Tells findings apart without their position, and without revealing anything that was
+    /// masked. Baselines store it.
     pub fingerprint: u64,
+    /// The fingerprints that earlier releases may have given the finding. They can depend on a
+    /// secret, so they are only for looking up, and must never be stored or shown.
+    pub former_fingerprints: Vec<u64>,
+    /// Who wrote the message, if that is known.
+    pub sender: Option<Side>,
     pub fix: Option<Fix>,
     /// Set by a migration.
     pub cause: Option<Cause>,
@@ -74,6 +81,8 @@ impl Finding {
             snippet: None,
             related: Vec::new(),
             fingerprint: 0,
+            former_fingerprints: Vec::new(),
+            sender: None,
             fix: None,
             cause: None,
         }

@@ -5,11 +5,15 @@ use std::ops::ControlFlow;
 use std::path::Path;
 
 use crate::coverage::{Coverage, Uncovered};
-use crate::engine::{Analysis, Engine};
+use crate::engine::{Analysis, Detail, Engine};
 use crate::finding::{Finding, Tally};
-use crate::fix::{self, Fixed};
+use crate::fix::Fixed;
+use crate::patch::{Patch, RoundBuilder};
 use crate::rule::{Rule, Severity};
 use crate::settings::{Settings, SettingsError};
+
+/// Fixes that overlap wait for the next round, and one fix may uncover another.
+const MAX_ROUNDS: usize = 10;
 
 /// Cheap to create, and meant to be shared between threads, because it caches its schemas.
 pub struct Linter(Engine);
@@ -40,7 +44,7 @@ impl Linter {
         threads: usize,
         sink: impl FnMut(Finding) -> ControlFlow<()> + Send,
     ) -> io::Result<Tally> {
-        self.0.run(analysis, reader, name, threads, sink)
+        self.0.run(analysis, Detail::Full, reader, name, threads, sink)
     }
 
     /// What the audited messages do not exercise, for each revision that they were checked against.
@@ -50,7 +54,42 @@ impl Linter {
         revisions.map(|revision| coverage.uncovered(revision)).collect()
     }
 
-    /// Applies the fixes of the findings that `wanted` accepts. A byte order mark is kept.
+    /// Collects the fixes of the findings that `wanted` accepts, until the fixed text has no more.
+    /// `open` reads the file, which must be UTF-8. The findings have no snippets.
+    pub fn patch<R: Read + Send>(
+        &self,
+        analysis: Option<&dyn Analysis>,
+        open: impl Fn() -> io::Result<R>,
+        name: &Path,
+        threads: usize,
+        wanted: impl Fn(&Finding) -> bool + Sync,
+    ) -> io::Result<Patch> {
+        let mut patch = Patch::default();
+        for _ in 0..MAX_ROUNDS {
+            let mut round = RoundBuilder::default();
+            self.0.run(
+                analysis,
+                Detail::Fixes,
+                patch.apply(open()?)?,
+                name,
+                threads,
+                |finding| {
+                    if wanted(&finding)
+                        && let Some(Ok(edits)) = finding.fix.map(|fix| fix.edits)
+                    {
+                        round.add(edits);
+                    }
+                    ControlFlow::Continue(())
+                },
+            )?;
+            if !patch.push(round) {
+                break;
+            }
+        }
+        Ok(patch)
+    }
+
+    /// Like [`Linter::patch`], for a text in memory.
     pub fn fix(
         &self,
         analysis: Option<&dyn Analysis>,
@@ -58,16 +97,12 @@ impl Linter {
         name: &Path,
         wanted: impl Fn(&Finding) -> bool + Sync,
     ) -> Fixed {
-        fix::apply_all(text, |text| {
-            let mut fixes = Vec::new();
-            let read = self.analyze(analysis, text.as_bytes(), name, 1, |finding| {
-                if finding.fix.is_some() && wanted(&finding) {
-                    fixes.extend(finding.fix.and_then(|fix| fix.edits.ok()));
-                }
-                ControlFlow::Continue(())
-            });
-            read.map_or(Vec::new(), |_| fixes)
-        })
+        let fixed = || {
+            let patch = self.patch(analysis, || Ok(text.as_bytes()), name, 1, wanted)?;
+            let text = io::read_to_string(patch.apply(text.as_bytes())?)?;
+            io::Result::Ok(Fixed { text, fixes: patch.len() })
+        };
+        fixed().unwrap_or_else(|_| Fixed { text: text.to_owned(), fixes: 0 })
     }
 
     /// The rule's configured or default severity. `None` if it is off.
@@ -75,8 +110,8 @@ impl Linter {
         rule.severity_in(&self.0.registry.levels)
     }
 
-    /// Hides whatever is sensitive in an excerpt of a file, and keeps its line breaks.
-    pub fn mask(&self, excerpt: &str) -> String {
-        self.0.services.detector.mask_excerpt(excerpt)
+    /// Hides whatever is sensitive in some lines of a file, and keeps their line breaks.
+    pub fn mask(&self, lines: &str) -> String {
+        self.0.services.detector.mask_excerpt(lines)
     }
 }

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use mcplumb_scan::json::Document;
 use mcplumb_schema::{Method, Revision, Side};
 
+use crate::head::RequestHead;
 use crate::location::Location;
+use crate::schemas::Schemas;
 use crate::source::Mark;
 
 pub(crate) const FROM_EXTENSION: &str = "belongs to an extension, so only its envelope was checked";
@@ -49,6 +51,8 @@ pub struct MessageInfo<'a> {
     pub labelled_sender: Option<Side>,
     /// The `params` of the latest `initialize` before a call. Only an analysis gets them.
     pub handshake: Option<Arc<Document>>,
+    /// The head of the HTTP request that carries the message. Only an analysis gets it.
+    pub head: Option<Arc<RequestHead>>,
     /// The id of the request that a response answers.
     pub(crate) request: Option<Mark>,
     /// Why a part of the message cannot be checked.
@@ -68,6 +72,7 @@ impl<'a> MessageInfo<'a> {
             sender: None,
             labelled_sender: None,
             handshake: None,
+            head: None,
             request: None,
             skipped: None,
             limit: None,
@@ -77,6 +82,24 @@ impl<'a> MessageInfo<'a> {
     /// Whether the request declared this extension, or may have.
     pub(crate) fn may_use(&self, identifier: &str) -> bool {
         self.declared_extensions.as_ref().is_none_or(|all| all.iter().any(|it| it == identifier))
+    }
+
+    /// Who wrote the message, if a label or its method says.
+    pub fn author(&self, schemas: &Schemas) -> Option<Side> {
+        let responder = || match schemas.method(self.method()?, self.revision)?.senders[..] {
+            [requester] => Some(requester.other()),
+            _ => None,
+        };
+        match self.subject {
+            Subject::Result(_) | Subject::Error(_) => self.labelled_sender.or_else(responder),
+            Subject::Fragment(_) => Some(Side::Server),
+            _ => self.sender.or(self.labelled_sender),
+        }
+    }
+
+    /// Whether the message answers a request of a method that no revision has.
+    pub fn answers_extension(&self) -> bool {
+        matches!(self.subject, Subject::Other) && self.skipped == Some(FROM_EXTENSION)
     }
 
     /// The method that the message calls or answers.

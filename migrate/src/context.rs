@@ -2,7 +2,7 @@
 
 use mcplumb_lint::envelope::Envelope;
 use mcplumb_lint::schemas::{RevisionSchema, Schemas};
-use mcplumb_lint::subject::MessageInfo;
+use mcplumb_lint::subject::{MessageInfo, Subject};
 use mcplumb_schema::{Profile, Schema};
 
 use crate::target::Target;
@@ -26,6 +26,21 @@ impl<'a> Context<'a> {
 
     pub fn target_profile(&self) -> &'static Profile {
         self.target.schema.profile
+    }
+
+    /// The version that a migrated request states.
+    pub fn stated_version(&self) -> String {
+        self.target.schema.revision.on_wire().name().to_owned()
+    }
+
+    /// Whether the value is beyond doubt the message that it is checked as. A bare `{"tools": […]}`
+    /// may as well be configuration, so it needs a member that only results have.
+    pub fn is_certain(&self) -> bool {
+        const MARKS: [&str; 6] =
+            ["resultType", "isError", "structuredContent", "nextCursor", "completion", "ttlMs"];
+        !self.envelope.is_absent()
+            || matches!(self.info.subject, Subject::Instance(_))
+            || MARKS.iter().any(|key| self.envelope.root.get(key).is_some())
     }
 
     /// The revisions that the message may follow today, the likeliest first.

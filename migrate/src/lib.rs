@@ -5,12 +5,16 @@
 
 mod causes;
 mod context;
+mod extensions;
+mod headers;
 mod messages;
 mod prose;
+mod request_meta;
 mod rule;
 mod steps;
 mod target;
 mod values;
+mod verify;
 
 use mcplumb_diff::NoMethods;
 use mcplumb_lint::Analysis;
@@ -23,6 +27,7 @@ use mcplumb_schema::Schema;
 use crate::context::Context;
 pub use crate::rule::REJECTED_BY_TARGET;
 use crate::target::Target;
+pub use crate::verify::Errors;
 
 /// A move to a target revision. It is meant to be shared between threads, and between linters that
 /// have the same schemas.
@@ -39,14 +44,15 @@ impl Analysis for Migration {
     fn check(&self, schemas: &Schemas, info: &MessageInfo<'_>, reporter: &mut Reporter<'_>) {
         let envelope = Envelope::of(reporter.message.json());
         let cx = Context { target: &self.0, schemas, info, envelope };
-        if messages::is_of_lasting_extension(&cx) {
-            return reporter.skip("belongs to an extension, which has versions of its own");
+        if extensions::check(&cx, reporter) {
+            return;
         }
         if messages::check_method(&cx, reporter) || messages::check_interim_result(&cx, reporter) {
             return;
         }
         messages::check_batch(&cx, reporter);
         prose::check(&cx, reporter);
+        headers::check(&cx, reporter);
         values::check(&cx, reporter);
     }
 }

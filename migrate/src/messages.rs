@@ -10,17 +10,6 @@ use crate::causes;
 use crate::context::{Context, INVALID_TODAY};
 use crate::rule::REJECTED_BY_TARGET;
 
-/// Whether the message belongs to an extension that works with the target too.
-pub(crate) fn is_of_lasting_extension(cx: &Context<'_>) -> bool {
-    let Some(name) = cx.info.method().filter(|it| cx.target_schema().method(it).is_none()) else {
-        return false;
-    };
-    let source = cx.sources().find(|source| source.schema.method(name).is_some());
-    let extension = source.and_then(|source| source.extension_of_method(name));
-    // An extension with an identifier can be declared only where capabilities have `extensions`.
-    extension.is_some_and(|it| it.identifier.is_none() || cx.target_profile().has_extensions)
-}
-
 /// Reports a message whose method the target lacks, or sends in another way, and returns whether
 /// it did. The message's content is then beside the point.
 pub(crate) fn check_method(cx: &Context<'_>, reporter: &mut Reporter<'_>) -> bool {

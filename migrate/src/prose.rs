@@ -28,7 +28,14 @@ fn check_error_code(cx: &Context<'_>, reporter: &mut Reporter<'_>) -> Option<()>
         CodeStatus::Forbidden => "choose a code outside -32768 to -32000",
         _ => return None,
     };
-    let successor = (code == RESOURCE_NOT_FOUND).then_some(errors.resource_not_found);
+    let is_not_found = code == RESOURCE_NOT_FOUND && means_not_found(cx);
+    let help = match code {
+        RESOURCE_NOT_FOUND if !is_not_found => {
+            "use -32602 if a resource was not found, and otherwise a code outside -32768 to -32000"
+        }
+        _ => help,
+    };
+    let successor = is_not_found.then_some(errors.resource_not_found);
     let change =
         successor.map_or("code no longer allowed".to_owned(), |code| format!("now {code}"));
     let cause = Cause {
@@ -42,6 +49,17 @@ fn check_error_code(cx: &Context<'_>, reporter: &mut Reporter<'_>) -> Option<()>
         format!("the code {code} is reserved, and has no meaning in {}", cx.target.schema.revision);
     reporter.report(&REJECTED_BY_TARGET, token, message, help).cause(cause).fix(fix);
     None
+}
+
+/// Servers also use -32002 for errors of their own, and other protocols have it too.
+fn means_not_found(cx: &Context<'_>) -> bool {
+    const OTHER_MEANINGS: [&str; 4] = ["not initiali", "rate limit", "rate-limit", "too many"];
+    let text = cx.envelope.error.and_then(|error| error.get("message")?.as_str());
+    let text = text.unwrap_or_default().to_lowercase();
+    matches!(
+        cx.info.method(),
+        Some(method::READ_RESOURCE | method::SUBSCRIBE | method::UNSUBSCRIBE)
+    ) && !OTHER_MEANINGS.iter().any(|meaning| text.contains(meaning))
 }
 
 /// A session with a handshake has asked for no notification in the way that the target needs.

@@ -31,6 +31,10 @@ pub(crate) fn check(cx: &Context<'_>, reporter: &mut Reporter<'_>) {
         let change = causes::find(mismatch, cx.envelope.root, &changes, [&today, &rejected]);
         let Explanation { message, help, fix } = explain(target, reporter.message, mismatch);
         let step = steps::for_mismatch(cx, reporter.message, mismatch, &rejected);
+        let (help, fix) = match cx.is_certain() {
+            true => (help, step.or(fix)),
+            false => (format!("if this is an MCP message, {help}"), None),
+        };
         reporter
             .report(
                 &REJECTED_BY_TARGET,
@@ -39,7 +43,7 @@ pub(crate) fn check(cx: &Context<'_>, reporter: &mut Reporter<'_>) {
                 help,
             )
             .cause(change.map_or_else(undeclared, causes::of_change))
-            .fix(step.or(fix));
+            .fix(fix);
     }
 }
 

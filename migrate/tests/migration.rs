@@ -114,6 +114,104 @@ fn new_members_are_laid_out_as_the_file_is() {
 }
 
 #[test]
+fn only_a_missing_resource_gets_a_new_error_code() {
+    let migration = to("2026-07-28");
+    let code_after = |method: &str, text: &str| {
+        let refusal =
+            json!({"jsonrpc": "2.0", "id": 1, "error": {"code": -32002, "message": text}});
+        let call = request(1, method, json!({"name": "a", "uri": "file:///a"}));
+        let written = write(&migration, "a.jsonl", &lines(&[call, refusal]), Safety::Unsafe);
+        parsed(&written)[1]["error"]["code"].clone()
+    };
+    assert_eq!(code_after("resources/read", "No such file"), -32602);
+    assert_eq!(code_after("resources/read", "Server not initialized"), -32002);
+    assert_eq!(code_after("resources/read", "Rate limit exceeded"), -32002);
+    assert_eq!(code_after("tools/call", "No such file"), -32002);
+    assert_eq!(code_after("eth_call", "Resource unavailable"), -32002);
+}
+
+#[test]
+fn a_bare_value_is_rewritten_only_if_it_must_be_a_result() {
+    let migration = to("2026-07-28");
+    let is_rewritten = |name, value: Value| {
+        let text = value.to_string();
+        write(&migration, name, &text, Safety::Unsafe) != text
+    };
+    let tools = json!({"tools": [{"name": "a", "inputSchema": {"type": "object"}}]});
+    let content = json!([{"type": "text", "text": "a"}]);
+    assert!(!is_rewritten("a.json", json!({"agent": tools})));
+    assert!(!is_rewritten("a.json", tools.clone()));
+    assert!(!is_rewritten("a.json", json!({"content": content})));
+    assert!(is_rewritten("a.json", json!({"content": content, "isError": false})));
+    assert!(is_rewritten("ListToolsResult/a.json", tools));
+}
+
+#[test]
+fn capabilities_are_copied_byte_for_byte_without_what_is_retired() {
+    let own = r#"{"n":123456789012345678901234567890,"s":"\u00e9","tasks":1e2}"#;
+    let offered = format!(
+        r#"{{"roots":{{"listChanged":true}},"tasks":{{"list":{{}}}},"experimental":{{"a":{own}}},"b":1.50}}"#
+    );
+    let text = lines(&session("2025-11-25", &[request(1, "tools/list", json!({}))])).replacen(
+        r#"{"roots":{}}"#,
+        &offered,
+        1,
+    );
+    let written = write(&to("2026-07-28"), "a.jsonl", &text, Safety::Safe);
+    let kept = format!(r#"Capabilities":{{"roots":{{}},"experimental":{{"a":{own}}},"b":1.50}}"#);
+    assert!(written.lines().last().unwrap().contains(&kept), "{written}");
+}
+
+#[test]
+fn messages_of_extensions_are_migrated_too() {
+    let rest = [
+        json!({"jsonrpc": "2.0", "id": 1, "method": "acme/status"}),
+        result(1, json!({"up": true})),
+        notification("acme/changed", json!({})),
+    ];
+    let text = lines(&session("2025-11-25", &rest));
+    let after = parsed(&write(&to("2026-07-28"), "a.jsonl", &text, Safety::Safe));
+    assert_eq!(
+        after[3]["params"]["_meta"]["io.modelcontextprotocol/protocolVersion"],
+        "2026-07-28"
+    );
+    assert_eq!(after[4], result(1, json!({"up": true, "resultType": "complete"})));
+    assert_eq!(after[5], rest[2]);
+}
+
+#[test]
+fn http_headers_change_with_the_body_or_are_left_to_a_person() {
+    let (migration, call) = (to("2026-07-28"), request(1, "tools/call", json!({"name": "find"})));
+    let migrated = stateless(1, "tools/call", json!({"name": "find"}));
+    let file = |headers: &str, body: &Value| format!("POST /mcp HTTP/1.1\n{headers}\n{body}\n");
+    let routing = "Mcp-Method: tools/call\nMcp-Name: find\n";
+    for (before, after) in [
+        ("mcp-protocol-version: 2025-11-25\nA: b\n", "mcp-protocol-version: 2026-07-28\nA: b\n"),
+        ("MCP-Protocol-Version: 2025-11-25\n", "MCP-Protocol-Version: 2026-07-28\n"),
+        ("MCP-Protocol-Version: {{version}}\n", "MCP-Protocol-Version: {{version}}\n"),
+        ("", "MCP-Protocol-Version: 2026-07-28\n"),
+    ] {
+        for line_end in ["\n", "\r\n"] {
+            let text = file(before, &call).replace('\n', line_end);
+            let expected = file(&[after, routing].concat(), &migrated).replace('\n', line_end);
+            assert_eq!(write(&migration, "a.http", &text, Safety::Safe), expected);
+        }
+    }
+
+    let length = format!("Content-Length: {}\n", call.to_string().len());
+    assert_eq!(
+        write(&migration, "a.http", &file(&length, &call), Safety::Safe),
+        file(&length, &call)
+    );
+    let curl = format!(
+        "curl -X POST http://localhost/mcp -H 'MCP-Protocol-Version: 2025-11-25' -d '{call}'\n"
+    );
+    let written = write(&migration, "a.sh", &curl, Safety::Safe);
+    let mut left = findings(&migration, "a.sh", &written).0.into_iter();
+    assert!(left.any(|it| it.cause.unwrap().id == "headers-required"), "{written}");
+}
+
+#[test]
 fn a_comment_stays_with_its_member() {
     let file = |end| {
         format!(

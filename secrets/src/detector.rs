@@ -19,12 +19,13 @@ use crate::{
 };
 
 type Search = fn(&str, &mut Vec<Leak>);
+type Searches = [(u64, Search)];
 
 /// Each search runs only if the text has one of its clues. Where two searches find the same text,
 /// the earlier one names it.
-const CREDENTIALS: [(u64, Search); 6] = [
-    (clues::DASHES, tokens::private_keys),
-    (clues::LONG_WORD, tokens::find),
+const FORMATS: [(u64, Search); 2] =
+    [(clues::DASHES, tokens::private_keys), (clues::LONG_WORD, tokens::find)];
+const LABELLED: [(u64, Search); 4] = [
     (clues::AT, assignments::in_urls),
     (clues::ASSIGNMENT | clues::LONG_WORD | clues::DASHES | clues::KEYWORD, assignments::find),
     (clues::ASSIGNMENT, assignments::in_logins),
@@ -104,7 +105,7 @@ impl Detector {
         match clues::of(text) {
             0 if !self.has_own_secrets() => Vec::new(),
             clues => {
-                let mut leaks = self.search(text, clues, &OTHERS);
+                let mut leaks = self.search(text, clues, &LABELLED, &OTHERS);
                 leaks.retain(|leak| !is_lookalike(text, leak));
                 leaks
             }
@@ -117,7 +118,6 @@ impl Detector {
     }
 
     /// Whether [`Self::find_credentials`] may find anything in a string of this JSON text.
-    /// It runs at several gigabytes a second.
     #[inline]
     pub fn may_have_credentials(&self, json: &str) -> bool {
         self.has_own_secrets() || !certain::find(json).is_empty()
@@ -131,11 +131,16 @@ impl Detector {
 
     /// Replaces each character of each leak with `*`, so that columns stay where they were.
     pub fn mask<'t>(&self, text: &'t str) -> Cow<'t, str> {
-        let leaks = self.search(text, clues::of(text), &OTHERS);
-        if leaks.is_empty() {
-            return Cow::Borrowed(text);
+        match &self.maskable(text)[..] {
+            [] => Cow::Borrowed(text),
+            ranges => Cow::Owned(hide(text, ranges)),
         }
-        Cow::Owned(hide(text, &merged(leaks.into_iter().map(|leak| leak.range).collect())))
+    }
+
+    /// What [`Self::mask`] hides: the leaks, and the harmless text that only resembles one.
+    pub fn maskable(&self, text: &str) -> Vec<Range<usize>> {
+        let leaks = self.search(text, clues::of(text), &LABELLED, &OTHERS);
+        merged(leaks.into_iter().map(|leak| leak.range).collect())
     }
 
     /// What must not be shown of an excerpt of a file or a log, in order: leaks of every class,
@@ -155,6 +160,12 @@ impl Detector {
         hide(excerpt, &self.sensitive(excerpt))
     }
 
+    /// The credentials among what is [`Self::sensitive`], if any of them could have a label. Most
+    /// texts are dismissed quickly.
+    pub fn labelled_secrets(&self, text: &str) -> Vec<Range<usize>> {
+        if names::appear_in(text) { self.hidden(text, Values::All, &[]) } else { Vec::new() }
+    }
+
     pub(crate) fn credentials_in_report(&self, field: &str) -> Vec<Range<usize>> {
         self.hidden(field, Values::Quoted, &[])
     }
@@ -163,12 +174,14 @@ impl Detector {
         !self.extra.is_empty() || !self.known.is_empty()
     }
 
-    fn hidden(&self, text: &str, values: Values, others: &[(u64, Search)]) -> Vec<Range<usize>> {
+    fn hidden(&self, text: &str, values: Values, others: &Searches) -> Vec<Range<usize>> {
         let search = |text: &str| {
-            let leaks = self.search(text, clues::of(text), others);
+            let has_name = names::appear_in(text);
+            let labelled: &[_] = if has_name { &LABELLED } else { &[] };
+            let leaks = self.search(text, clues::of(text), labelled, others);
             let mut ranges: Vec<_> = leaks.into_iter().map(|leak| leak.range).collect();
             let mut eager = KeyLines::in_text(text);
-            if names::appear_in(text) {
+            if has_name {
                 eager.extend(structure::find(text, values));
             }
             ranges.extend(eager.into_iter().filter(|range| !self.allows(&text[range.clone()])));
@@ -185,9 +198,11 @@ impl Detector {
         decoded.is_some_and(|text| !self.hidden(&text, Values::All, &OTHERS).is_empty())
     }
 
-    fn search(&self, text: &str, clues: u64, others: &[(u64, Search)]) -> Vec<Leak> {
+    fn search(&self, text: &str, clues: u64, labelled: &Searches, others: &Searches) -> Vec<Leak> {
         let mut leaks = Vec::new();
-        for (_, search) in CREDENTIALS.iter().chain(others).filter(|it| clues & it.0 != 0) {
+        for (_, search) in
+            FORMATS.iter().chain(labelled).chain(others).filter(|it| clues & it.0 != 0)
+        {
             search(text, &mut leaks);
         }
         self.finish(text, leaks)

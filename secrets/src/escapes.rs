@@ -1,6 +1,8 @@
-//! Looks through the escapes of JSON, Python, Markdown, URLs and XML, however they are nested.
+//! Looks through the escapes of JSON, Python, CSV, Markdown, URLs and XML, however they are nested.
 
 use std::ops::Range;
+
+use memchr::memchr3_iter;
 
 /// JSON in a JSON string in a log record has two layers, so this leaves room to spare.
 const MAX_LAYERS: usize = 5;
@@ -52,7 +54,13 @@ impl Decoded {
     /// Returns `None` if `source` has no escapes.
     fn of(source: &str) -> Option<Self> {
         let (mut text, mut escapes, mut copied) = (String::new(), Vec::new(), 0);
-        for start in memchr::memchr3_iter(b'\\', b'%', b'&', source.as_bytes()) {
+        let mut starts: Vec<_> = memchr3_iter(b'\\', b'%', b'&', source.as_bytes()).collect();
+        // CSV doubles its quotes, which shows where the key of a JSON object ends.
+        if source.contains(r#""":"#) {
+            starts.extend(source.match_indices(r#""""#).map(|(start, _)| start));
+            starts.sort_unstable();
+        }
+        for start in starts {
             if start >= copied
                 && let Some((character, length)) = escape(&source[start..])
             {
@@ -94,6 +102,7 @@ fn escape(text: &str) -> Option<(char, usize)> {
         [b'\\', b'n', ..] => Some(('\n', 2)),
         [b'\\', b'r' | b't' | b'b' | b'f', ..] => Some((' ', 2)),
         [b'\\', next, ..] if next.is_ascii_punctuation() => Some((char::from(*next), 2)),
+        [b'"', b'"', ..] => Some(('"', 2)),
         [b'%', ..] => number(1..3, 16),
         [b'&', b'#', rest @ ..] => {
             let end = 2 + rest.iter().take(8).position(|byte| *byte == b';')?;

@@ -37,3 +37,4 @@ pub use detector::Detector;
 pub use leak::{Class, Leak};
 pub use names::{is_distinctive, is_secret_variable};
 pub use redactor::Redactor;
+pub use text::is_plain;

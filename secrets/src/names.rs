@@ -2,25 +2,22 @@
 
 use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use aho_corasick::packed::Searcher;
 
 use crate::text::{is_among, labels};
 
 /// Each name, and each option that takes a password, contains one of these.
-const FRAGMENTS: &str = "pass|pwd|pw=|pw:|pw\"|secret|token|key|auth|credential|bearer|basic|\
-    cookie|jwt|sess|sid=|sig=|signature|pin|otp|cvv|cvc| code|_code|code=|twilio|mailgun|\\u00|\
+const FRAGMENTS: &str = "pass|pwd|pw |pw=|pw:|pw\"|secret|token|key|auth|credential|bearer|basic|\
+    cookie|jwt|sess|sid=|sig=|signature|pin|otp|cvv|cvc| code|_code|scode|ycode|ncode|code=|twilio|mailgun|\\u006|\\u007|\
     -u |--user| -p|\"-p|'-p| -a |\"-a| -w |\"-w";
 
 /// Whether `text` may have a credential without a format of its own. This is a quick first test.
 pub(crate) fn appear_in(text: &str) -> bool {
-    static SEARCH: LazyLock<AhoCorasick> = LazyLock::new(|| {
-        let mut builder = AhoCorasick::builder();
-        // This kind is the quickest to build, and the search seldom gets past the prefilter.
-        builder.kind(Some(AhoCorasickKind::NoncontiguousNFA));
-        builder.build(FRAGMENTS.split('|')).expect("the fragments are few")
-    });
-    // The search is several times faster if it need not ignore case.
-    text.contains('@') || SEARCH.is_match(&text.to_ascii_lowercase())
+    // This search uses SIMD, which most processors have. Without it, every text passes the test.
+    static SEARCH: LazyLock<Option<Searcher>> =
+        LazyLock::new(|| Searcher::new(FRAGMENTS.split('|')));
+    memchr::memchr(b'@', text.as_bytes()).is_some()
+        || SEARCH.as_ref().is_none_or(|search| search.find(text.to_ascii_lowercase()).is_some())
 }
 
 #[derive(Clone, Copy, PartialEq)]

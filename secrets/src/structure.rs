@@ -17,7 +17,7 @@ const QUOTES: [char; 2] = ['"', '\''];
 const DESCRIPTIVE_KEYS: &str = "type title description format pattern required enum $ref $schema \
     minLength maxLength minimum maximum minItems maxItems x-mcp-header name";
 /// Words that stand where a secret would, or that start a sentence about one.
-const NO_SECRETS: &str = "null none nil undefined true false string number integer boolean object \
+const NO_SECRETS: &str = "null none nil undefined true false string number integer boolean object array \
     required optional";
 const PROSE: &str = "the a an your you is was must should not no for of to if str invalid missing \
     expected unknown";
@@ -183,8 +183,12 @@ impl Search<'_> {
         if let Some(content) = self.string(at) {
             return Some(self.hide(content));
         }
-        if self.text[at..].starts_with(['[', '(', '{']) {
-            return Some(self.container(at));
+        // Rust prints the type before the value, as in `String("…")` and `Array […]`.
+        let types = ["String", "Number", "Some", "Array ", "Object "];
+        let bracket =
+            at + types.iter().find(|it| self.text[at..].starts_with(**it)).map_or(0, |it| it.len());
+        if self.text[bracket..].starts_with(['[', '(', '{']) {
+            return Some(self.container(bracket));
         }
         let range = (self.values == Values::All).then(|| self.unquoted(at, extent))??;
         Some(self.hide(range))

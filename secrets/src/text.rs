@@ -138,3 +138,18 @@ pub(crate) fn is_random(value: &str) -> bool {
 pub(crate) fn is_base64(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() | (byte == b'+') | (byte == b'/') | (byte == b'=')
 }
+
+/// Whether `text` is a key, a name or a few short words, and so not a generated secret or a
+/// sentence that might hold one.
+pub fn is_plain(text: &str) -> bool {
+    const LONGEST: usize = 48;
+    const MOST_WORDS: usize = 4;
+    let is_generated = |word: &str| {
+        let has_digit = word.bytes().any(|byte| byte.is_ascii_digit());
+        word.len() >= 8 && (has_digit || word.len() > 20 || switches(word) > 2)
+    };
+    let text = text.trim();
+    text.len() <= LONGEST
+        && text.split(' ').filter(|word| word.contains(char::is_alphabetic)).count() <= MOST_WORDS
+        && !runs(text, |byte| byte.is_ascii_alphanumeric()).any(|word| is_generated(&text[word]))
+}

@@ -20,6 +20,8 @@ const STRUCTURES: &[&str] = &[
     "headers=[(b'x-api-key', b'§'), (b'accept', b'SHOWN')]",
     "[['cookie', '§']] {'passphrase': '§'} SHOWN",
     "{ apiKey: '§', mode: 'SHOWN' }",
+    r#"Object {"password": String("§"), "mode": String("SHOWN")}"#,
+    r#"1,"{""password"":""§"",""mode"":""SHOWN""}""#,
     "run --token '§' SHOWN",
     "INFO password=§ body=SHOWN",
     "INFO db password: § {\"a\":\"SHOWN\"}",

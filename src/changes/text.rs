@@ -6,8 +6,7 @@ use mcplumb_codegen::TypeDiff;
 use mcplumb_diff::{Change, Verdict};
 
 use super::{Report, impacts, reach, remarks, rust_sections, rust_tally, shown};
-use crate::files::preview;
-use crate::terminal::{ADDED, BOLD, DIM, ERROR, paint, safe};
+use crate::terminal::{ACCENT, ADDED, BOLD, DIM, ERROR, REMOVED, paint, safe};
 
 pub fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
     let wire = report.wire;
@@ -36,8 +35,7 @@ fn rust_types(out: &mut impl Write, rust: &TypeDiff) -> io::Result<()> {
         changes.iter().try_for_each(|change| writeln!(out, "  {}", safe(&change.to_string())))?;
     }
     if rust.old_source != rust.new_source {
-        let diff = preview::unified("types.rs", &rust.old_source, &rust.new_source, str::to_owned);
-        write!(out, "\n{diff}")?;
+        write_source_diff(out, &rust.old_source, &rust.new_source)?;
     }
     Ok(())
 }
@@ -53,4 +51,18 @@ fn evidence(out: &mut impl Write, change: &Change) -> io::Result<()> {
         writeln!(out, "    {}", safe(&remark))?;
     }
     writeln!(out, "    {}", paint(DIM, format_args!("id: {}", safe(&change.id))))
+}
+
+fn write_source_diff(out: &mut impl Write, old: &str, new: &str) -> io::Result<()> {
+    writeln!(out, "\n{}\n{}", paint(BOLD, "--- a/types.rs"), paint(BOLD, "+++ b/types.rs"))?;
+    let diff = similar::udiff::unified_diff(Default::default(), old, new, 1, None);
+    diff.lines().try_for_each(|line| {
+        let style = match line.chars().next() {
+            Some('@') => ACCENT,
+            Some('-') => REMOVED,
+            Some('+') => ADDED,
+            _ => anstyle::Style::new(),
+        };
+        writeln!(out, "{}", paint(style, safe(line)))
+    })
 }

@@ -1,15 +1,18 @@
 //! Applies or previews the fixes of every job.
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, BufWriter, Read, Write};
 
 use anyhow::{Result, bail};
 use mcplumb_lint::{Analysis, Finding, Safety};
+use tempfile::SpooledTempFile;
 
 use super::{Input, Job, Plan, parallel, stop_if};
 use crate::files::{self, Access, Replacement};
 use crate::report::Report;
 use crate::terminal::{self, progress};
+
+const BUFFER_BYTES: usize = 64 << 10;
 
 #[derive(Clone, Copy)]
 pub struct Fixing {
@@ -22,7 +25,7 @@ pub struct Fixing {
 #[derive(Default)]
 struct Change {
     fixes: usize,
-    diff: String,
+    diff: Option<SpooledTempFile>,
 }
 
 /// Counts the fixes in the report's summary. A later [`check`](super::check) says what remains.
@@ -50,7 +53,11 @@ pub fn fix(
         match change {
             Ok(Change { fixes: 0, .. }) => {}
             Ok(Change { fixes, diff }) => {
-                terminal::print(diff)?;
+                if let Some(mut diff) = diff {
+                    let mut out = terminal::stdout();
+                    io::copy(&mut diff, &mut out)?;
+                    out.flush()?;
+                }
                 report.summary.fixed += fixes as u64;
             }
             Err(cause) => {
@@ -74,10 +81,10 @@ fn fix_job(
             && !job.expects(finding)
             && !job.known.has(finding)
     };
-    // Only a file with something to fix is read into memory. The check reports one that fails here.
+    // A file with nothing to fix is not opened for writing. The check reports one that fails here.
     let mut has_work = false;
     let _ = job.open().and_then(|reader| {
-        job.check(analysis, reader, threads, |finding| {
+        job.linter.analyze(analysis, reader, &job.location, threads, |finding| {
             has_work |= wanted(&finding);
             stop_if(has_work)
         })
@@ -90,21 +97,40 @@ fn fix_job(
     let _turn = (cfg!(unix) && !fixing.preview)
         .then(|| File::open(&job.path).ok().filter(|file| file.lock().is_ok()));
     let replacement = (!fixing.preview).then(|| Replacement::begin(&job.path, Access::Unchanged));
-    let mut bytes = Vec::new();
-    job.open()?.read_to_end(&mut bytes)?;
-    let Ok(text) = String::from_utf8(bytes) else {
+    if !is_utf_8(job.open()?)? {
         job.unfixable.get_or_init(|| "the file is not valid UTF-8");
         return Ok(Change::default());
-    };
-    let fixed = job.linter.fix(analysis, &text, &job.location, wanted);
-    let mut change = Change { fixes: fixed.fixes, diff: String::new() };
-    if fixed.text == text {
-        change.fixes = 0;
-    } else if let Some(replacement) = replacement {
-        replacement?.finish(fixed.text.as_bytes())?;
-    } else {
-        let mask = |line: &str| job.linter.mask(line);
-        change.diff = files::preview::unified(&job.name, &text, &fixed.text, mask);
+    }
+    let patch = job.linter.patch(analysis, || job.open(), &job.location, threads, wanted)?;
+    let mut change = Change { fixes: patch.len(), diff: None };
+    match replacement {
+        _ if patch.is_empty() => {}
+        Some(replacement) => {
+            if let Some(target) = &job.target {
+                let errors = job.errors(threads)?;
+                target.errors_before.get_or_init(|| errors);
+            }
+            let mut out = BufWriter::with_capacity(BUFFER_BYTES, replacement?);
+            io::copy(&mut patch.apply(job.open()?)?, &mut out)?;
+            out.into_inner().map_err(io::IntoInnerError::into_error)?.commit()?;
+        }
+        None => {
+            let mask = |lines: &str| job.linter.mask(lines);
+            change.diff = Some(files::preview::unified(&job.name, || job.open(), &patch, mask)?);
+        }
     }
     Ok(change)
+}
+
+fn is_utf_8(mut reader: impl Read) -> io::Result<bool> {
+    let mut bytes = Vec::new();
+    while reader.by_ref().take(BUFFER_BYTES as u64).read_to_end(&mut bytes)? > 0 {
+        match str::from_utf8(&bytes) {
+            Ok(_) => bytes.clear(),
+            // The last character goes on in the next block.
+            Err(error) if error.error_len().is_none() => drop(bytes.drain(..error.valid_up_to())),
+            Err(_) => return Ok(false),
+        }
+    }
+    Ok(bytes.is_empty())
 }

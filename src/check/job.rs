@@ -6,7 +6,8 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use mcplumb_lint::{Analysis, Finding, Linter, Tally, rules::UNMET_EXPECTATION};
+use mcplumb_lint::{Analysis, Finding, Linter, Severity, Tally, rules::UNMET_EXPECTATION};
+use mcplumb_migrate::Errors;
 
 use super::live::Pipe;
 use crate::baseline::Known;
@@ -35,8 +36,17 @@ pub struct Job {
     /// If the file is wrong on purpose, the rules that it may break. Empty means any but the leaks.
     pub(super) expected: Option<Vec<RuleName>>,
     pub(super) known: Known,
+    /// In a migration, what confirms that the file is done.
+    pub(super) target: Option<Target>,
     /// Why fixes could not be written, once that has been tried.
     pub(super) unfixable: OnceLock<&'static str>,
+}
+
+pub(super) struct Target {
+    /// It checks every message against the revision to migrate to.
+    pub linter: Arc<Linter>,
+    /// The errors that the file had before it was rewritten, if it was.
+    pub errors_before: OnceLock<Errors>,
 }
 
 /// Whether a file that is wrong on purpose may break a rule. No `rules` means any but the leaks,
@@ -70,9 +80,36 @@ impl Job {
         analysis: Option<&dyn Analysis>,
         reader: impl Read + Send,
         threads: usize,
-        sink: impl FnMut(Finding) -> ControlFlow<()> + Send,
+        mut sink: impl FnMut(Finding) -> ControlFlow<()> + Send,
     ) -> io::Result<Tally> {
-        self.linter.analyze(analysis, reader, &self.location, threads, sink)
+        let (name, mut is_done) = (&*self.location, true);
+        let mut tally = self.linter.analyze(analysis, reader, name, threads, |finding| {
+            let is_error = finding.severity == Severity::Error;
+            let flow = sink(finding);
+            is_done &= !is_error && flow.is_continue();
+            flow
+        })?;
+        if let Some(target) = self.target.as_ref().filter(|_| is_done)
+            && !Errors::of(&target.linter, self.open()?, name, threads)?.is_empty()
+        {
+            let before = match target.errors_before.get() {
+                Some(errors) => errors.clone(),
+                None => self.errors(threads)?,
+            };
+            before.report_others(
+                &target.linter,
+                (self.open()?, name),
+                threads,
+                &mut tally,
+                sink,
+            )?;
+        }
+        Ok(tally)
+    }
+
+    /// The errors that the file has in its own revision.
+    pub(super) fn errors(&self, threads: usize) -> io::Result<Errors> {
+        Errors::of(&self.linter, self.open()?, &self.location, threads)
     }
 
     pub(super) fn expects(&self, finding: &Finding) -> bool {

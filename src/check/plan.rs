@@ -11,10 +11,11 @@ use std::thread::available_parallelism;
 
 use anyhow::{Context, Result};
 use mcplumb_lint::rules::UNMET_EXPECTATION;
-use mcplumb_lint::{Level, Linter, Settings, SettingsError};
-use mcplumb_schema::Revision;
+use mcplumb_lint::{Level, Linter, Settings, SettingsError, Severity, Spec};
+use mcplumb_migrate::REJECTED_BY_TARGET;
+use mcplumb_schema::{Revision, Source};
 
-use super::job::is_expected;
+use super::job::{Target, is_expected};
 use super::{Input, Job, Options, Paths};
 use crate::baseline::{Baseline, Known};
 use crate::config::file::Override;
@@ -149,11 +150,32 @@ impl Plan {
             is_named: true,
             expected,
             known: Known::default(),
+            target: None,
             unfixable: OnceLock::new(),
             location: location.clone(),
             folder,
         };
         self.jobs.push(job);
+        Ok(())
+    }
+
+    /// Has each file whose migration finds no error linted against `target` as well. A stream cannot
+    /// be read again, and is left out.
+    pub fn confirm_against(&mut self, target: &Source) -> Result<()> {
+        for (settings, today) in self.linters.clone() {
+            if today.severity(&REJECTED_BY_TARGET) != Some(Severity::Error) {
+                continue;
+            }
+            let spec = Some(Spec::Schema(target.clone()));
+            let linter =
+                self.linter(Settings { revision: None, proposals: Vec::new(), spec, ..settings })?;
+            for job in self.jobs.iter_mut().filter(|job| Arc::ptr_eq(&job.linter, &today)) {
+                if matches!(job.input, Input::File) && job.path.is_file() {
+                    job.target =
+                        Some(Target { linter: linter.clone(), errors_before: OnceLock::new() });
+                }
+            }
+        }
         Ok(())
     }
 

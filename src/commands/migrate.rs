@@ -56,6 +56,7 @@ pub fn run(mut args: Args) -> anyhow::Result<Outcome> {
     }
     let mut plan = Plan::new(args.check)?;
     plan.add_paths(&args.paths)?;
+    plan.confirm_against(&args.to)?;
     let wants_todo = args.report.format == Format::Text && !args.diff;
     let fixes = if args.diff { Fixes::Previewed } else { Fixes::With("--write") };
     let mut report = Report::new(args.report, fixes);

@@ -43,6 +43,10 @@ impl Draft {
         &self.file
     }
 
+    pub fn name(&self) -> Option<&Path> {
+        self.name.as_deref()
+    }
+
     pub fn rename_to(self, target: &Path) -> io::Result<()> {
         let folder = target.parent().unwrap_or(target);
         let name = match self.name {

@@ -54,6 +54,9 @@ impl Replacement {
         // The draft of an existing file stays private until it has that file's permissions.
         let is_private = access == Access::OwnerOnly || original.is_some();
         let draft = Draft::new(target.parent().unwrap_or(&target), is_private)?;
+        if let Some(name) = draft.name().filter(|_| original.is_some()) {
+            metadata::prepare(&target, name)?;
+        }
         Ok(Self { target, original, access, draft })
     }
 
@@ -101,8 +104,8 @@ fn replaceable(path: &Path) -> io::Result<Metadata> {
         return Err(refusal("it is not a regular file"));
     }
     // A rename needs only the folder's permission, so it would ignore a read-only file's.
-    File::options().write(true).open(path)?;
-    if metadata::has_hard_links(&original) {
+    let file = File::options().write(true).open(path)?;
+    if metadata::has_hard_links(&file)? {
         return Err(refusal(
             "it has other hard links, and cannot be replaced under all of its names at once",
         ));

@@ -46,11 +46,23 @@ fn fixes_leave_baselined_findings_alone() {
 }
 
 #[test]
-fn nothing_in_a_baseline_depends_on_a_leaked_text() {
+fn an_entry_for_one_credential_does_not_hide_another() {
     let (text, token) = leaking();
-    let [first, second] = [text.clone(), text.replace(&token[10..14], "aB3d")].map(|text| {
-        let project = Project::with(&[("a.json", &text)]);
-        project.lint("--write-baseline").says(0, "holds 2 findings");
+    let project = Project::with(&[("a.json", &text)]);
+    project.lint("--write-baseline").says(0, "holds 2 findings");
+    project.lint("").says(0, "hides 2 findings");
+    project.write("a.json", text.replace(&token[36..], "aB3d"));
+    project.lint("").says(1, "leaked-credential");
+}
+
+#[test]
+fn nothing_in_a_baseline_depends_on_a_password_that_is_not_reported() {
+    let [first, second] = ["12345678", "87654321"].map(|password| {
+        let call =
+            r#"{"jsonrpc":"2.0","id":1,"method":"prompts/get","params":{"name":"a","arguments":"#;
+        let project =
+            Project::with(&[("a.json", &format!(r#"{call}{{"password":{password}}}}}}}"#))]);
+        project.lint("--write-baseline").says(0, "holds 1 finding");
         project.read(BASELINE)
     });
     assert_eq!(first, second);
@@ -72,4 +84,25 @@ fn a_baseline_of_the_first_release_still_holds() {
     let stored =
         format!(r#"{{"version": 1, "files": {{"a.json": {{"{RULE}:480d791ae40e2973": 1}}}}}}"#);
     Project::with(&[("a.json", FAULTY), (BASELINE, &stored)]).lint("").says(0, "hides 1 finding");
+}
+
+/// These entries were written by 0.1.0, which masked less and told no credentials apart.
+#[test]
+fn entries_for_sensitive_text_of_the_first_release_still_hold() {
+    let password = r#"{"jsonrpc":"2.0","id":1,"method":"prompts/get","params":{"name":"a","arguments":{"password":12345678}}}"#;
+    let values =
+        r#"{"completion":{"values":["PIN 4821","PIN 4821","Acme 10.2.3.4","Acme 10.2.3.4"]}}"#;
+    let stored = serde_json::json!({"version": 1, "files": {
+        "a.json": {"leaked-credential:c4182025a30b1fe8": 1, format!("{RULE}:6fa7ae217598faa5"): 1},
+        "b.json": {"wrong-type:7900f89114e5c0eb": 1},
+        "c.json": {
+            "duplicate-completion-value:23a0eb7d39527636": 1,
+            "duplicate-completion-value:aebefcd714d8946c": 1,
+        },
+    }});
+    let project =
+        Project::with(&[("a.json", &leaking().0), ("b.json", password), ("c.json", values)]);
+    project.write(BASELINE, stored.to_string());
+    // The PINs are findings that the first release missed.
+    project.lint("").says(1, "2 errors.\nThe baseline hides 5 findings.");
 }

@@ -6,8 +6,10 @@ mod configuration;
 mod fixes;
 mod inputs;
 mod live;
+mod migration;
 mod reports;
 mod schemas;
+mod secrets;
 mod snapshots;
 
 use std::fs;

@@ -34,6 +34,25 @@ fn input_without_example(rule: &str) -> String {
             r#"{"protocolVersion":"2024-11-05","capabilities":{},"serverInfo":{"name":"a","version":"1"}}"#,
         ),
         "invalid-directive" => "<!-- mcplumb: type=Toll -->\n".to_owned() + &page("{}"),
+        "leaked-credential-in-log" => {
+            let params = json!({"level": "info", "data": format!("Using {}", leaking().1)});
+            json!({"jsonrpc": "2.0", "method": "notifications/message", "params": params})
+                .to_string()
+        }
+        "leaked-credential-in-message" => {
+            json!({"content": [{"type": "text", "text": format!("Using {}", leaking().1)}]})
+                .to_string()
+        }
+        "leaked-authorization-header" => {
+            let body = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/list"}).to_string();
+            let headers =
+                json!([{"name": "Authorization", "value": format!("Bearer {}", leaking().1)}]);
+            let request = json!({"method": "POST", "url": "/mcp", "headers": headers, "postData": {"text": body}});
+            format!(
+                "{:#}",
+                json!({"log": {"entries": [{"request": request, "response": {"status": 202}}]}})
+            )
+        }
         "limit-exceeded" => {
             let nested = "[".repeat(300) + &"]".repeat(300);
             format!(r#"{{"jsonrpc":"2.0","id":1,"result":{{"deep":{nested}}}}}"#)

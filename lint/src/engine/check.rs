@@ -4,12 +4,13 @@ use std::ops::ControlFlow;
 
 use mcplumb_scan::{Chunk, Item};
 
-use super::locate::{Located, Locator};
+use super::locate::{Detail, Located, Locator};
 use super::message::MessageChecker;
 use super::track::{Output, TrackedChunk, TrackedItem};
 use crate::diagnostic::{Diagnostic, Diagnostics, Site};
 use crate::finding::Tally;
 use crate::rules;
+use crate::subject::MessageInfo;
 
 /// Can pause, so that a chunk full of problems need not hold all of its findings.
 pub(super) struct ChunkChecker<'l> {
@@ -17,17 +18,17 @@ pub(super) struct ChunkChecker<'l> {
     /// The items that are left.
     items: std::vec::IntoIter<TrackedItem<'l>>,
     items_done: usize,
-    messages_done: usize,
+    detail: Detail,
     preceding: String,
     pub holds_mcp: bool,
     pub tally: Tally,
 }
 
 impl<'l> ChunkChecker<'l> {
-    pub fn new(checker: MessageChecker<'l>, tracked: TrackedChunk<'l>) -> Self {
+    pub fn new(checker: MessageChecker<'l>, tracked: TrackedChunk<'l>, detail: Detail) -> Self {
         let TrackedChunk { items, holds_mcp, preceding } = tracked;
         let (items, tally) = (items.into_iter(), Tally::new(checker.services.audit));
-        Self { checker, items, items_done: 0, messages_done: 0, preceding, holds_mcp, tally }
+        Self { checker, items, items_done: 0, detail, preceding, holds_mcp, tally }
     }
 
     /// Goes on until the chunk ends, or `take` asks for a pause.
@@ -36,20 +37,20 @@ impl<'l> ChunkChecker<'l> {
         chunk: &Chunk,
         mut take: impl FnMut(Vec<Located>) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        let (checker, mut locator) = (self.checker, None);
+        let Self { checker, detail, .. } = *self;
+        let detector = &checker.services.detector;
+        let locator = Locator { chunk, preceding: &self.preceding, detector, detail };
         if self.items.len() == 0 {
             return ControlFlow::Continue(());
         }
         for (item, tracked) in chunk.items().skip(self.items_done).zip(&mut self.items) {
-            let index = self.messages_done;
             self.items_done += 1;
-            self.messages_done += usize::from(matches!(item, Item::Message(_)));
-            let diagnostics = check(checker, item, tracked, &mut self.tally);
+            let message = if let Item::Message(message) = item { Some(message) } else { None };
+            let TrackedItem { info, output } = tracked;
+            let diagnostics = check(checker, item, info.as_ref(), output, &mut self.tally);
             if !diagnostics.is_empty() {
-                let detector = &checker.services.detector;
-                let locator =
-                    locator.get_or_insert_with(|| Locator::new(chunk, &self.preceding, detector));
-                take(diagnostics.into_iter().filter_map(|it| locator.locate(index, it)).collect())?;
+                let sender = info.and_then(|info| info.author(&checker.services.schemas));
+                take(locator.locate(diagnostics, message, sender))?;
             }
         }
         ControlFlow::Continue(())
@@ -59,14 +60,15 @@ impl<'l> ChunkChecker<'l> {
 fn check(
     checker: MessageChecker<'_>,
     item: Item<'_>,
-    TrackedItem { info, output }: TrackedItem<'_>,
+    info: Option<&MessageInfo<'_>>,
+    output: Option<Box<Output<'_>>>,
     tally: &mut Tally,
 ) -> Vec<Diagnostic> {
     let Output { diagnostics, deferred } = output.map_or_else(
         || Output { diagnostics: Diagnostics::new(&checker.registry.levels), deferred: Vec::new() },
         |output| *output,
     );
-    match (item, &info) {
+    match (item, info) {
         (Item::Message(message), Some(info)) => {
             tally.messages += 1;
             let diagnostics =

@@ -5,6 +5,8 @@
 
 mod check;
 mod deliver;
+mod edits;
+mod fingerprint;
 mod locate;
 mod masking;
 mod message;
@@ -21,6 +23,7 @@ use mcplumb_secrets::Detector;
 
 use self::check::ChunkChecker;
 use self::deliver::Delivery;
+pub(crate) use self::locate::Detail;
 pub use self::message::Analysis;
 use self::message::MessageChecker;
 use self::track::Tracking;
@@ -61,6 +64,7 @@ impl Engine {
     pub fn run(
         &self,
         analysis: Option<&dyn Analysis>,
+        detail: Detail,
         reader: impl Read + Send,
         name: &Path,
         threads: usize,
@@ -82,7 +86,8 @@ impl Engine {
             &Options { name, threads, is_bare: &is_bare, is_notable: rules::is_client_report },
             |chunk| tracking.track(chunk),
             |chunk, tracked| {
-                let (mut checker, mut held) = (ChunkChecker::new(checker, tracked), Vec::new());
+                let (mut checker, mut held) =
+                    (ChunkChecker::new(checker, tracked, detail), Vec::new());
                 let _ = checker.resume(chunk, |findings| {
                     held.extend(findings);
                     match held.len() {

@@ -6,6 +6,7 @@ use crate::context::{Deferred, HttpContext, RuleState, Services, SessionContext}
 use crate::diagnostic::{Diagnostic, Diagnostics, Reporter};
 use crate::examples::{ExampleTracker, FileOrigin};
 use crate::finding::{Finding, Tally};
+use crate::head::LatestHead;
 use crate::recognize::TypeFolder;
 use crate::registry::Registry;
 use crate::rules;
@@ -49,6 +50,7 @@ pub(super) struct Tracking<'l> {
     preceding: String,
     /// An analysis replaces the rules for messages.
     is_analysis: bool,
+    latest_head: Option<LatestHead>,
 }
 
 impl<'l> Tracking<'l> {
@@ -63,14 +65,32 @@ impl<'l> Tracking<'l> {
         let tally = Tally::new(services.audit);
         let examples = ExampleTracker::new(&services.schemas, registry, origin, is_analysis, tally);
         let (http, file_state, preceding) = Default::default();
-        Self { registry, services, tracker, http, examples, file_state, preceding, is_analysis }
+        let latest_head = is_analysis.then(LatestHead::default);
+        Self {
+            registry,
+            services,
+            tracker,
+            http,
+            examples,
+            file_state,
+            preceding,
+            is_analysis,
+            latest_head,
+        }
     }
 
     pub fn track(&mut self, chunk: &Chunk) -> TrackedChunk<'l> {
         self.examples.begin_chunk();
-        let track = |item| match item {
-            Item::Message(message) => self.message(chunk, message),
-            other => self.other(chunk, &other),
+        let track = |item| {
+            let head = self.latest_head.as_mut().and_then(|latest| latest.track(&item, chunk));
+            let mut tracked = match item {
+                Item::Message(message) => self.message(chunk, message),
+                other => self.other(chunk, &other),
+            };
+            if let Some((info, head)) = tracked.info.as_mut().zip(head) {
+                info.head = Some(head);
+            }
+            tracked
         };
         let items = chunk.items().map(track).collect();
         let own = tail(chunk.text(), MARK_REACH);

@@ -101,7 +101,8 @@ fn report_worst(cx: &mut RuleContext<'_, '_>, token: Json<'_>, leaks: &[Leak], t
     // The first of the most severe leaks, among the rules that are on.
     let Some(leak) = leaks.iter().rev().filter(is_new).max_by_key(|leak| rank(leak)) else { return };
     let (rule, help) = rule_for(leak);
-    cx.report(rule, token, format!("this suggestion shows {}", leak.what), help);
+    cx.report(rule, token, format!("this suggestion shows {}", leak.what), help)
+        .credentials_in(text, leaks.iter().filter(|it| is_credential(leak) && is_credential(it)));
 }
 
 /// A title may dress up its value: `+44 20 7946 0123` tells no more than `442079460123`.

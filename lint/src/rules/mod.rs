@@ -37,6 +37,7 @@ rule_files! {
     mod completion_requests;
     mod completion_history;
     mod leaks;
+    mod credentials;
     mod results;
     mod schema;
     mod formats;

@@ -64,6 +64,62 @@ fn a_fingerprint_tells_nothing_of_the_secret() {
     assert_eq!(of("+44 20 7946 0123"), of("+44 20 7946 0456"));
 }
 
+#[test]
+fn a_credential_is_an_error_in_a_log_message_and_a_warning_elsewhere() {
+    let call = request(1, "tools/call", json!({"name": "a", "arguments": {"key": token()}}));
+    let text = json!({"type": "text", "text": format!("Signed in\n{}", token())});
+    let log =
+        notification("notifications/message", json!({"level": "info", "data": {"a": token()}}));
+    check(&[log], &["1 error leaked-credential-in-log /params/data/a"]);
+    check(
+        &[call.clone(), result(1, json!({"content": [text, text]}))],
+        &["2 warning leaked-credential-in-message /result/content/0/text"],
+    );
+    let failure = json!({"jsonrpc": "2.0", "id": 1, "error": {"code": -32603, "message": token()}});
+    check(&[call, failure], &["2 warning leaked-credential-in-message /error/message"]);
+
+    let resource = json!({"name": "a", "uri": format!("https://example.com/a?key={}", token())});
+    check(
+        &[result(1, json!({"resources": [resource], "nextCursor": token().replace('Z', "Y")}))],
+        &["1 warning leaked-credential-in-message /result/resources/0/uri"],
+    );
+}
+
+#[test]
+fn labelled_values_and_personal_data_are_not_reported_outside_completions() {
+    let text = json!({"type": "text", "text": "password=Xk29vLq7Rm4Tz8Wb, ann.lee@acme.io"});
+    check(&[result(1, json!({"content": [text]}))], &[]);
+}
+
+#[test]
+fn a_live_authorization_header_is_reported_once() {
+    let secret = &token()[4..];
+    let entry = |value: &str| {
+        let body = json!({"text": request(1, "tools/list", json!({})).to_string()});
+        let headers = json!([{"name": "Authorization", "value": value}]);
+        let sent = json!({"method": "POST", "url": "/mcp", "headers": headers, "postData": body});
+        json!({"request": sent, "response": {"status": 202, "headers": []}})
+    };
+    let reported = |value: &str| {
+        let text = format!("{:#}", json!({"log": {"entries": [entry(value), entry(value)]}}));
+        let findings = lint(&text);
+        assert!(!format!("{findings:?}").contains(&secret[..6]));
+        findings.iter().filter(|it| it.rule.name == "leaked-authorization-header").count()
+    };
+    assert_eq!(reported(&format!("Bearer {secret}")), 1);
+    assert_eq!(reported("Bearer <REDACTED>"), 0);
+}
+
+#[test]
+fn a_snippet_ends_before_text_that_could_be_an_unlabelled_secret() {
+    let params = json!({"_meta": {"a": &token()[20..]}, "name": 5, "arguments": {"a": "one two three four five"}});
+    let line = format!("INFO hunter {} hunter\n", request(1, "tools/call", params));
+    let snippet = |text: &str| lint(text).pop().unwrap().snippet.unwrap().text;
+    assert_eq!(snippet(&line), r#"…"},"name":5,"arguments":{"a":"…"#);
+    let short = r#"{"completion":{"values":[45]}}"#;
+    assert_eq!(snippet(&format!("[hunter] {short} hunter\n")), format!("…{short}…"));
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 

@@ -1,5 +1,5 @@
 use std::ffi::OsString;
-use std::fs::{File, Metadata, Permissions};
+use std::fs::{self, File, Metadata, Permissions};
 use std::io::{self, ErrorKind};
 use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
 use std::path::Path;
@@ -9,8 +9,18 @@ use xattr::{FileExt, XAttrs};
 /// The kernel derives these attributes from a file's contents.
 const CHECKSUMS: [&str; 2] = ["security.ima", "security.evm"];
 
-pub fn has_hard_links(file: &Metadata) -> bool {
-    file.nlink() > 1
+pub fn has_hard_links(file: &File) -> io::Result<bool> {
+    Ok(file.metadata()?.nlink() > 1)
+}
+
+/// Gives the empty draft at `draft` whatever [`copy`] cannot give it later.
+pub fn prepare(path: &Path, draft: &Path) -> io::Result<()> {
+    // On macOS an access list is not an attribute, but a copy of the file keeps it.
+    if cfg!(target_os = "macos") {
+        fs::copy(path, draft)?;
+        File::create(draft)?;
+    }
+    Ok(())
 }
 
 /// Gives `draft` the owner, extended attributes and permissions of the file at `path`.

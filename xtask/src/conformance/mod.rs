@@ -6,6 +6,7 @@ mod distribution;
 mod lint;
 mod migrate;
 mod probe_cases;
+mod safety;
 mod schemas;
 mod servers;
 mod tokens;
@@ -23,6 +24,7 @@ type Part = fn(&Context) -> Result<()>;
 const PARTS: &[(&str, Part)] = &[
     ("schemas", schemas::run),
     ("lint", lint::run),
+    ("safety", safety::run),
     ("bounds", bounds::run),
     ("workflows", distribution::workflows::run),
     ("pre-commit", distribution::pre_commit::run),
@@ -38,7 +40,7 @@ const PARTS: &[(&str, Part)] = &[
 
 /// The parts that have nothing to check without the reference material. The others ask
 /// [`Context::has_shared`] before each step that needs it.
-const NEED_SHARED: &[&str] = &["bounds", "migrate", "probe-cases", "tokens"];
+const NEED_SHARED: &[&str] = &["bounds", "migrate", "probe-cases", "safety", "tokens"];
 
 /// Runs every chosen part, even after one has failed.
 pub fn run(selection: &Selection) -> Result<()> {

@@ -1,0 +1,116 @@
+//! What each request says in `_meta` in place of the handshake.
+
+use mcplumb_lint::diagnostic::MessageFix;
+use mcplumb_lint::edit;
+use mcplumb_lint::location::Location;
+use mcplumb_scan::Message;
+use mcplumb_scan::json::{Json, Kind};
+use mcplumb_schema::meta::{CLIENT_CAPABILITIES, CLIENT_INFO, PROTOCOL_VERSION};
+use mcplumb_schema::{Node, Schema, method};
+use serde_json::json;
+
+use crate::context::Context;
+
+const OFFERED: Location = Location::call(method::INITIALIZE, &["params", "capabilities"]);
+const STATED: Location =
+    Location::call(method::CALL_TOOL, &["params", "_meta", CLIENT_CAPABILITIES]);
+
+/// The first member on the way to a complete `_meta` that a request lacks, and its object.
+pub(crate) fn first_missing<'a>(request: Json<'a>) -> Option<(Json<'a>, &'static str)> {
+    let mut object = request;
+    for key in ["params", "_meta"] {
+        match object.get(key) {
+            None => return Some((object, key)),
+            Some(member) if member.kind() == Kind::Object => object = member,
+            Some(_) => return None,
+        }
+    }
+    let key =
+        [PROTOCOL_VERSION, CLIENT_CAPABILITIES].into_iter().find(|it| object.get(it).is_none());
+    Some((object, key?))
+}
+
+/// Adds the member `name` to `object`, which is a request, its `params` or its `_meta`.
+pub(crate) fn supply(
+    cx: &Context<'_>,
+    message: Message<'_>,
+    object: Json<'_>,
+    name: &str,
+) -> Option<MessageFix> {
+    let version = json!(cx.stated_version()).to_string();
+    let mut members = match name {
+        "params" | "_meta" | PROTOCOL_VERSION => vec![(PROTOCOL_VERSION, version)],
+        CLIENT_CAPABILITIES => Vec::new(),
+        _ => return None,
+    };
+    if name != PROTOCOL_VERSION {
+        members.push((CLIENT_CAPABILITIES, capabilities(cx)));
+        // The optional `clientInfo` goes wherever the capabilities go.
+        let info = from_handshake(cx, "clientInfo").filter(|_| object.get(CLIENT_INFO).is_none());
+        members.extend(info.map(|info| (CLIENT_INFO, info.raw().to_owned())));
+    }
+    let wrappers: &[_] = match name {
+        "params" => &["_meta", "params"],
+        "_meta" => &["_meta"],
+        _ => &[],
+    };
+    for wrapper in wrappers {
+        let inner = members.iter().map(|(key, value)| (json!(key).to_string(), value.clone()));
+        members = vec![(wrapper, object_of(inner))];
+    }
+    let title = match cx.info.handshake {
+        Some(_) => "fill it in from the handshake",
+        None => "fill it in for a client with no capabilities",
+    };
+    Some(MessageFix::safe(title, edit::add_members(message.text(), object, &members)?))
+}
+
+/// An object that the client sent in `initialize`.
+fn from_handshake<'a>(cx: &Context<'a>, name: &str) -> Option<Json<'a>> {
+    cx.info.handshake.as_ref()?.root().get(name).filter(|it| it.kind() == Kind::Object)
+}
+
+/// A schema, and what it declares at one place in the capabilities.
+type Declared<'s> = (&'s Schema, &'s Node);
+
+fn capabilities(cx: &Context<'_>) -> String {
+    fn declared(schema: &Schema, location: Location) -> Option<Declared<'_>> {
+        let anchor = location.anchors(schema).into_iter().find(|it| it.path.is_empty())?;
+        Some((schema, &schema.definition(anchor.definition).node))
+    }
+    let Some(offered) = from_handshake(cx, "capabilities") else { return "{}".to_owned() };
+    let target = declared(cx.target_schema(), STATED);
+    if target.is_none() || offered.is_empty() {
+        return offered.raw().to_owned();
+    }
+    let earlier = cx.schemas.all().filter_map(|it| declared(&it.schema, OFFERED));
+    without_retired(offered, &earlier.collect::<Vec<_>>(), target)
+}
+
+/// Copies the text of `value` without the members that an earlier revision declares and the target
+/// does not. A member that no revision declares is the client's own, and stays.
+fn without_retired(
+    value: Json<'_>,
+    earlier: &[Declared<'_>],
+    target: Option<Declared<'_>>,
+) -> String {
+    fn member<'s>((schema, node): Declared<'s>, name: &str) -> Option<Declared<'s>> {
+        Some((schema, &schema.object(node)?.property(name)?.node))
+    }
+    if value.kind() != Kind::Object || earlier.is_empty() {
+        return value.raw().to_owned();
+    }
+    object_of(value.members().filter_map(|(key, value)| {
+        let name = key.as_str()?;
+        let earlier: Vec<_> = earlier.iter().filter_map(|it| member(*it, &name)).collect();
+        let target = target.and_then(|it| member(it, &name));
+        let is_kept = earlier.is_empty() || target.is_some();
+        is_kept.then(|| (key.raw().to_owned(), without_retired(value, &earlier, target)))
+    }))
+}
+
+/// Joins keys and values that are JSON already.
+fn object_of(members: impl Iterator<Item = (String, String)>) -> String {
+    let members: Vec<_> = members.map(|(key, value)| format!("{key}:{value}")).collect();
+    format!("{{{}}}", members.join(","))
+}
