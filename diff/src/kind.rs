@@ -23,6 +23,24 @@ macro_rules! kinds {
 }
 
 kinds! {
+    /// A server no longer offers a tool.
+    ToolRemoved = "tool-removed",
+    /// A server offers a new tool.
+    ToolAdded = "tool-added",
+    /// A server no longer offers a prompt.
+    PromptRemoved = "prompt-removed",
+    /// A server offers a new prompt.
+    PromptAdded = "prompt-added",
+    /// A server no longer offers a resource template.
+    TemplateRemoved = "template-removed",
+    /// A server offers a new resource template.
+    TemplateAdded = "template-added",
+    /// A tool's output no longer has a schema.
+    OutputSchemaRemoved = "output-schema-removed",
+    /// A tool's output now has a schema.
+    OutputSchemaAdded = "output-schema-added",
+    /// A tool now requires, allows or forbids being called as a task.
+    TaskSupportChanged = "task-support-changed",
     /// A request or notification is new.
     MethodAdded = "method-added",
     /// A request or notification is gone.
@@ -45,6 +63,10 @@ kinds! {
     BatchingAdded = "batching-added",
     /// Messages may no longer be sent in batches.
     BatchingRemoved = "batching-removed",
+    /// A schema without methods has a new definition.
+    DefinitionAdded = "definition-added",
+    /// A schema without methods lost a definition.
+    DefinitionRemoved = "definition-removed",
     /// An object has a new property that must be there.
     RequiredPropertyAdded = "required-property-added",
     /// A property that had to be there is gone.
@@ -81,12 +103,52 @@ kinds! {
     MinimumChanged = "minimum-changed",
     /// A number's upper bound was set, moved or dropped.
     MaximumChanged = "maximum-changed",
-    /// An array's limit was set, moved or dropped.
+    /// A number's `multipleOf` was set, changed or dropped.
+    MultipleOfChanged = "multiple-of-changed",
+    /// A string's least length was set, moved or dropped.
+    MinLengthChanged = "min-length-changed",
+    /// A string's greatest length was set, moved or dropped.
+    MaxLengthChanged = "max-length-changed",
+    /// A string's pattern was set, changed or dropped.
+    PatternChanged = "pattern-changed",
+    /// An array's least length was set, moved or dropped.
+    MinItemsChanged = "min-items-changed",
+    /// An array's greatest length was set, moved or dropped.
     MaxItemsChanged = "max-items-changed",
+    /// An array's items must now be unique, or may now repeat.
+    UniqueItemsChanged = "unique-items-changed",
+    /// An object's least size was set, moved or dropped.
+    MinPropertiesChanged = "min-properties-changed",
+    /// An object's greatest size was set, moved or dropped.
+    MaxPropertiesChanged = "max-properties-changed",
+    /// An object allows other names for its properties.
+    PropertyNamesChanged = "property-names-changed",
+    /// A pattern for the names of properties was added or removed.
+    PatternPropertiesChanged = "pattern-properties-changed",
+    /// A value has a new `not`, `if`, `oneOf`, `contains` or dependency to meet.
+    ConditionAdded = "condition-added",
+    /// A value no longer has such a condition.
+    ConditionRemoved = "condition-removed",
+    /// Such a condition allows other values.
+    ConditionChanged = "condition-changed",
     /// A string has another `format`, which validation ignores.
     FormatChanged = "format-changed",
     /// A value has another `default`, which validation ignores.
     DefaultChanged = "default-changed",
+    /// A type or property is now deprecated.
+    Deprecated = "deprecated",
+    /// One of a tool's behaviour hints has another value.
+    HintChanged = "hint-changed",
+    /// A server's description of something, or its instructions, changed.
+    DescriptionChanged = "description-changed",
+    /// A server no longer declares a capability.
+    CapabilityRemoved = "capability-removed",
+    /// A server declares a new capability.
+    CapabilityAdded = "capability-added",
+    /// A title, an icon or something else that no call depends on changed.
+    MetadataChanged = "metadata-changed",
+    /// A tool's schema is written differently and means the same.
+    SchemaRewritten = "schema-rewritten",
     /// A message changed in a way that no single edit accounts for.
     MessageChanged = "message-changed",
 }

@@ -1,20 +1,29 @@
 //! Matches each old type with the new type in its place, whatever either is called.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
 
 use crate::search::{Search, Step};
-use crate::types::{Age, Form, NEW, OLD, Object, Ty, Types};
+use crate::types::{Age, Ty, Types};
 use crate::{Description, Kind, Place};
 
 pub(crate) type PairId = usize;
 
+/// A pair, and the index of one of its edits.
+pub(crate) type EditId = (PairId, usize);
+
 /// An old type and its successor.
 pub(crate) struct Pair<'s> {
     pub types: [Ty; 2],
+    /// The pair in which this one was first found.
+    pub outer: Option<PairId>,
     /// What differs right here.
     pub edits: Vec<Edit<'s>>,
     /// The pairs inside, and the step to each in either schema.
     pub inside: Vec<(PairId, [Step<'s>; 2])>,
+    /// Whether it has an edit in it, at any depth. [`Pairs::finish`] sets this.
+    pub is_changed: bool,
 }
 
 /// One difference in one place.
@@ -26,145 +35,140 @@ pub(crate) struct Edit<'s> {
     pub summary: String,
     /// Tells this edit from others of its kind in its place.
     pub detail: String,
+    /// The name that what it removes has probably been given.
+    pub renamed_to: Option<String>,
+    /// Whether it removes a part of the protocol that had not been deprecated.
+    pub is_unannounced: bool,
     /// The ways in which a sender of each age might show the edit.
     pub shown_by: Vec<(Age, Vec<Step<'s>>)>,
+    /// Whether it only follows from other edits, and so is not listed unless it breaks someone.
+    pub is_indirect: bool,
+    /// Whether it removes a property that nothing in the new schema stands in for.
+    pub is_loss: bool,
+}
+
+/// What the two schemas describe, which decides who sends and what receivers put up with.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Subject {
+    Protocol,
+    /// What old callers send to a new server.
+    Input,
+    /// What a new server returns to old callers.
+    Output,
 }
 
 pub(crate) struct Pairs<'s> {
     pub search: Search<'s>,
+    pub subject: Subject,
     pub all: Vec<Pair<'s>>,
     /// The descriptions that differ, by their pointers in the new schema.
     pub reworded: BTreeMap<&'s str, Description>,
     known: HashMap<[Ty; 2], PairId>,
-    unexplored: Vec<PairId>,
+    /// The pairs before this one have had their types compared.
+    explored: usize,
 }
 
 impl<'s> Pairs<'s> {
-    pub fn new(types: Types<'s>) -> Self {
-        let (all, reworded, known, unexplored) = Default::default();
-        Self { search: Search::new(types), all, reworded, known, unexplored }
+    pub fn new(search: Search<'s>, subject: Subject) -> Self {
+        let (all, reworded, known) = Default::default();
+        Self { search, subject, all, reworded, known, explored: 0 }
     }
 
     pub fn types(&self) -> &Types<'s> {
         &self.search.types
     }
 
-    /// Pairs two types and everything inside them.
-    pub fn root(&mut self, types: [Ty; 2]) -> PairId {
-        let root = self.pair(types);
-        while let Some(id) = self.unexplored.pop() {
-            self.explore(id);
+    pub fn edit_at(&self, (id, index): EditId) -> &Edit<'s> {
+        &self.all[id].edits[index]
+    }
+
+    /// Pairs two types and everything inside them. `explore` finds what differs in one pair.
+    pub fn pair_all(&mut self, types: [Ty; 2], explore: fn(&mut Self, PairId)) -> PairId {
+        let root = self.pair(types, None);
+        while self.explored < self.all.len() {
+            self.explored += 1;
+            if self.all[self.explored - 1].edits.is_empty() {
+                explore(self, self.explored - 1);
+            }
         }
         root
     }
 
     /// A pair whose whole difference is one edit.
     pub fn lone(&mut self, types: [Ty; 2], edit: Edit<'s>) -> PairId {
-        self.all.push(Pair { types, edits: vec![edit], inside: Vec::new() });
+        let (edits, inside) = (vec![edit], Vec::new());
+        self.all.push(Pair { types, outer: None, edits, inside, is_changed: true });
         self.all.len() - 1
     }
 
-    fn pair(&mut self, types: [Ty; 2]) -> PairId {
+    fn pair(&mut self, types: [Ty; 2], outer: Option<PairId>) -> PairId {
         *self.known.entry(types).or_insert_with(|| {
-            self.unexplored.push(self.all.len());
-            self.all.push(Pair { types, edits: Vec::new(), inside: Vec::new() });
+            let (edits, inside) = Default::default();
+            self.all.push(Pair { types, outer, edits, inside, is_changed: false });
             self.all.len() - 1
         })
     }
 
-    pub fn link(&mut self, parent: PairId, types: [Ty; 2], steps: [Step<'s>; 2]) {
-        let child = self.pair(types);
-        self.all[parent].inside.push((child, steps));
+    pub fn link(&mut self, outer: PairId, types: [Ty; 2], steps: [Step<'s>; 2]) {
+        let child = self.pair(types, Some(outer));
+        self.all[outer].inside.push((child, steps));
     }
 
-    /// The pairs that have an edit in them, at any depth.
-    pub fn changed(&self) -> Vec<bool> {
-        let mut parents = vec![Vec::new(); self.all.len()];
+    /// Marks the pairs that have an edit in them, and tells the search that the others are equal.
+    pub fn finish(&mut self) {
+        let mut outer = vec![Vec::new(); self.all.len()];
         for (id, pair) in self.all.iter().enumerate() {
-            pair.inside.iter().for_each(|(child, _)| parents[*child].push(id));
+            pair.inside.iter().for_each(|(child, _)| outer[*child].push(id));
         }
-        let mut changed = vec![false; self.all.len()];
         let mut open: Vec<_> =
-            (0..changed.len()).filter(|id| !self.all[*id].edits.is_empty()).collect();
+            (0..outer.len()).filter(|id| !self.all[*id].edits.is_empty()).collect();
         while let Some(id) = open.pop() {
-            if !std::mem::replace(&mut changed[id], true) {
-                open.append(&mut parents[id]);
-            }
+            self.all[id].is_changed = true;
+            open.append(&mut outer[id]);
         }
-        changed
+        for pair in self.all.iter().filter(|pair| !pair.is_changed) {
+            self.search.types.equate(pair.types);
+        }
+        self.search.forget();
     }
+}
 
-    fn explore(&mut self, id: PairId) {
-        let types = self.all[id].types;
-        self.compare_annotations(id);
-        match types.map(|ty| self.types()[ty].form.clone()) {
-            [Form::Ref(old), Form::Ref(new)] if self.is_one_definition([old, new]) => {
-                self.link(id, [old, new], [old, new].map(Step::Member));
-            }
-            [Form::Object(old), Form::Object(new)] => self.compare_objects(id, [&old, &new]),
-            [Form::Array(old), Form::Array(new)] => self.compare_arrays(id, [old, new]),
-            _ => self.compare_members(id),
-        }
-    }
-
-    /// Whether the two are one definition, under the same name or renamed.
-    fn is_one_definition(&self, definitions: [Ty; 2]) -> bool {
-        let [old, new] = definitions.map(|ty| self.types()[ty].name.unwrap_or_default());
-        old == new
-            || (self.types().find(NEW, old).is_none() && self.types().find(OLD, new).is_none())
-    }
-
-    /// Takes the objects and arrays that succeed each other out of both lists, likest first.
-    pub fn match_members(&mut self, members: &mut [Vec<Ty>; 2]) -> Vec<[Ty; 2]> {
-        let count = |age: Age, like: Ty| {
-            let kind = |ty: Ty| std::mem::discriminant(&self.types()[ty].form);
-            members[age].iter().filter(|ty| kind(**ty) == kind(like)).count()
-        };
-        let mut candidates = Vec::new();
-        for &old in &members[OLD] {
-            let only = count(OLD, old) == 1 && count(NEW, old) == 1;
-            for &new in &members[NEW] {
-                candidates.extend(self.likeness(old, new, only).map(|score| (score, [old, new])));
-            }
-        }
-        let contested = candidates.len() > 1;
-        let mut ranked = Vec::new();
-        for ((named_alike, shared), [old, new]) in candidates {
-            let by_meaning = contested && !named_alike;
-            let equal = by_meaning && self.search.covers(old, new) && self.search.covers(new, old);
-            ranked.push((std::cmp::Reverse((named_alike, equal, shared)), [old, new]));
-        }
-        ranked.sort_by_key(|(rank, _)| *rank);
-        let mut taken = HashSet::new();
-        let mut matched = Vec::new();
-        for (_, pair) in ranked {
-            if !pair.iter().any(|ty| taken.contains(ty)) {
-                taken.extend(pair);
-                matched.push(pair);
-            }
-        }
-        members.iter_mut().for_each(|list| list.retain(|ty| !taken.contains(ty)));
-        matched
-    }
-
-    /// Whether both have one name, and how many properties they share; `None` if unrelated.
-    fn likeness(&self, old: Ty, new: Ty, only: bool) -> Option<(bool, isize)> {
-        let types = self.types();
-        let named_alike = types[old].name.is_some() && types[old].name == types[new].name;
-        match (&types[old].form, &types[new].form) {
-            (Form::Array(_), Form::Array(_)) => Some((named_alike, 0)),
-            (Form::Object(old), Form::Object(new)) => {
-                let shared = old.fields.iter().filter(|it| new.field(it.name).is_some()).count();
-                let apart = old.fields.len() + new.fields.len() - 2 * shared;
-                let related = || (shared > 0 || apart == 0) && !self.told_apart(old, new);
-                (named_alike || only || related())
-                    .then_some((named_alike, 2 * shared as isize - apart as isize))
-            }
-            _ => None,
+impl<'s> Edit<'s> {
+    pub fn new(kind: Kind, place: Place, topic: &str, summary: impl Into<String>) -> Self {
+        Self {
+            kind,
+            place,
+            topic: topic.to_owned(),
+            summary: summary.into(),
+            detail: String::new(),
+            renamed_to: None,
+            is_unannounced: false,
+            shown_by: Vec::new(),
+            is_indirect: false,
+            is_loss: false,
         }
     }
 
-    fn told_apart(&self, old: &Object, new: &Object) -> bool {
-        self.types().tags_differ(old, new) && self.types().tags_differ(new, old)
+    /// A method that only the schema of `age` has.
+    pub fn method(age: Age, name: &str, pointer: &str) -> Self {
+        let (kind, summary) =
+            [(Kind::MethodRemoved, "method removed"), (Kind::MethodAdded, "new method")][age];
+        Self::new(kind, Place { name: name.to_owned(), pointer: pointer.to_owned() }, name, summary)
+    }
+
+    pub fn shown_by(mut self, sender: Age, steps: impl Into<Vec<Step<'s>>>) -> Self {
+        self.shown_by.push((sender, steps.into()));
+        self
+    }
+
+    /// Shown by a value of either schema's part that is outside the other schema's limit.
+    pub fn between(self, parts: [Ty; 2], limits: [Ty; 2]) -> Self {
+        (0..2).fold(self, |edit, age| {
+            edit.shown_by(age, [Step::Member(parts[age]), Step::Outside(limits[1 - age])])
+        })
+    }
+
+    pub fn detail(self, detail: impl Into<String>) -> Self {
+        Self { detail: detail.into(), ..self }
     }
 }

@@ -5,13 +5,13 @@ use std::fmt;
 use mcplumb_schema::Side;
 use serde_json::Value;
 
-use crate::Kind;
 use crate::types::{Age, OLD};
+use crate::{Kind, Release};
 
 /// Stands for the method where a change is to the envelope, which all methods share.
 pub const ANY_METHOD: &str = "*";
 
-/// How two schemas differ on the wire.
+/// How two schemas, or two versions of a server, differ on the wire.
 #[derive(Debug, Clone)]
 pub struct Diff {
     pub old: String,
@@ -24,6 +24,8 @@ pub struct Diff {
     pub unused_definitions_changed: Vec<String>,
     /// Messages that are now in no sender's union, and results that are named after no request.
     pub unlinked_definitions: Vec<String>,
+    /// For two servers: the version bump, and what the tools cost.
+    pub release: Option<Release>,
 }
 
 /// One cause, with all that it reaches.
@@ -43,6 +45,8 @@ pub struct Change {
     pub breaks: Vec<Break>,
     /// The receivers that are proven neither safe nor broken.
     pub undecided: Vec<Doubt>,
+    /// The old and the new text, if this is a change to a description.
+    pub wording: Option<[String; 2]>,
     /// Why the configuration accepts this change.
     pub accepted_because: Option<String>,
 }
@@ -51,7 +55,9 @@ pub struct Change {
 pub enum Verdict {
     Breaking,
     Undecided,
-    /// Breaking or undecided, and intended.
+    /// Every call still works, but a model or a person may now act differently.
+    Review,
+    /// One of the above, and intended.
     Accepted,
     Compatible,
 }
@@ -77,17 +83,22 @@ pub struct Description {
 pub struct Break {
     pub receiver: Receiver,
     pub method: String,
-    /// The definition that the witness is a value of, in the sender's schema.
+    /// The server's tool, prompt or template that the method is used with.
+    pub name: Option<String>,
+    /// The definition that the witness is a value of, in the sender's schema. Without a witness,
+    /// this says what is gone.
     pub type_name: String,
     /// The definition that the receiver reads the witness as, if that has another name.
     pub receiver_type: Option<String>,
-    pub witness: Value,
+    /// There is none where a server has lost something that no schema speaks of.
+    pub witness: Option<Value>,
 }
 
 #[derive(Debug, Clone)]
 pub struct Doubt {
     pub receiver: Receiver,
     pub method: String,
+    pub name: Option<String>,
     pub reason: String,
 }
 
@@ -116,8 +127,13 @@ impl Diff {
         self.changes.iter().filter(move |change| change.verdict == verdict)
     }
 
-    /// Whether every change is proven compatible, or accepted.
+    /// Whether no change is breaking or undecided, unless it is accepted.
     pub fn passes(&self) -> bool {
+        self.changes.iter().all(|change| change.verdict >= Verdict::Review)
+    }
+
+    /// Like [`Self::passes`], but a change that is only to be reviewed fails too.
+    pub fn passes_strictly(&self) -> bool {
         self.changes.iter().all(|change| change.verdict >= Verdict::Accepted)
     }
 
@@ -142,12 +158,14 @@ impl Acceptance {
 }
 
 impl Verdict {
-    pub const ALL: [Self; 4] = [Self::Breaking, Self::Undecided, Self::Accepted, Self::Compatible];
+    pub const ALL: [Self; 5] =
+        [Self::Breaking, Self::Undecided, Self::Review, Self::Accepted, Self::Compatible];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Breaking => "breaking",
             Self::Undecided => "undecided",
+            Self::Review => "review",
             Self::Accepted => "accepted",
             Self::Compatible => "compatible",
         }

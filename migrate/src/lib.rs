@@ -16,7 +16,6 @@ mod target;
 mod values;
 mod verify;
 
-use mcplumb_diff::NoMethods;
 use mcplumb_lint::Analysis;
 use mcplumb_lint::diagnostic::Reporter;
 use mcplumb_lint::envelope::Envelope;
@@ -33,9 +32,16 @@ pub use crate::verify::Errors;
 /// have the same schemas.
 pub struct Migration(Target);
 
+/// A schema that says nothing of what goes on the wire, so that nothing can be migrated to it.
+#[derive(Debug, thiserror::Error)]
+#[error("{0} has no methods: an MCP schema lists them in unions such as `ClientRequest`")]
+pub struct NoMethods(String);
+
 impl Migration {
     pub fn to(target: Schema) -> Result<Self, NoMethods> {
-        NoMethods::check(&target)?;
+        if target.methods().is_empty() {
+            return Err(NoMethods(target.label().to_owned()));
+        }
         Ok(Self(Target::new(target)))
     }
 }

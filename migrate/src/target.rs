@@ -21,10 +21,7 @@ impl Target {
     }
 
     pub fn changes_from(&self, source: &RevisionSchema) -> Arc<[Change]> {
-        let compare = || {
-            let diff = mcplumb_diff::compare(&source.schema, &self.schema.schema);
-            diff.map_or(Vec::new(), |diff| diff.changes).into()
-        };
+        let compare = || mcplumb_diff::compare(&source.schema, &self.schema.schema).changes.into();
         let mut known = self.changes.lock().unwrap_or_else(PoisonError::into_inner);
         known.entry(source.revision).or_insert_with(compare).clone()
     }

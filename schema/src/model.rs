@@ -122,6 +122,8 @@ pub struct Object {
     pub patterns: Vec<PatternProperty>,
     /// What every other key holds: `Any` in an open object, `Never` in a closed one.
     pub additional: Box<Node>,
+    /// Whether the document writes `additionalProperties: {}` or `true`, and so expects other keys.
+    pub is_explicitly_open: bool,
     /// `propertyNames`, which applies to declared keys too. `None` if it allows any string.
     pub names: Option<Box<Node>>,
     pub min_properties: usize,
@@ -283,31 +285,6 @@ impl Schema {
     pub fn is_deprecated(&self, node: &Node) -> bool {
         node.deprecated
             || matches!(node.shape, Shape::Ref(id) if self.is_deprecated(&self.definition(id).node))
-    }
-
-    /// A node that uses more of JSON Schema than the protocol's released schemas do.
-    pub fn first_advanced_node(&self) -> Option<&Node> {
-        let mut open: Vec<_> = self.definitions.iter().map(|it| &it.node).collect();
-        while let Some(node) = open.pop() {
-            let is_basic = match &node.shape {
-                Shape::Number(it) => {
-                    it.multiple_of.is_none()
-                        && it.minimum.iter().chain(&it.maximum).all(|it| !it.exclusive)
-                }
-                Shape::String(text) => text.is_unconstrained(),
-                Shape::Literals(values) => {
-                    values.iter().all(|it| !it.is_array() && !it.is_object())
-                }
-                Shape::Array(array) => array.is_simple(),
-                Shape::Object(object) => object.is_simple(),
-                shape => !matches!(shape, Shape::OneOf(_) | Shape::Refined(_)),
-            };
-            if !is_basic {
-                return Some(node);
-            }
-            open.extend(node.shape.children());
-        }
-        None
     }
 
     /// Every keyword that the model cannot express, once, ordered by pointer.

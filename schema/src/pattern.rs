@@ -1,5 +1,7 @@
 //! The regular expressions of `pattern` and `patternProperties`.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
@@ -18,6 +20,20 @@ pub struct Pattern {
 impl Pattern {
     /// `None` if `source` is not a regular expression.
     pub fn new(source: &str) -> Option<Self> {
+        // The tools of one server repeat a few patterns, and compiling one costs more than a tool.
+        const MAX_KNOWN: usize = 256;
+        thread_local! {
+            static KNOWN: RefCell<HashMap<String, Option<Pattern>>> = RefCell::default();
+        }
+        KNOWN.with_borrow_mut(|known| {
+            if known.len() == MAX_KNOWN {
+                known.clear();
+            }
+            known.entry(source.to_owned()).or_insert_with(|| Self::parse(source)).clone()
+        })
+    }
+
+    fn parse(source: &str) -> Option<Self> {
         let translated = jsonschema_regex::to_rust_regex(source).ok()?;
         fancy_regex::Expr::parse_tree(&translated).ok()?;
         Some(Self { source: source.to_owned(), compiled: Arc::default() })

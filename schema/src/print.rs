@@ -148,6 +148,7 @@ impl Printer<'_> {
         }
         self.set("patternProperties", Some(patterns).filter(|it| !it.is_empty()));
         self.set_node("additionalProperties", &object.additional);
+        self.set("additionalProperties", object.is_explicitly_open.then_some(true));
         object.names.iter().for_each(|names| self.set_node("propertyNames", names));
         self.set_counts("Properties", object.min_properties, object.max_properties);
     }

@@ -8,37 +8,38 @@ use mcplumb_diff::{Change, Verdict};
 use mcplumb_scan::json::Document;
 use mcplumb_schema::Origin;
 
-use super::{Report, impacts, remarks, shown};
+use super::position::offset;
+use super::words::{marked, word_diff};
+use super::{Report, impacts, remarks};
 use crate::files;
 use crate::github::{self, Annotation};
+use crate::terminal::safe;
 
-pub fn write(out: &mut impl Write, report: &Report, new: &Origin) -> anyhow::Result<()> {
-    let file = match new {
+pub fn write(out: &mut impl Write, report: &Report, origins: [&Origin; 2]) -> anyhow::Result<()> {
+    let file = match origins[1] {
         Origin::Embedded(_) => None,
         Origin::File(path) => Some(files::name(path)),
         Origin::Git { path, .. } => Some(path.clone()),
     };
     let file = file.as_deref();
-    let document = new.text()?.map(Document::parse).transpose()?;
-    let lines = SimpleFile::new("", document.as_ref().map_or("", Document::text));
-    let position = |pointer: &str| {
-        // What a proposal adds is not in the file, so the nearest thing that is stands for it.
-        let root = document.as_ref()?.root();
-        let mut outward = std::iter::successors(Some(pointer), |it| Some(it.rsplit_once('/')?.0));
-        let start = outward.find_map(|pointer| root.at(pointer))?.span().start;
-        let found = lines.location((), start).ok()?;
+    // A recording or a folder is not one JSON document, so its annotations have no line.
+    let [old, new] = origins.map(|origin| Document::parse(origin.text().ok()??).ok());
+    let lines = SimpleFile::new("", new.as_ref().map_or("", Document::text));
+    let position = |change: &Change| {
+        let (old, new) = (old.as_ref().map(Document::root), new.as_ref()?.root());
+        let found = lines.location((), offset(change, old, new, report.is_of_servers())?).ok()?;
         Some((found.line_number as u64, found.column_number as u64))
     };
     for change in &report.wire.changes {
         let annotation = Annotation {
             level: match change.verdict {
                 Verdict::Breaking | Verdict::Undecided => "error",
-                Verdict::Accepted => "warning",
+                Verdict::Review | Verdict::Accepted => "warning",
                 Verdict::Compatible => "notice",
             },
             title: &change.id,
             file,
-            position: position(&change.pointer),
+            position: position(change),
             message: &message(change),
         };
         writeln!(out, "{annotation}")?;
@@ -49,16 +50,17 @@ pub fn write(out: &mut impl Write, report: &Report, new: &Origin) -> anyhow::Res
         writeln!(out, "{}", Annotation { level: "warning", title, file, position: None, message })?;
     }
     github::append_job_summary(|page| super::markdown::write(page, report));
-    Ok(writeln!(out, "{}: {}", report.headline(), report.tally())?)
+    writeln!(out, "{}: {}", report.headline(), report.tally())?;
+    Ok(report.conclusion().iter().try_for_each(|it| writeln!(out, "{}", safe(it)))?)
 }
 
 fn message(change: &Change) -> String {
     let mut lines = vec![change.message.clone()];
     for impact in impacts(change) {
-        let witness =
-            format!("rejected {}: {}", impact.proof.type_name, shown(&impact.proof.witness));
-        lines.extend([impact.sentence, witness]);
+        lines.push(impact.sentence);
+        lines.extend(impact.witness.map(|(label, witness)| format!("{label}: {witness}")));
     }
+    lines.extend(change.wording.as_ref().map(|[old, new]| word_diff(old, new, marked)));
     lines.extend(remarks(change));
     lines.join("\n")
 }

@@ -1,9 +1,10 @@
 //! The report as JSON. The comments on these types are the text of its JSON Schema.
 
+use std::collections::BTreeMap;
 use std::io::Write;
 
 use mcplumb_codegen::{TypeChange, TypeChangeKind};
-use mcplumb_diff::{self as diff, Kind, Receiver, Verdict};
+use mcplumb_diff::{self as diff, Bump, Kind, Receiver, Verdict};
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
@@ -36,6 +37,9 @@ pub struct Document<'a> {
     /// Messages that are now in no sender's union, and results that are named after no request.
     unlinked_definitions: &'a [String],
     summary: Summary,
+    /// For two servers: the version bump, and what the tools cost.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    release: Option<Release<'a>>,
     /// With `--rust`: how the generated types differ. Those breaks are not on the wire.
     #[serde(skip_serializing_if = "Option::is_none")]
     rust: Option<RustTypes<'a>>,
@@ -78,19 +82,27 @@ struct Place<'a> {
 struct Break<'a> {
     receiver: Named<Receiver>,
     method: &'a str,
-    /// The definition that the witness is a value of, in the sender's schema.
+    /// The server's tool, prompt or template that the method is used with.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    name: Option<&'a str>,
+    /// The definition that the witness is a value of, in the sender's schema. For a server it is
+    /// `inputSchema`, `outputSchema` or a prompt's `arguments`, or without a witness, what is gone.
     #[serde(rename = "type")]
     type_name: &'a str,
     /// The definition that the receiver reads the witness as, if that has another name.
     #[serde(skip_serializing_if = "Option::is_none")]
     receiver_type: Option<&'a str>,
-    witness: &'a Value,
+    /// Absent where a server has lost something that no schema speaks of.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    witness: Option<&'a Value>,
 }
 
 #[derive(Serialize, JsonSchema)]
 struct Doubt<'a> {
     receiver: Named<Receiver>,
     method: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    name: Option<&'a str>,
     reason: &'a str,
 }
 
@@ -108,8 +120,35 @@ struct Summary {
     receivers: Vec<Named<Receiver>>,
     breaking: usize,
     undecided: usize,
+    review: usize,
     accepted: usize,
     compatible: usize,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Release<'a> {
+    /// The version bump that the changes call for. An accepted break is still a break.
+    bump: Named<Bump>,
+    /// The old server's version with that bump, if the old input shows a semantic version.
+    next_version: Option<String>,
+    /// What all tool definitions cost, if both inputs list tools.
+    cost: Option<Costs>,
+    /// The tools whose cost changed. A tool that one side lacks costs nothing there.
+    tools: BTreeMap<&'a str, Costs>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Costs {
+    old: Cost,
+    new: Cost,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Cost {
+    bytes: usize,
+    /// An estimate.
+    tokens: usize,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -156,10 +195,27 @@ impl<'a> From<&'a Report<'_>> for Document<'a> {
                 receivers: report.broken_receivers().into_iter().map(Named).collect(),
                 breaking: report.count(Verdict::Breaking),
                 undecided: report.count(Verdict::Undecided),
+                review: report.count(Verdict::Review),
                 accepted: report.count(Verdict::Accepted),
                 compatible: report.count(Verdict::Compatible),
             },
+            release: wire.release.as_ref().map(Release::from),
             rust: report.rust.as_ref().map(|rust| RustTypes { changes: convert(&rust.changes) }),
+        }
+    }
+}
+
+impl<'a> From<&'a diff::Release> for Release<'a> {
+    fn from(release: &'a diff::Release) -> Self {
+        let costs = |both: [mcplumb_listing::Cost; 2]| {
+            let [old, new] = both.map(|it| Cost { bytes: it.bytes, tokens: it.tokens });
+            Costs { old, new }
+        };
+        Self {
+            bump: Named(release.bump),
+            next_version: release.next_version(),
+            cost: release.cost.map(costs),
+            tools: release.tools.iter().map(|(name, both)| (name.as_str(), costs(*both))).collect(),
         }
     }
 }
@@ -192,16 +248,22 @@ impl<'a> From<&'a diff::Break> for Break<'a> {
         Self {
             receiver: Named(proof.receiver),
             method: &proof.method,
+            name: proof.name.as_deref(),
             type_name: &proof.type_name,
             receiver_type: proof.receiver_type.as_deref(),
-            witness: &proof.witness,
+            witness: proof.witness.as_ref(),
         }
     }
 }
 
 impl<'a> From<&'a diff::Doubt> for Doubt<'a> {
     fn from(doubt: &'a diff::Doubt) -> Self {
-        Self { receiver: Named(doubt.receiver), method: &doubt.method, reason: &doubt.reason }
+        Self {
+            receiver: Named(doubt.receiver),
+            method: &doubt.method,
+            name: doubt.name.as_deref(),
+            reason: &doubt.reason,
+        }
     }
 }
 

@@ -3,7 +3,10 @@
 pub mod github;
 pub mod json;
 pub mod markdown;
+mod position;
+mod release;
 pub mod text;
+mod words;
 
 use std::collections::BTreeSet;
 
@@ -14,8 +17,9 @@ use serde_json::Value;
 
 use crate::terminal::counted;
 
-/// A witness's longer arrays are cut short everywhere but in JSON.
+/// A witness's longer arrays and strings are cut short everywhere but in JSON.
 const MAX_ITEMS_SHOWN: usize = 4;
+const MAX_CHARS_SHOWN: usize = 60;
 const MAX_METHODS_SHOWN: usize = 3;
 
 /// A comparison, with what its reports show beside it.
@@ -32,6 +36,15 @@ impl<'a> Report<'a> {
         Self { wire, rust, schemas: None }
     }
 
+    fn is_of_servers(&self) -> bool {
+        self.wire.release.is_some()
+    }
+
+    /// For two servers: what the tools cost, and the version bump.
+    fn conclusion(&self) -> Vec<String> {
+        self.wire.release.iter().flat_map(release::sentences).collect()
+    }
+
     fn count(&self, verdict: Verdict) -> usize {
         self.wire.with_verdict(verdict).count()
     }
@@ -46,6 +59,8 @@ impl<'a> Report<'a> {
     fn headline(&self) -> String {
         // Changes are sorted by verdict, with the most serious first.
         match self.wire.changes.first().map(|change| change.verdict) {
+            Some(Verdict::Breaking) if self.is_of_servers() => "Breaks existing callers".to_owned(),
+            Some(Verdict::Review) => "Breaks nobody, but has changes to review".to_owned(),
             Some(Verdict::Breaking) => format!("Breaks {}", listed(self.broken_receivers())),
             Some(Verdict::Undecided) => {
                 "Undecided: a break could be neither proven nor ruled out".to_owned()
@@ -58,10 +73,17 @@ impl<'a> Report<'a> {
 
     /// Such as `1 breaking change, 2 compatible changes, 5 changed descriptions`.
     fn tally(&self) -> String {
-        let changes = Verdict::ALL.map(|it| (self.count(it), format!("{} change", it.name())));
-        let descriptions = (self.wire.descriptions.len(), "changed description".to_owned());
-        let counts = changes.into_iter().chain([descriptions]).filter(|(count, _)| *count > 0);
-        let counts: Vec<_> = counts.map(|(count, noun)| counted(count, &noun)).collect();
+        let changes =
+            Verdict::ALL.into_iter().map(|verdict| match (verdict, self.count(verdict)) {
+                (_, 0) => None,
+                (Verdict::Review, count) => Some(format!("{} to review", counted(count, "change"))),
+                (_, count) => Some(counted(count, &format!("{} change", verdict.name()))),
+            });
+        // A server's descriptions are among its changes.
+        let reworded =
+            Some(self.wire.descriptions.len()).filter(|it| *it > 0 && !self.is_of_servers());
+        let descriptions = reworded.map(|count| counted(count, "changed description"));
+        let counts: Vec<_> = changes.chain([descriptions]).flatten().collect();
         if counts.is_empty() { "0 changes".to_owned() } else { counts.join(", ") }
     }
 
@@ -71,6 +93,7 @@ impl<'a> Report<'a> {
             let heading = match changes[0].verdict {
                 Verdict::Breaking => "Breaking changes",
                 Verdict::Undecided => "Undecided changes",
+                Verdict::Review => "Changes to review",
                 Verdict::Accepted => "Accepted changes",
                 Verdict::Compatible => "Compatible changes",
             };
@@ -113,26 +136,41 @@ fn rust_sections(rust: &TypeDiff) -> impl Iterator<Item = (&'static str, Vec<&Ty
 }
 
 /// What a change does to the receivers of one age that it breaks in the same methods.
-struct Impact<'a> {
+struct Impact {
     /// Such as ``breaks old clients and old servers in `ping` ``.
     sentence: String,
-    /// The shortest of its proofs.
-    proof: &'a Break,
+    /// What the shortest witness is a value of, and that witness.
+    witness: Option<(String, String)>,
 }
 
-fn impacts(change: &Change) -> Vec<Impact<'_>> {
+fn impacts(change: &Change) -> Vec<Impact> {
     let by_receiver: Vec<_> = change.breaks.chunk_by(|a, b| a.receiver == b.receiver).collect();
     let alike = by_receiver.chunk_by(|a, b| {
         a[0].receiver.is_old() == b[0].receiver.is_old()
             && a.iter().map(|it| &it.method).eq(b.iter().map(|it| &it.method))
     });
-    let impacts = alike.filter_map(|group| {
+    let impacts = alike.map(|group| {
         let receivers = listed(group.iter().map(|breaks| breaks[0].receiver));
         let methods = listed(group[0].iter().map(|proof| method(&proof.method)));
-        let proof = group[0].iter().min_by_key(|proof| proof.witness.to_string().len())?;
-        Some(Impact { sentence: format!("breaks {receivers} in {methods}"), proof })
+        let names: Vec<_> =
+            group[0].iter().filter_map(|it| Some(format!("`{}`", it.name.as_ref()?))).collect();
+        let sentence = match names.len() {
+            0 => format!("breaks {receivers} in {methods}"),
+            _ => format!("breaks callers of {}", listed(&names)),
+        };
+        let witnesses = group[0]
+            .iter()
+            .filter_map(|it| Some((label(it, names.len() > 1), shown(it.witness.as_ref()?))));
+        Impact { sentence, witness: witnesses.min_by_key(|(_, witness)| witness.len()) }
     });
     impacts.collect()
+}
+
+/// Introduces a witness, as in `rejected CallToolResult`.
+fn label(proof: &Break, with_name: bool) -> String {
+    let Some(name) = &proof.name else { return format!("rejected {}", proof.type_name) };
+    let words = if proof.receiver.is_old() { "may now return" } else { "now rejects" };
+    if with_name { format!("`{name}` {words}") } else { words.to_owned() }
 }
 
 /// All else that is to be said of a change that is not compatible, a sentence each.
@@ -140,8 +178,14 @@ fn remarks(change: &Change) -> Vec<String> {
     let doubts =
         change.undecided.chunk_by(|a, b| (a.receiver, &a.reason) == (b.receiver, &b.reason));
     let doubts = doubts.map(|doubts| {
-        let methods = listed(doubts.iter().map(|doubt| method(&doubt.method)));
-        format!("undecided for {} in {methods}: {}", doubts[0].receiver, doubts[0].reason)
+        let methods =
+            listed(doubts.iter().map(|it| method(it.name.as_ref().unwrap_or(&it.method))));
+        match doubts[0].name {
+            Some(_) => format!("undecided for callers of {methods}: {}", doubts[0].reason),
+            None => {
+                format!("undecided for {} in {methods}: {}", doubts[0].receiver, doubts[0].reason)
+            }
+        }
     });
     let reason = change.accepted_because.iter().map(|reason| format!("accepted: {reason}"));
     places(change).into_iter().chain(doubts).chain(reason).collect()
@@ -153,11 +197,14 @@ fn places(change: &Change) -> Option<String> {
     (names.len() > 2).then(|| format!("at {}", listed(names)))
 }
 
-/// The methods that a compatible change reaches, in a few words.
-fn reach(change: &Change) -> String {
+/// The methods that a compatible change reaches, in a few words. A server's places say that.
+fn reach(report: &Report, change: &Change) -> String {
     match change.methods.len() {
-        ..=MAX_METHODS_SHOWN => listed(change.methods.iter().map(|name| method(name))),
-        count => counted(count, "method"),
+        _ if report.is_of_servers() => String::new(),
+        ..=MAX_METHODS_SHOWN => {
+            format!(" ({})", listed(change.methods.iter().map(|name| method(name))))
+        }
+        count => format!(" ({})", counted(count, "method")),
     }
 }
 
@@ -185,6 +232,10 @@ fn shown(value: &Value) -> String {
             let members =
                 members.iter().map(|(key, it)| format!("{}: {}", Value::from(&**key), shown(it)));
             format!("{{{}}}", members.collect::<Vec<_>>().join(", "))
+        }
+        Value::String(text) if text.chars().nth(MAX_CHARS_SHOWN).is_some() => {
+            let start = Value::from(text.chars().take(MAX_CHARS_SHOWN / 3).collect::<String>());
+            format!("{start}… ({})", counted(text.chars().count(), "character"))
         }
         scalar => scalar.to_string(),
     }

@@ -5,7 +5,8 @@ use std::io::{self, Write};
 use mcplumb_codegen::TypeDiff;
 use mcplumb_diff::{Change, Verdict};
 
-use super::{Report, impacts, reach, remarks, rust_sections, rust_tally, shown};
+use super::words::{Run, marked, word_diff};
+use super::{Report, impacts, reach, remarks, rust_sections, rust_tally};
 use crate::terminal::{ACCENT, ADDED, BOLD, DIM, ERROR, REMOVED, paint, safe};
 
 pub fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
@@ -17,14 +18,21 @@ pub fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
         writeln!(out, "\n{}", paint(BOLD.underline(), heading))?;
         for change in changes {
             if change.verdict == Verdict::Compatible {
-                let reach = format!("({})", safe(&reach(change)));
-                writeln!(out, "  {} {}", safe(&change.message), paint(DIM, reach))?;
+                writeln!(
+                    out,
+                    "  {}{}",
+                    safe(&change.message),
+                    paint(DIM, safe(&reach(report, change)))
+                )?;
             } else {
                 evidence(out, change)?;
             }
         }
     }
     report.notes().try_for_each(|note| writeln!(out, "\n{}", safe(&note)))?;
+    for (index, sentence) in report.conclusion().iter().enumerate() {
+        writeln!(out, "{}{}", if index == 0 { "\n" } else { "" }, safe(sentence))?;
+    }
     report.rust.iter().try_for_each(|rust| rust_types(out, rust))
 }
 
@@ -43,9 +51,23 @@ fn rust_types(out: &mut impl Write, rust: &TypeDiff) -> io::Result<()> {
 fn evidence(out: &mut impl Write, change: &Change) -> io::Result<()> {
     writeln!(out, "\n  {}", paint(BOLD, safe(&change.message)))?;
     for impact in impacts(change) {
-        let (name, witness) = (safe(&impact.proof.type_name), shown(&impact.proof.witness));
         writeln!(out, "    {}", safe(&impact.sentence))?;
-        writeln!(out, "      {} {}", paint(DIM, format_args!("rejected {name}:")), safe(&witness))?;
+        if let Some((label, witness)) = impact.witness {
+            writeln!(
+                out,
+                "      {} {}",
+                paint(DIM, format_args!("{}:", safe(&label))),
+                safe(&witness)
+            )?;
+        }
+    }
+    if let Some([old, new]) = &change.wording {
+        let render = |run, words: &str| match (run, marked(run, &safe(words))) {
+            (Run::Kept, words) => words,
+            (Run::Removed, words) => paint(REMOVED, words).to_string(),
+            (Run::Added, words) => paint(ADDED, words).to_string(),
+        };
+        writeln!(out, "    {}", word_diff(old, new, render))?;
     }
     for remark in remarks(change) {
         writeln!(out, "    {}", safe(&remark))?;

@@ -2,8 +2,11 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::thread;
 
+use anyhow::{Result, bail, ensure};
 use mcplumb_codegen::TypeDiff;
-use mcplumb_schema::{Error, Schema, Source};
+use mcplumb_diff::{Diff, compare, compare_servers};
+use mcplumb_listing::Kind;
+use mcplumb_schema::Source;
 
 use crate::changes::{self, Report};
 use crate::config::Configs;
@@ -11,23 +14,24 @@ use crate::{Outcome, terminal};
 
 const EXAMPLES: &str = "\
 Examples:
+  mcplumb diff v1.2.0:mcp-snapshot.json mcp-snapshot.json
+  mcplumb diff old-tools.json recording.jsonl
   mcplumb diff 2025-11-25 2026-07-28
-  mcplumb diff 2026-07-28 draft --rust
   mcplumb diff main:schema/draft/schema.json schema/draft/schema.json --format markdown
 
 Exit codes: 0 nobody breaks, 1 a change is breaking or undecided, 2 mcplumb could not do its job.";
 
-/// Say whom a schema change breaks, with a witness for each break
+/// Show who is broken by a change to a server's tools or to the protocol's schema
 ///
-/// Compares what goes on the wire, per method and direction. A receiver breaks when it rejects
-/// something that the other side's revision may send.
+/// Each break comes with a witness: a value that one version may send and the other rejects.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// A revision (2025-11-25, draft), a file or GITREF:path, optionally with +PROPOSAL or +EXTENSION
+    /// A snapshot, recording, list of tools or folder of tools, or a revision (2025-11-25, draft)
+    /// or schema file. Any path may be GITREF:path, and a schema may end in +PROPOSAL
     old: Source,
 
-    /// The schema that replaces it, spelled in the same way
+    /// The version that replaces it, written in the same way
     new: Source,
 
     /// How to print the report
@@ -37,6 +41,10 @@ pub struct Args {
     /// Also show how the generated Rust types differ, and what may stop code from compiling
     #[arg(long)]
     rust: bool,
+
+    /// Also fail on a server's changes to review, such as a changed description
+    #[arg(long)]
+    deny_warnings: bool,
 
     /// Take accepted breaks from this file in place of the nearest mcplumb.toml
     #[arg(long, value_name = "FILE")]
@@ -56,37 +64,81 @@ enum Format {
     Github,
 }
 
-pub fn run(args: Args) -> anyhow::Result<Outcome> {
+pub fn run(args: Args) -> Result<Outcome> {
     let config = Configs::new(args.config.as_deref())?.of_working_folder()?;
-    let (old, new) = load(&args, Source::load_to_compare)?;
-    let mut wire = mcplumb_diff::compare(&old, &new)?;
-    if args.old.is_built_in() != args.new.is_built_in() && !old.shares_wording(&new) {
-        wire.descriptions.clear();
+    let accepting = |mut diff: Diff| {
+        diff.accept(&config.file.diff.accept);
+        diff
+    };
+    let labels = [&args.old, &args.new].map(Source::to_string);
+    match both(&args, |source, _| mcplumb_listing::read(source))? {
+        [Some(old), Some(new)] => {
+            ensure!(!args.rust, "`--rust` compares the types of two schemas, not of two servers");
+            ensure!(
+                Kind::ALL.iter().any(|kind| old.entries(*kind).and(new.entries(*kind)).is_some()),
+                "{} and {} have nothing to compare: they do not both list tools, prompts or templates",
+                labels[0],
+                labels[1],
+            );
+            for (kind, listings) in
+                Kind::ALL.map(|kind| (kind, [&old, &new].map(|it| it.entries(kind))))
+            {
+                if let Some(silent) = listings.iter().position(Option::is_none)
+                    && listings[1 - silent].is_some_and(|entries| !entries.is_empty())
+                {
+                    let (noun, label) = (kind.noun(), &labels[silent]);
+                    terminal::note(format_args!(
+                        "{noun}s were not compared, because {label} does not list them"
+                    ));
+                }
+            }
+            let diff = accepting(compare_servers([&labels[0], &labels[1]], [&old, &new]));
+            print(&args, &Report::new(&diff, None))
+        }
+        [None, None] => {
+            let [old, new] = both(&args, Source::load_to_compare)?;
+            let mut diff = accepting(compare(&old, &new));
+            if args.old.is_built_in() != args.new.is_built_in() && !old.shares_wording(&new) {
+                diff.descriptions.clear();
+            }
+            // The types are those that `gen` writes, so here the errata apply.
+            let corrected =
+                args.rust.then(|| both(&args, |source, _| source.load())).transpose()?;
+            let rust = corrected.map(|[old, new]| TypeDiff::between(&old, &new));
+            print(&args, &Report { schemas: Some([&old, &new]), ..Report::new(&diff, rust) })
+        }
+        [old, _] => {
+            let [listing, schema] =
+                [old.is_none(), old.is_some()].map(|it| &labels[usize::from(it)]);
+            bail!("{listing} lists what a server offers, but {schema} is a schema")
+        }
     }
-    wire.accept(&config.file.diff.accept);
-    // The types are those that `gen` writes, so here the errata apply.
-    let corrected = args.rust.then(|| load(&args, |source, _| source.load())).transpose()?;
-    let rust = corrected.map(|(old, new)| TypeDiff::between(&old, &new));
-    let report = Report { schemas: Some([&old, &new]), ..Report::new(&wire, rust) };
-    let mut out = terminal::stdout();
-    match args.format {
-        Format::Text => changes::text::write(&mut out, &report)?,
-        Format::Json => changes::json::write(&mut out, &report)?,
-        Format::Markdown => changes::markdown::write(&mut out, &report)?,
-        Format::Github => changes::github::write(&mut out, &report, &args.new.origin)?,
-    }
-    out.flush()?;
-    Ok(Outcome::faulty_if(!wire.passes()))
 }
 
-/// Loading takes longer than comparing, so both schemas load at once.
-fn load(
+fn print(args: &Args, report: &Report) -> Result<Outcome> {
+    let mut out = terminal::stdout();
+    match args.format {
+        Format::Text => changes::text::write(&mut out, report)?,
+        Format::Json => changes::json::write(&mut out, report)?,
+        Format::Markdown => changes::markdown::write(&mut out, report)?,
+        Format::Github => {
+            changes::github::write(&mut out, report, [&args.old.origin, &args.new.origin])?
+        }
+    }
+    out.flush()?;
+    let passes = if args.deny_warnings { Diff::passes_strictly } else { Diff::passes };
+    Ok(Outcome::faulty_if(!passes(report.wire)))
+}
+
+/// Reading takes longer than comparing, so both sides are read at once. `read` is given one side
+/// and the other.
+fn both<T: Send, E: Send>(
     args: &Args,
-    load: fn(&Source, &Source) -> Result<Schema, Error>,
-) -> Result<(Schema, Schema), Error> {
+    read: fn(&Source, &Source) -> Result<T, E>,
+) -> Result<[T; 2], E> {
     thread::scope(|scope| {
-        let old = scope.spawn(|| load(&args.old, &args.new));
-        let new = load(&args.new, &args.old);
-        Ok((old.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?, new?))
+        let old = scope.spawn(|| read(&args.old, &args.new));
+        let new = read(&args.new, &args.old);
+        Ok([old.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?, new?])
     })
 }

@@ -1,7 +1,7 @@
 //! The `[[diff.accept]]` tables, and the names that they share with the report of `mcplumb diff`.
 
 use anyhow::Context;
-use mcplumb_diff::{Acceptance, Kind, Receiver, Verdict};
+use mcplumb_diff::{Acceptance, Bump, Kind, Receiver, Verdict};
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer};
 
@@ -51,4 +51,4 @@ macro_rules! impl_name {
     )+};
 }
 
-impl_name!(Kind, Receiver, Verdict);
+impl_name!(Bump, Kind, Receiver, Verdict);

@@ -21,6 +21,12 @@ impl Oracle {
         Self(options.build(&root).expect("a valid JSON Schema"))
     }
 
+    /// Validates against a schema that describes one value, such as a tool's `inputSchema`.
+    pub fn root_accepts(schema: &Value, value: &Value) -> bool {
+        let options = jsonschema::options().should_validate_formats(false);
+        options.build(schema).expect("a valid JSON Schema").is_valid(value)
+    }
+
     /// A definition that the document lacks accepts nothing.
     pub fn accepts(&self, definition: &str, value: &Value) -> bool {
         self.0.is_valid(&keyed(definition, value))

@@ -12,6 +12,7 @@ fn example(kind: Kind) -> (Value, Value, &'static str) {
         let (old, new, _) = example(kind);
         (new, old, broken)
     };
+    let limiting = |ty, keyword, value| results(of(ty), with(of(ty), keyword, value), "new-client");
     let one = || json!({"a": of("string")});
     match kind {
         MethodAdded => adding(
@@ -84,32 +85,39 @@ fn example(kind: Kind) -> (Value, Value, &'static str) {
         }
         FormatChanged => results(of("string"), with(of("string"), "format", json!("uri")), ""),
         DefaultChanged => results(of("string"), with(of("string"), "default", json!("a")), ""),
-        MessageChanged => unreachable!("this one has a test of its own"),
+        MultipleOfChanged => limiting("integer", "multipleOf", json!(5)),
+        MinLengthChanged => limiting("string", "minLength", json!(1)),
+        MaxLengthChanged => limiting("string", "maxLength", json!(8192)),
+        PatternChanged => limiting("string", "pattern", json!("^[a-z]+$")),
+        MinItemsChanged => limiting("array", "minItems", json!(1)),
+        UniqueItemsChanged => limiting("array", "uniqueItems", json!(true)),
+        MinPropertiesChanged => limiting("object", "minProperties", json!(1)),
+        MaxPropertiesChanged => limiting("object", "maxProperties", json!(30)),
+        PropertyNamesChanged => limiting("object", "propertyNames", json!({"maxLength": 9})),
+        PatternPropertiesChanged => {
+            limiting("object", "patternProperties", json!({"^x-": of("string")}))
+        }
+        ConditionAdded => limiting("string", "not", json!({"const": ""})),
+        ConditionRemoved => undo(ConditionAdded, "old-client"),
+        ConditionChanged => {
+            let [old, new] = [0, 1].map(|it| json!({"type": "integer", "not": {"const": it}}));
+            results(old, new, "old-client new-client")
+        }
+        Deprecated => results(of("string"), with(of("string"), "deprecated", json!(true)), ""),
+        _ => unreachable!("this one has a test of its own"),
     }
 }
 
 #[test]
 fn each_kind_is_named_and_judged() {
-    for &kind in Kind::ALL.iter().filter(|kind| **kind != MessageChanged) {
+    let is_of_schemas = |kind: &&Kind| {
+        (MethodAdded..=Deprecated).contains(kind)
+            && ![DefinitionAdded, DefinitionRemoved].contains(kind)
+    };
+    for &kind in Kind::ALL.iter().filter(is_of_schemas) {
         let (old, new, broken) = example(kind);
         check(&old, &new, &[kind], broken);
     }
-}
-
-#[test]
-fn doubt_that_no_edit_explains_falls_on_the_whole_message() {
-    let [old, new] = [0, 1].map(|default| {
-        let level =
-            |depth| (format!("L{depth}"), object(json!({"next?": to(&format!("L{}", depth + 1))})));
-        let mut all = Value::from_iter((0..150).map(level));
-        all["L150"] = json!({});
-        all["GetResult"] = object(json!({"deep": to("L0"), "size": {"default": default}}));
-        protocol(all)
-    });
-    let diff = compared(&old, &new);
-    let kinds: Vec<_> = diff.changes.iter().map(|it| (it.kind, it.undecided.len())).collect();
-    assert_eq!(kinds, [(MessageChanged, 2), (DefaultChanged, 0)]);
-    assert!(!diff.passes());
 }
 
 #[test]

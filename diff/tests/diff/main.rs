@@ -1,8 +1,10 @@
 //! Every test goes through `compared`, which has an independent validator check each witness.
 
+mod keywords;
 mod kinds;
 mod properties;
 mod semantics;
+mod servers;
 
 use std::collections::BTreeSet;
 
@@ -16,7 +18,7 @@ fn load(document: &Value) -> Schema {
 }
 
 fn compared(old: &Value, new: &Value) -> Diff {
-    let diff = compare(&load(old), &load(new)).unwrap();
+    let diff = compare(&load(old), &load(new));
     let breaks: Vec<_> = diff.changes.iter().flat_map(|change| &change.breaks).collect();
     if !breaks.is_empty() {
         let [old, new] = [old, new].map(Oracle::new);
@@ -24,8 +26,9 @@ fn compared(old: &Value, new: &Value) -> Diff {
             let (sender, receiver) =
                 if proof.receiver.is_old() { (&new, &old) } else { (&old, &new) };
             let read_as = proof.receiver_type.as_ref().unwrap_or(&proof.type_name);
-            assert!(sender.accepts(&proof.type_name, &proof.witness), "never sent: {proof:?}");
-            assert!(!receiver.accepts(read_as, &proof.witness), "accepted: {proof:?}");
+            let witness = proof.witness.as_ref().unwrap();
+            assert!(sender.accepts(&proof.type_name, witness), "never sent: {proof:?}");
+            assert!(!receiver.accepts(read_as, witness), "accepted: {proof:?}");
         }
     }
     diff

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use mcplumb_schema::{MethodKind, Revision, Side};
-use mcplumb_testkit::Generator;
+use mcplumb_testkit::{Generator, random_schema, random_value};
 
 use super::*;
 
@@ -153,4 +153,104 @@ fn verdicts_on_overlapping_and_recursive_unions_are_sound() {
         checked += assert_sound([&old, &new], &compared(&old, &new), seed, 30);
     }
     assert!(checked > 10_000);
+}
+
+/// Four definitions with any keywords, and the same with one keyword or definition changed.
+fn random_edit(rng: &mut Rng) -> [Value; 2] {
+    let old = Value::from_iter((0..4).map(|n| (format!("D{n}"), random_schema(rng, 2, n, 4))));
+    let (mut new, index) = (old.clone(), rng.usize(..4).max(rng.usize(..4)));
+    let mut target = &mut new[format!("D{index}")];
+    while rng.bool()
+        && let Some(key) =
+            ["not", "items", "then", "if", "contains"].into_iter().find(|it| target[it].is_object())
+    {
+        target = &mut target[key];
+    }
+    let other = random_schema(rng, 2, index, 4);
+    match (rng.u8(..3), target.as_object_mut().unwrap()) {
+        (0, _) => *target = other,
+        (1, keywords) if !keywords.is_empty() => {
+            let key = keywords.keys().nth(rng.usize(..keywords.len())).unwrap().clone();
+            keywords.remove(&key);
+        }
+        (_, keywords) => keywords.extend(other.as_object().unwrap().clone()),
+    }
+    [old, new]
+}
+
+/// Under a double negation nothing is a sender's declaration, so a verdict of compatible is a
+/// claim about every value, which the validator can refute with any.
+#[test]
+fn verdicts_on_any_keywords_are_sound() {
+    let (mut compatible, mut breaking, mut undecided) = (0, 0, 0);
+    for seed in seeds(400) {
+        let mut rng = Rng::with_seed(seed);
+        let result = object(json!({"value": {"not": {"not": to("D3")}}}));
+        let documents =
+            random_edit(&mut rng).map(|all| protocol(with(all, "GetResult", result.clone())));
+        let diff = compared(&documents[0], &documents[1]);
+        let oracles = documents.each_ref().map(Oracle::new);
+        for (sender, reader) in [(0, Receiver::NewClient), (1, Receiver::OldClient)] {
+            if receivers(&diff).contains(&reader) {
+                breaking += 1;
+                continue;
+            }
+            if diff.changes.iter().flat_map(|it| &it.undecided).any(|it| it.receiver == reader) {
+                undecided += 1;
+                continue;
+            }
+            compatible += 1;
+            let schema = load(&documents[sender]);
+            let mut values = Generator::new(&schema, seed)
+                .with_unknown_keys()
+                .values(&schema.find("D3").unwrap().node, 10);
+            values.extend((0..150).map(|_| random_value(&mut rng, 2)));
+            for value in values.iter().filter(|it| oracles[sender].accepts("D3", it)) {
+                assert!(
+                    oracles[1 - sender].accepts("D3", value),
+                    "seed {seed}: {reader} reject {value}"
+                );
+            }
+        }
+    }
+    assert!(
+        compatible > 200 && breaking > 100 && undecided * 100 <= breaking,
+        "{compatible}, {breaking}, {undecided}"
+    );
+}
+
+/// Here the edits are inside the sender's own types, so each break must be put down to one. Values
+/// without objects cannot have an undeclared property.
+#[test]
+fn edits_to_any_keywords_explain_their_breaks() {
+    let (mut decided, mut unexplained) = (0, Vec::new());
+    for seed in seeds(400) {
+        let mut rng = Rng::with_seed(seed);
+        let documents = random_edit(&mut rng)
+            .map(|all| protocol(with(all, "GetResult", object(json!({"value": to("D3")})))));
+        let diff = compared(&documents[0], &documents[1]);
+        match diff
+            .changes
+            .iter()
+            .all(|it| it.undecided.is_empty() && it.kind != Kind::MessageChanged)
+        {
+            true => decided += 1,
+            false => unexplained.push(seed),
+        }
+        assert!(compared(&documents[1], &documents[1]).changes.is_empty(), "seed {seed}");
+        if diff.passes() {
+            let [old, new] = documents.each_ref().map(Oracle::new);
+            let values = (0..150)
+                .map(|_| random_value(&mut rng, 2))
+                .filter(|it| !it.to_string().contains("{\""));
+            for value in values {
+                assert_eq!(
+                    old.accepts("D3", &value),
+                    new.accepts("D3", &value),
+                    "seed {seed}: {value}"
+                );
+            }
+        }
+    }
+    assert!(unexplained.len() * 100 <= decided, "{unexplained:?}");
 }

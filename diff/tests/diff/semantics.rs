@@ -27,7 +27,7 @@ fn several_members_cover_one_together() {
     let whole = answering(pair(&of("boolean"), &of("boolean")));
     breaks_nobody(&whole, &union(&parts));
     let diff = compared(&whole, &union(&parts[..2]));
-    assert_eq!(diff.changes[0].breaks[0].witness, json!({"value": {"a": false, "b": false}}));
+    assert_eq!(diff.changes[0].breaks[0].witness, Some(json!({"value": {"a": false, "b": false}})));
 }
 
 #[test]
@@ -209,7 +209,7 @@ fn an_acceptance_covers_one_change_and_the_receivers_that_it_names() {
 fn every_pair_of_revisions_is_decided() {
     let schemas = Revision::ALL.map(|revision| Schema::load(revision.name()).unwrap());
     for (old, new) in schemas.iter().flat_map(|old| schemas.iter().map(move |new| (old, new))) {
-        let diff = compare(old, new).unwrap();
+        let diff = compare(old, new);
         assert_eq!(diff.changes.is_empty(), old.label() == new.label());
         assert!(diff.changes.iter().all(|it| it.undecided.is_empty() && it.kind != MessageChanged));
     }

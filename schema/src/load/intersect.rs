@@ -170,10 +170,13 @@ impl Loader<'_> {
                 self.intersect(others, property.node.shape, &property.node.pointer)?;
             properties.push(property);
         }
+        let additional = Box::new(self.intersect_nodes(*base.additional, *own.additional)?);
         Ok(Object {
             properties,
             patterns: [base.patterns, own.patterns].concat(),
-            additional: Box::new(self.intersect_nodes(*base.additional, *own.additional)?),
+            is_explicitly_open: matches!(additional.shape, Shape::Any)
+                && (base.is_explicitly_open || own.is_explicitly_open),
+            additional,
             names: match (base.names, own.names) {
                 (Some(a), Some(b)) => Some(Box::new(self.intersect_nodes(*a, *b)?)),
                 (a, b) => a.or(b),

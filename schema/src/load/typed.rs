@@ -91,8 +91,11 @@ impl<'a> Loader<'a> {
             Shape::String(text) => !text.is_unconstrained(),
             shape => !matches!(shape, Shape::Any),
         });
+        let additional = Box::new(self.child(keywords, "additionalProperties")?);
         let mut object = Object {
-            additional: Box::new(self.child(keywords, "additionalProperties")?),
+            is_explicitly_open: matches!(additional.shape, Shape::Any)
+                && keywords.get("additionalProperties").is_some(),
+            additional,
             names: names.map(Box::new),
             min_properties: keywords.count("minProperties")?.unwrap_or(0),
             max_properties: keywords.count("maxProperties")?,

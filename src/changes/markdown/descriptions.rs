@@ -2,20 +2,15 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
-use std::ops::Range;
 
 use mcplumb_diff::Description;
-use similar::{Algorithm, DiffTag, capture_diff_slices};
 
+use crate::changes::words::{self, Run};
 use crate::markdown::{code, inline, prose};
 use crate::terminal::counted;
 
-/// Unchanged words to keep on each side of an edit.
-const CONTEXT: usize = 6;
 /// GitHub refuses a comment of more than 65,536 characters, and the changes matter more.
 const MAX_BYTES: usize = 24_000;
-/// Longer texts are shown as replaced whole, since comparing them takes quadratic time.
-const MAX_WORDS: usize = 2_000;
 
 pub fn write(out: &mut impl Write, descriptions: &[Description]) -> io::Result<()> {
     // A schema with its inheritance written out repeats one description in many places.
@@ -44,53 +39,12 @@ pub fn write(out: &mut impl Write, descriptions: &[Description]) -> io::Result<(
     Ok(())
 }
 
-fn word_diff(old: &str, new: &str) -> String {
-    let [old, new] = [old, new].map(|text| text.split_whitespace().collect::<Vec<_>>());
-    if old == new {
-        return "only whitespace changed".to_owned();
-    }
-    let edits = if old.len().max(new.len()) > MAX_WORDS {
-        vec![(0..old.len(), 0..new.len())]
-    } else {
-        edits(&old, &new)
-    };
-    let (mut parts, mut position) = (Vec::new(), 0);
-    for (removed, added) in edits {
-        parts.push(context(&old[position..removed.start], !parts.is_empty(), true));
-        position = removed.end;
-        for (tag, words) in [("del", &old[removed]), ("ins", &new[added])] {
-            if !words.is_empty() {
-                parts.push(format!("<{tag}>{}</{tag}>", prose(&words.join(" "))));
-            }
-        }
-    }
-    parts.push(context(&old[position..], true, false));
-    parts.retain(|part| !part.is_empty());
-    parts.join(" ")
-}
-
-/// The ranges of words that were replaced. Edits with one word between them read better as one.
-fn edits(old: &[&str], new: &[&str]) -> Vec<(Range<usize>, Range<usize>)> {
-    let mut edits: Vec<(Range<_>, Range<_>)> = Vec::new();
-    for operation in capture_diff_slices(Algorithm::Myers, old, new) {
-        match (operation.as_tag_tuple(), edits.last_mut()) {
-            ((DiffTag::Equal, ..), _) => {}
-            ((_, removed, added), Some(last)) if removed.start - last.0.end <= 1 => {
-                (last.0.end, last.1.end) = (removed.end, added.end);
-            }
-            ((_, removed, added), _) => edits.push((removed, added)),
-        }
-    }
-    edits
-}
-
-/// Unchanged words, shortened to those next to an edit.
-fn context(words: &[&str], follows_edit: bool, precedes_edit: bool) -> String {
-    let [head, tail] = [follows_edit, precedes_edit].map(|is_kept| usize::from(is_kept) * CONTEXT);
-    if words.len() <= head + tail + 1 {
-        return prose(&words.join(" "));
-    }
-    prose(&[&words[..head], &["…"], &words[words.len() - tail..]].concat().join(" "))
+pub fn word_diff(old: &str, new: &str) -> String {
+    words::word_diff(old, new, |run, words| match run {
+        Run::Kept => prose(words),
+        Run::Removed => format!("<del>{}</del>", prose(words)),
+        Run::Added => format!("<ins>{}</ins>", prose(words)),
+    })
 }
 
 #[cfg(test)]

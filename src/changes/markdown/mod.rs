@@ -8,7 +8,7 @@ use std::io::{self, Write};
 
 use mcplumb_diff::{Change, Kind, Verdict};
 
-use super::{Report, impacts, places, reach, remarks, rust_sections, rust_tally, shown};
+use super::{Report, impacts, places, reach, remarks, rust_sections, rust_tally};
 use crate::markdown::{code, html, inline};
 use crate::terminal::counted;
 
@@ -16,11 +16,13 @@ pub fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
     let wire = report.wire;
     writeln!(out, "## {}\n", report.headline())?;
     writeln!(out, "{} → {}: {}.", code(&wire.old), code(&wire.new), report.tally())?;
-    overview::write(out, &wire.changes)?;
+    if !report.is_of_servers() {
+        overview::write(out, &wire.changes)?;
+    }
     for (heading, changes) in report.sections() {
         writeln!(out, "\n### {heading}\n")?;
         if changes[0].verdict == Verdict::Compatible {
-            fold(out, &counted(changes.len(), "change"), |out| compatible(out, changes))?;
+            fold(out, &counted(changes.len(), "change"), |out| compatible(out, report, changes))?;
         } else {
             for change in changes {
                 fold(out, &change.message, |out| evidence(out, change))?;
@@ -28,14 +30,17 @@ pub fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
         }
     }
     new_methods(out, report)?;
-    if !wire.descriptions.is_empty() {
+    if !wire.descriptions.is_empty() && !report.is_of_servers() {
         writeln!(out, "\n### Changed descriptions\n")?;
         fold(out, &counted(wire.descriptions.len(), "description"), |out| {
             descriptions::write(out, &wire.descriptions)?;
             writeln!(out)
         })?;
     }
-    report.notes().try_for_each(|note| writeln!(out, "\n{}.", inline(&note)))?;
+    report
+        .notes()
+        .chain(report.conclusion())
+        .try_for_each(|note| writeln!(out, "\n{}.", inline(&note)))?;
     let Some(rust) = &report.rust else { return Ok(()) };
     writeln!(out, "\n## {}\n", rust_tally(rust))?;
     for (heading, changes) in rust_sections(rust) {
@@ -61,8 +66,12 @@ fn fold<W: Write>(
 fn evidence(out: &mut impl Write, change: &Change) -> io::Result<()> {
     for impact in impacts(change) {
         writeln!(out, "- {}", inline(&impact.sentence))?;
-        let (name, witness) = (code(&impact.proof.type_name), code(&shown(&impact.proof.witness)));
-        writeln!(out, "  - rejected {name}: {witness}")?;
+        if let Some((label, witness)) = impact.witness {
+            writeln!(out, "  - {}: {}", inline(&label), code(&witness))?;
+        }
+    }
+    if let Some([old, new]) = &change.wording {
+        writeln!(out, "- {}", descriptions::word_diff(old, new))?;
     }
     for remark in remarks(change) {
         writeln!(out, "- {}", inline(&remark))?;
@@ -70,9 +79,9 @@ fn evidence(out: &mut impl Write, change: &Change) -> io::Result<()> {
     writeln!(out, "- id: {}\n", code(&change.id))
 }
 
-fn compatible(out: &mut impl Write, changes: &[Change]) -> io::Result<()> {
+fn compatible(out: &mut impl Write, report: &Report, changes: &[Change]) -> io::Result<()> {
     for change in changes {
-        writeln!(out, "- {} ({})", inline(&change.message), inline(&reach(change)))?;
+        writeln!(out, "- {}{}", inline(&change.message), inline(&reach(report, change)))?;
         places(change).iter().try_for_each(|places| writeln!(out, "  - {}", inline(places)))?;
     }
     writeln!(out)

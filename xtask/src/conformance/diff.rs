@@ -58,7 +58,7 @@ pub fn run(cx: &Context) -> Result<()> {
     }
     for (revision, official) in Revision::RELEASED.iter().zip(&official) {
         let corrected = Schema::load(official.schema.label())?;
-        let diff = compare(&corrected, &Source::from(*revision).load()?)?;
+        let diff = compare(&corrected, &Source::from(*revision).load()?);
         let ids: Vec<_> = diff.changes.iter().map(|change| &change.id).collect();
         ensure!(ids.is_empty(), "our {revision} differs beyond the errata: {ids:?}");
     }
@@ -80,7 +80,7 @@ impl Official {
 
     /// Fails unless every change is explained and decided, and every witness holds.
     fn diff(&self, new: &Self) -> Result<Diff> {
-        let diff = compare(&self.schema, &new.schema)?;
+        let diff = compare(&self.schema, &new.schema);
         for change in &diff.changes {
             let at = format!("{} to {}: {}", diff.old, diff.new, change.id);
             let decided = change.undecided.is_empty() && change.kind != Kind::MessageChanged;
@@ -88,7 +88,12 @@ impl Official {
             for proof in &change.breaks {
                 let (sender, receiver) =
                     if proof.receiver.is_old() { (new, self) } else { (self, new) };
-                let accepts = |side: &Self| side.oracle.accepts(&proof.type_name, &proof.witness);
+                let accepts = |side: &Self| {
+                    proof
+                        .witness
+                        .as_ref()
+                        .is_some_and(|it| side.oracle.accepts(&proof.type_name, it))
+                };
                 ensure!(accepts(sender) && !accepts(receiver), "{at}: {proof:?} proves nothing");
             }
         }

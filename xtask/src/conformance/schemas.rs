@@ -36,7 +36,7 @@ pub fn run(cx: &Context) -> Result<()> {
 fn tasks_extension(cx: &Context) -> Result<()> {
     let load = |it| Source { extensions: vec![it], ..Revision::V2026_07_28.into() }.load();
     let official = Extension::File(cx.shared.join("spec/extensions/tasks/schema.json"));
-    let diff = mcplumb_diff::compare(&load(Extension::TASKS)?, &load(official)?)?;
+    let diff = mcplumb_diff::compare(&load(Extension::TASKS)?, &load(official)?);
     let ids: Vec<_> = diff.changes.iter().map(|change| &change.id).collect();
     ensure!(ids.is_empty(), "our tasks extension differs from the official one: {ids:?}");
     Ok(())

@@ -3,8 +3,8 @@
 use mcplumb_schema::{MethodKind, Side};
 use serde_json::Value;
 
+use super::routes::{Route, Typing};
 use crate::pairs::{Edit, PairId, Pairs};
-use crate::routes::{Route, Typing};
 use crate::search::Step;
 use crate::types::{Age, Field, Form, NEW, OLD, Ty, Types};
 use crate::{ANY_METHOD, Kind, Place};
@@ -15,7 +15,7 @@ const ERROR_RESPONSE: [&str; 2] = ["JSONRPCErrorResponse", "JSONRPCError"];
 const MESSAGE: &str = "JSONRPCMessage";
 
 /// The definition that every message of a kind must also be a value of.
-pub(crate) fn generic(kind: MethodKind) -> Option<&'static str> {
+pub(super) fn generic(kind: MethodKind) -> Option<&'static str> {
     match kind {
         MethodKind::Request => Some("JSONRPCRequest"),
         MethodKind::Notification => Some("JSONRPCNotification"),
@@ -25,7 +25,7 @@ pub(crate) fn generic(kind: MethodKind) -> Option<&'static str> {
 
 /// A method's message as it travels. Before 2025-11-25 only the generic envelope declares
 /// `jsonrpc`, `id` and `params._meta`.
-pub(crate) fn complete(types: &mut Types, kind: MethodKind, messages: [Ty; 2]) -> [Ty; 2] {
+pub(super) fn complete(types: &mut Types, kind: MethodKind, messages: [Ty; 2]) -> [Ty; 2] {
     let Some(generic) = generic(kind) else { return messages };
     [OLD, NEW].map(|age| {
         let envelope = types.find(age, generic).and_then(|ty| types.object(ty));
@@ -66,13 +66,13 @@ fn inherit<'s>(types: &mut Types<'s>, ty: Ty, fields: &[Field<'s>], into_params:
             }
             grown = true;
         }
-        *member = types.reshaped(*member, Form::Object(object.into()));
+        *member = types.with_object(*member, object);
     }
     if grown { types.union(members) } else { ty }
 }
 
 /// `shared` has the sender and the kind of each method that both schemas have.
-pub(crate) fn routes<'s>(
+pub(super) fn routes<'s>(
     pairs: &mut Pairs<'s>,
     shared: &[(Side, MethodKind)],
     routes: &mut Vec<Route<'s>>,
@@ -107,7 +107,7 @@ fn pair_named(pairs: &mut Pairs, names: &[&str]) -> Option<PairId> {
         let Some(envelope) = types.object(ty) else { return Some(ty) };
         let mut envelope = (*envelope).clone();
         envelope.fields.retain(|field| field.name != "params" || field.required);
-        Some(types.reshaped(ty, Form::Object(envelope.into())))
+        Some(types.with_object(ty, envelope))
     });
     Some(pairs.root([old?, new?]))
 }
@@ -143,7 +143,7 @@ fn errors<'s>(types: &Types<'s>, age: Age) -> Vec<(Ty, &'s Value)> {
     let named = types.schemas[age].definitions().iter().filter(|it| it.name.ends_with("Error"));
     let with_code = |ty: Ty| {
         let error = types.object(ty)?.field("error").map_or(ty, |field| field.ty);
-        Some((ty, types.constant(types.object(error)?.field("code")?.ty)?))
+        Some((ty, types.stated_constant(error, "code")?))
     };
     named.filter_map(|definition| with_code(types.definition(age, definition.id))).collect()
 }
@@ -154,7 +154,7 @@ fn batches(pairs: &mut Pairs) -> Option<PairId> {
     let messages = [types.find(OLD, MESSAGE)?, types.find(NEW, MESSAGE)?];
     let arrays = messages.map(|message| {
         let mut members = types.members(message);
-        members.retain(|member| matches!(types[*member].form, Form::Array(_)));
+        members.retain(|member| matches!(types[types.base(*member)].form, Form::Array(_)));
         types.union(members)
     });
     let (age, kind, summary) = match arrays.map(|ty| ty != Ty::NEVER) {
@@ -164,6 +164,7 @@ fn batches(pairs: &mut Pairs) -> Option<PairId> {
         [false, false] => return None,
     };
     let edit = Edit::new(kind, types.place(messages[NEW]), MESSAGE, summary);
-    let sent = [OLD, NEW].map(|age| types.reshaped(messages[age], Form::Union(vec![arrays[age]])));
-    Some(pairs.lone(sent, edit.shown_by(age, [Step::Item])))
+    let sent =
+        [OLD, NEW].map(|age| types.reshaped(messages[age], Form::Union([arrays[age]].into())));
+    Some(pairs.lone(sent, edit.shown_by(age, [Step::Item(0)])))
 }

@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 
 use mcplumb_schema::{Method, MethodKind, Side};
 
+use super::{envelope, results};
 use crate::pairs::{Edit, PairId, Pairs};
 use crate::types::{Age, NEW, OLD, Ty};
-use crate::{ANY_METHOD, Kind, Place, envelope, results};
+use crate::{ANY_METHOD, Kind, Place};
 
 /// One kind of message, in one direction, in both schemas.
-pub(crate) struct Route<'s> {
+pub(super) struct Route<'s> {
     pub method: &'s str,
     pub sender: Side,
     pub pair: PairId,
@@ -19,7 +20,7 @@ pub(crate) struct Route<'s> {
     pub also_typed: Vec<Typing>,
 }
 
-pub(crate) enum Typing {
+pub(super) enum Typing {
     As(&'static str),
     /// The definition of a whole response, which holds the value as its `result`.
     InResponse(String),
@@ -41,7 +42,7 @@ const CHANNELS: [Channel; 5] = [
     Channel { union: "InputRequest", sender: Side::Server, kind: MethodKind::InputRequest },
 ];
 
-pub(crate) fn all<'s>(pairs: &mut Pairs<'s>) -> Vec<Route<'s>> {
+pub(super) fn all<'s>(pairs: &mut Pairs<'s>) -> Vec<Route<'s>> {
     let mut routes = Vec::new();
     for channel in CHANNELS {
         messages(pairs, channel, &mut routes);
@@ -106,8 +107,14 @@ fn messages<'s>(pairs: &mut Pairs<'s>, channel: Channel, routes: &mut Vec<Route<
 /// A method that only the schema of `age` has in one channel.
 fn lone_method<'s>(pairs: &Pairs, sender: Side, age: Age, name: &str, at: &str) -> Edit<'s> {
     let edit = Edit::method(age, name, at);
-    let [Some(old), Some(new)] = pairs.types().schemas.map(|schema| schema.method(name)) else {
-        return edit;
+    let (old, new) = match pairs.types().schemas.map(|schema| schema.method(name)) {
+        [Some(old), Some(new)] => (old, new),
+        [Some(old), None] => {
+            let is_unannounced =
+                pairs.is_unannounced(pairs.types().definition(OLD, old.definition));
+            return Edit { is_unannounced, ..edit };
+        }
+        _ => return edit,
     };
     if old.kind != new.kind {
         let [was, now] = [old, new].map(|method| match method.kind {

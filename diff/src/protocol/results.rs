@@ -2,14 +2,14 @@
 
 use mcplumb_schema::{Definition, Method, MethodKind, Schema, Shape, Side};
 
+use super::routes::{Route, Typing};
 use crate::pairs::{Edit, PairId, Pairs};
-use crate::routes::{Route, Typing};
 use crate::types::{Age, NEW, OLD, Ty, Types};
 use crate::{Kind, Place};
 
 /// A receiver knows these from its request or from `resultType`, so they stand in for no other.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Interim {
+pub(super) enum Interim {
     InputRequired,
     Task,
 }
@@ -62,7 +62,7 @@ impl Answers {
 }
 
 /// The members of `ServerResult` and `ClientResult` that answer no method.
-pub(crate) fn unclaimed(schema: &Schema) -> impl Iterator<Item = &Definition> {
+pub(super) fn unclaimed(schema: &Schema) -> impl Iterator<Item = &Definition> {
     let unions = ["ServerResult", "ClientResult"].into_iter().filter_map(|it| schema.find(it));
     let named = unions.flat_map(|it| schema.members(&it.node)).filter_map(|it| match it.shape {
         Shape::Ref(id) => Some(schema.definition(id)),
@@ -101,7 +101,7 @@ fn half_renamed<'s>(
     (found.len() == 1).then(|| found[0])
 }
 
-pub(crate) fn routes<'s>(
+pub(super) fn routes<'s>(
     pairs: &mut Pairs<'s>,
     methods: [&'s Method; 2],
     sender: Side,
