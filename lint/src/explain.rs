@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::diagnostic::MessageFix;
 use crate::edit;
-use crate::validate::{Mismatch, Problem};
+use crate::validate::{Constraint, Mismatch, Problem};
 use crate::wording::{alternatives, kind_name, quote};
 
 pub struct Explanation {
@@ -60,11 +60,11 @@ pub fn explain(schema: &Schema, message: Message<'_>, mismatch: &Mismatch<'_>) -
             (format!("{subject} has {} items", at.len()), format!("send {most} at most"))
         }
         Problem::Violates(constraint) => {
-            let (problem, help) = constraint.explain();
+            let (problem, help) = explain_constraint(constraint);
             (format!("{subject} {problem}"), help)
         }
         Problem::Unchecked(reason) => {
-            let help = "check it with another validator".to_owned();
+            let help = "check it with another validator, or turn this rule off".to_owned();
             (format!("{subject} was not fully checked: {reason}"), help)
         }
         Problem::NotAllowedIn(object) => {
@@ -130,5 +130,35 @@ fn how_to_drop(key: Json<'_>, object: &Object) -> String {
     match key.as_str().and_then(|key| closest(&key, names())) {
         Some(meant) => format!("did you mean `{meant}`?"),
         None => format!("use only {}", alternatives(names().map(|it| format!("`{it}`")).collect())),
+    }
+}
+
+/// What is wrong, to follow the name of the value, and what to do about it.
+fn explain_constraint(constraint: &Constraint<'_>) -> (String, String) {
+    let see = |node: &Node| format!("see `#{}` in the schema", node.pointer);
+    match *constraint {
+        Constraint::Size { unit, found, min, max } => {
+            let plural = if found == 1 { "" } else { "s" };
+            (format!("has {found} {unit}{plural}"), format!("send {}", range(min, max)))
+        }
+        Constraint::Pattern(pattern) => {
+            ("does not match its pattern".into(), format!("use text that matches `{pattern}`"))
+        }
+        Constraint::Unique => ("repeats an earlier item".into(), "remove the duplicate".into()),
+        Constraint::Contains(mcplumb_schema::Contains { node, min, max }) => {
+            (format!("must have {} matching items", range(*min, *max)), see(node))
+        }
+        Constraint::PropertyName(names) => ("is not allowed as a name here".into(), see(names)),
+        Constraint::Not(excluded) => ("is a value that the schema excludes".into(), see(excluded)),
+        Constraint::OneOf(node) => ("matches more than one member of `oneOf`".into(), see(node)),
+    }
+}
+
+fn range(min: usize, max: Option<usize>) -> String {
+    match (min, max) {
+        (_, None) => format!("at least {min}"),
+        (0, Some(max)) => format!("at most {max}"),
+        (_, Some(max)) if min == max => format!("exactly {max}"),
+        (_, Some(max)) => format!("from {min} to {max}"),
     }
 }

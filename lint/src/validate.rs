@@ -9,11 +9,11 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use mcplumb_scan::json::{Json, Kind};
-use mcplumb_schema::{Decimal, DefId, Node, Number, Object, Property, Schema, Shape, canonical};
+use mcplumb_schema::{
+    Contains, Decimal, DefId, Node, Number, Object, Pattern, Property, Schema, Shape, canonical,
+};
 use serde_json::Value;
 
-pub use self::constraints::Constraint;
-use self::constraints::canonical_text;
 use crate::typo::is_typo_of;
 
 /// Mismatches of rules that are off count too, so this is far more than a message may report.
@@ -45,6 +45,26 @@ pub enum Problem<'a> {
     Violates(Constraint<'a>),
     /// The value may or may not be valid, for this reason.
     Unchecked(&'a str),
+}
+
+/// A keyword that a value breaks.
+pub enum Constraint<'a> {
+    /// A limit on the number of characters, items or fields.
+    Size {
+        unit: &'static str,
+        found: usize,
+        min: usize,
+        max: Option<usize>,
+    },
+    Pattern(&'a Pattern),
+    /// The value is an item that repeats an earlier one.
+    Unique,
+    Contains(&'a Contains),
+    /// The value is a key.
+    PropertyName(&'a Node),
+    Not(&'a Node),
+    /// Several members of this `oneOf` match.
+    OneOf(&'a Node),
 }
 
 #[derive(Clone, Copy)]
@@ -365,4 +385,12 @@ pub(crate) fn is_among(value: Json<'_>, allowed: &[Value]) -> bool {
                 && canonical_text(value) == canonical(literal)
         }
     })
+}
+
+/// Text that is equal for equal values. A number on its own keeps all of its digits.
+fn canonical_text(value: Json<'_>) -> String {
+    match value.kind() {
+        Kind::Number => Decimal::parse(value.raw()).unwrap_or_default().to_string(),
+        _ => canonical(&value.to_value()),
+    }
 }

@@ -10,7 +10,8 @@ use serde_json::json;
 use crate::{Project, leaking};
 
 /// Rules that `mcplumb lint` does not raise from a file alone. Other tests show their output.
-const PINNED_ELSEWHERE: [&str; 3] = ["title-not-matched", "incomplete-probe", "unmet-expectation"];
+const PINNED_ELSEWHERE: [&str; 4] =
+    ["unchecked-constraint", "title-not-matched", "incomplete-probe", "unmet-expectation"];
 
 /// An input for a rule that is too long or too sensitive for its documentation.
 fn input_without_example(rule: &str) -> String {

@@ -16,10 +16,11 @@ impl<'s> Types<'s> {
         Validation::new(self).value(ty, value)
     }
 
-    /// The keyword that keeps [`Self::accepts`] from answering, if one does.
+    /// An unsupported keyword that applies to a part of `value`, if there is one.
     pub fn obstacle(&self, ty: Ty, value: &Value) -> Option<&'s Unsupported> {
         let validation = Validation::new(self);
-        validation.value(ty, value).map_or(validation.obstacle.get(), |_| None)
+        validation.value(ty, value);
+        validation.obstacle.get()
     }
 
     pub fn accepts_member(&self, object: &Object, key: &str, value: &Value) -> Option<bool> {
@@ -95,10 +96,8 @@ impl<'t, 's> Validation<'t, 's> {
             (Form::Unique | Form::Contains(_), _) => Some(true),
             // That node refers to no definition, so either schema can read it.
             (Form::Unsupported(keyword), _) => {
-                let answer =
-                    self.types.schemas[NEW].accepts(&keyword.known_valid, value).filter(|it| *it);
-                self.obstacle.set(answer.map_or(Some(keyword), |_| self.obstacle.get()));
-                answer
+                self.obstacle.set(Some(keyword));
+                self.types.schemas[NEW].accepts(&keyword.known_valid, value).filter(|valid| *valid)
             }
             _ => Some(false),
         }

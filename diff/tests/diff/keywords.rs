@@ -73,7 +73,7 @@ fn numbers_are_compared_exactly() {
     assert_eq!(witness(step(2.0), of("integer")), None);
     assert_eq!(witness(with(step(0.25), "maximum", json!(0.5)), step(0.5)), Some(json!(0.25)));
     let positive = json!({"type": "number", "exclusiveMinimum": 0});
-    assert_eq!(witness(positive, json!({"type": "number", "minimum": 1})), Some(json!(0.5)));
+    assert_eq!(witness(positive, json!({"type": "number", "minimum": 1})), Some(json!(0.1)));
     assert_eq!(
         witness(of("number"), json!({"type": "number", "maximum": 1e30})),
         Some(json!(2e30))

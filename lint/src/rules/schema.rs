@@ -55,8 +55,8 @@ static MISSING_FIELD: Rule = Rule {
 static DISALLOWED_VALUE: Rule = Rule {
     name: "disallowed-value",
     severity: Severity::Error,
-    what: "A value is not among the schema's choices or within its bounds, or a closed object has \
-           an extra field.",
+    what: "A value is not among the schema's choices, breaks one of its bounds, patterns or \
+           conditions, or is an extra field of a closed object.",
     why: WHY,
     clause: CLAUSE,
     example: Some(Example {
@@ -64,6 +64,17 @@ static DISALLOWED_VALUE: Rule = Rule {
         bad: r#"{"jsonrpc":"2.0","id":1,"method":"logging/setLevel","params":{"level":"warn"}}"#,
         good: r#"{"jsonrpc":"2.0","id":1,"method":"logging/setLevel","params":{"level":"warning"}}"#,
     }),
+};
+
+static UNCHECKED_CONSTRAINT: Rule = Rule {
+    name: "unchecked-constraint",
+    severity: Severity::Error,
+    what: "Whether a value is valid depends on a keyword that mcplumb does not enforce, such as \
+           `unevaluatedProperties` or `$dynamicRef`, or on a pattern that is too costly to run.",
+    why: "The run cannot pass as clean. No built-in schema has such a keyword, so this happens only \
+          with `--spec`, a proposal or an extension of your own.",
+    clause: "none: this is a limit of the tool",
+    example: None,
 };
 
 static MISSPELLED_FIELD: Rule = Rule {
@@ -96,13 +107,14 @@ static INVALID_IN_LATER_REVISIONS: Rule = Rule {
 
 pub(super) fn register(registry: &mut Registry) {
     registry
-        .rules(&[&WRONG_TYPE, &NULL_FOR_OPTIONAL_FIELD, &MISSING_FIELD, &DISALLOWED_VALUE, &INVALID_IN_LATER_REVISIONS])
+        .rules(&[&WRONG_TYPE, &NULL_FOR_OPTIONAL_FIELD, &MISSING_FIELD, &DISALLOWED_VALUE, &UNCHECKED_CONSTRAINT, &INVALID_IN_LATER_REVISIONS])
         .on_mismatch(claim);
     registry.rules(&[&MISSPELLED_FIELD]).on_validated(check_spelling);
 }
 
 fn claim(cx: &mut RuleContext<'_, '_>, _: Json<'_>, mismatch: &Mismatch<'_>) -> bool {
     let rule = match mismatch.problem {
+        Problem::Unchecked(_) => &UNCHECKED_CONSTRAINT,
         _ if cx.is_later_revision => &INVALID_IN_LATER_REVISIONS,
         _ if mismatch.null_optional_field().is_some() => &NULL_FOR_OPTIONAL_FIELD,
         Problem::WrongType(_) => &WRONG_TYPE,

@@ -4,65 +4,12 @@ use std::collections::HashSet;
 
 use mcplumb_scan::json::{Json, Kind};
 use mcplumb_schema::{
-    Array, Condition, Contains, Decimal, Node, Object, Pattern, Refined, Shape, Text, canonical,
-    count_within, is_within,
+    Array, Condition, Node, Object, Refined, Shape, Text, count_within, is_within,
 };
 
-use super::{Problem, Walk};
+use super::{Constraint, Problem, Walk, canonical_text};
 
 const COSTLY_PATTERN: &str = "its pattern is too costly to run";
-
-/// A keyword that a value breaks.
-pub enum Constraint<'a> {
-    /// A limit on the number of characters, items or fields.
-    Size {
-        unit: &'static str,
-        found: usize,
-        min: usize,
-        max: Option<usize>,
-    },
-    Pattern(&'a Pattern),
-    /// The value is an item that repeats an earlier one.
-    Unique,
-    Contains(&'a Contains),
-    /// The value is a key.
-    PropertyName(&'a Node),
-    Not(&'a Node),
-    /// Several members of this `oneOf` match.
-    OneOf(&'a Node),
-}
-
-impl Constraint<'_> {
-    /// What is wrong, to follow the name of the value, and what to do about it.
-    pub fn explain(&self) -> (String, String) {
-        let see = |node: &Node| format!("see `#{}` in the schema", node.pointer);
-        match *self {
-            Self::Size { unit, found, min, max } => {
-                let plural = if found == 1 { "" } else { "s" };
-                (format!("has {found} {unit}{plural}"), format!("send {}", range(min, max)))
-            }
-            Self::Pattern(pattern) => {
-                ("does not match its pattern".into(), format!("use text that matches `{pattern}`"))
-            }
-            Self::Unique => ("repeats an earlier item".into(), "remove the duplicate".into()),
-            Self::Contains(Contains { node, min, max }) => {
-                (format!("must have {} matching items", range(*min, *max)), see(node))
-            }
-            Self::PropertyName(names) => ("is not allowed as a name here".into(), see(names)),
-            Self::Not(excluded) => ("is a value that the schema excludes".into(), see(excluded)),
-            Self::OneOf(node) => ("matches more than one member of `oneOf`".into(), see(node)),
-        }
-    }
-}
-
-fn range(min: usize, max: Option<usize>) -> String {
-    match (min, max) {
-        (_, None) => format!("at least {min}"),
-        (0, Some(max)) => format!("at most {max}"),
-        (_, Some(max)) if min == max => format!("exactly {max}"),
-        (_, Some(max)) => format!("from {min} to {max}"),
-    }
-}
 
 impl<'a> Walk<'a> {
     #[cold]
@@ -245,12 +192,4 @@ impl<'a> Walk<'a> {
 fn is_sketch(value: Json<'_>) -> bool {
     let is_gap = |part: Json<'_>| part.kind() == Kind::Placeholder || part.is_elided();
     is_gap(value) || value.descendants().any(is_gap)
-}
-
-/// Text that is equal for equal values. A number on its own keeps all of its digits.
-pub(super) fn canonical_text(value: Json<'_>) -> String {
-    match value.kind() {
-        Kind::Number => Decimal::parse(value.raw()).unwrap_or_default().to_string(),
-        _ => canonical(&value.to_value()),
-    }
 }
