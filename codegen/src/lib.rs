@@ -3,7 +3,10 @@
 //! One lowering decides names, discriminators, constraints and method tables; each language only
 //! prints the result.
 
+mod classes;
+mod csharp;
 mod go;
+mod java;
 mod layout;
 pub mod lower;
 mod python;
@@ -29,6 +32,8 @@ pub enum Language {
     TypeScript,
     Python,
     Go,
+    Java,
+    CSharp,
 }
 
 /// One file of the output.
@@ -47,6 +52,14 @@ pub enum Error {
     UnknownLanguage(String),
     #[error("`{0}` cannot name a Go package: use an identifier that is no keyword")]
     BadPackage(String),
+    #[error(
+        "`{0}` cannot name a package or namespace: use identifiers that are not keywords, joined by dots"
+    )]
+    BadNamespace(String),
+    #[error(
+        "`{name}` has more than {most} properties, which is the most that a Java record can hold"
+    )]
+    TooManyFields { name: String, most: usize },
     #[error("typify cannot write plain types for this schema: {0}")]
     Typify(String),
     #[error(
@@ -67,7 +80,7 @@ pub struct Options {
     pub language: Language,
     /// If not empty, just these definitions and what they need.
     pub only: Vec<String>,
-    /// The name of the Go package, if not `mcp`.
+    /// The name of the package or namespace, if not the language's default.
     pub package: Option<String>,
     /// Whether Rust types are ordinary derived ones, with no runtime.
     pub plain: bool,
@@ -124,6 +137,8 @@ impl Options {
             Language::TypeScript => typescript::RESERVED.to_vec(),
             Language::Python => python::reserved(),
             Language::Go => go::RESERVED.to_vec(),
+            Language::Java => java::RESERVED.to_vec(),
+            Language::CSharp => csharp::RESERVED.to_vec(),
         }
     }
 
@@ -138,6 +153,8 @@ impl Options {
                 package if go::is_package(package) => go::print(model, package),
                 package => return Err(Error::BadPackage(package.to_owned())),
             },
+            Language::Java => java::print(model, self.package.as_deref())?,
+            Language::CSharp => csharp::print(model, self.package.as_deref())?,
         })
     }
 }
@@ -148,7 +165,8 @@ pub fn generate(schema: &Schema, options: &Options) -> Result<Vec<File>, Error> 
 }
 
 impl Language {
-    pub const ALL: [Self; 4] = [Self::Rust, Self::TypeScript, Self::Python, Self::Go];
+    pub const ALL: [Self; 6] =
+        [Self::Rust, Self::TypeScript, Self::Python, Self::Go, Self::Java, Self::CSharp];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -156,6 +174,8 @@ impl Language {
             Self::TypeScript => "typescript",
             Self::Python => "python",
             Self::Go => "go",
+            Self::Java => "java",
+            Self::CSharp => "csharp",
         }
     }
 }

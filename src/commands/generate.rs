@@ -41,7 +41,7 @@ pub struct Args {
     #[arg(long = "proposal", value_name = "NAME|FILE")]
     proposals: Vec<Proposal>,
 
-    /// The name of the Go package [default: mcp]
+    /// The Go or Java package, or the C# namespace [default: mcp, or Mcp in C#]
     #[arg(long, value_name = "NAME")]
     package: Option<String>,
 
@@ -70,8 +70,9 @@ fn language() -> impl TypedValueParser<Value = Language> {
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let language = args.lang;
     ensure!(
-        args.package.is_none() || language == Language::Go,
-        "--package is for Go; in {language}, --out gives the name"
+        args.package.is_none()
+            || matches!(language, Language::Go | Language::Java | Language::CSharp),
+        "--package is for Go, Java and C#; in {language}, --out gives the name"
     );
     ensure!(!args.plain || language == Language::Rust, "--plain is for Rust, not for {language}");
     let mut source = args.schema;

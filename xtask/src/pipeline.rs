@@ -18,6 +18,8 @@ const OUTPUTS: &[[&str; 3]] = &[
     ["draft", "typescript", "generated/typescript/src"],
     ["draft", "python", "generated/python/mcplumb_types"],
     ["draft", "go", "generated/go"],
+    ["draft", "java", "generated/java/src/main/java/mcp"],
+    ["draft", "csharp", "generated/csharp"],
 ];
 
 #[derive(clap::Args)]

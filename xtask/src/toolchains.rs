@@ -1,4 +1,7 @@
-//! Runs other programs, and installs the pinned Python, npm and conda-forge packages under `target/`.
+//! Runs other programs, and installs the pinned packages of each registry under `target/`.
+
+pub mod dotnet;
+pub mod java;
 
 use std::fs;
 use std::io::ErrorKind;
@@ -65,19 +68,27 @@ fn npm_install(name: &str, manifest: &str) -> Result<PathBuf> {
 
 /// A program from the conda-forge packages of `xtask/conda.txt`.
 pub fn conda(program: &str) -> Result<PathBuf> {
-    let folder = installed("conda", "conda.txt", |folder| {
-        let create = ["create", "--yes", "--channel", "conda-forge", "--file", "conda.txt"];
+    Ok(conda_install("conda", "conda.txt")?.join("bin").join(program))
+}
+
+fn conda_install(name: &str, manifest: &str) -> Result<PathBuf> {
+    let folder = installed(name, manifest, |folder| {
+        let create = ["create", "--yes", "--channel", "conda-forge", "--file", manifest];
         let mut command = Command::new("micromamba");
         run(command.args(create).arg("--prefix").arg(folder.join("env")).current_dir(folder))
     })?;
-    Ok(folder.join("env/bin").join(program))
+    Ok(folder.join("env"))
 }
 
 /// The folder with the jars of `xtask/sdk-pom.xml`: the official Java SDK and a servlet container.
 pub fn sdk_jars() -> Result<PathBuf> {
-    let folder = installed("java-sdk", "sdk-pom.xml", |folder| {
-        let copy = "--quiet --batch-mode --file sdk-pom.xml dependency:copy-dependencies";
-        run(Command::new("mvn").args(copy.split(' ')).current_dir(folder))
+    maven_install("java-sdk", "sdk-pom.xml")
+}
+
+fn maven_install(name: &str, manifest: &str) -> Result<PathBuf> {
+    let folder = installed(name, manifest, |folder| {
+        let copy = ["--quiet", "--batch-mode", "clean", "dependency:copy-dependencies", "--file"];
+        run(Command::new("mvn").args(copy).args(manifest.rsplit('/').next()).current_dir(folder))
     })?;
     Ok(folder.join("target/dependency"))
 }

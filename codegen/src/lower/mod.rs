@@ -4,6 +4,7 @@
 mod build;
 mod checks;
 mod choice;
+mod classes;
 mod doc;
 mod graph;
 mod input;

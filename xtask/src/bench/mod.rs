@@ -1,5 +1,6 @@
 //! Times the product and its peers side by side, and prints a Markdown table.
 
+mod classes;
 mod decode;
 mod diff;
 mod generate;
@@ -28,6 +29,8 @@ const PARTS: &[(&str, Part)] = &[
     ("migrate", migrate::run),
     ("gen", generate::run),
     ("decode", decode::run),
+    ("java", classes::java),
+    ("csharp", classes::csharp),
 ];
 
 pub fn run(selection: &Selection) -> Result<()> {

@@ -6,7 +6,9 @@
 //! names the member that a union chose, or with `{"error"}`.
 
 mod corpus;
+mod csharp;
 mod go;
+mod java;
 mod judge;
 mod packages;
 mod plain;
@@ -38,6 +40,8 @@ const RUNNERS: &[(Language, Runner)] = &[
     (Language::TypeScript, typescript::run),
     (Language::Python, python::run),
     (Language::Go, go::run),
+    (Language::Java, java::run),
+    (Language::CSharp, csharp::run),
 ];
 
 pub fn run(cx: &Context) -> Result<()> {

@@ -9,17 +9,20 @@ use anyhow::{Context as _, Result, ensure};
 use super::go::go;
 use super::typescript::TSC_FLAGS;
 use crate::context::Context;
-use crate::toolchains::{node_modules, python, run};
+use crate::toolchains::{dotnet, java, node_modules, python, run};
 
 /// Takes the package's folder, and an empty project that holds the example. Returns its output.
 type User = fn(package: &Path, project: &Path) -> Result<String>;
 
 pub fn install_and_use(cx: &Context) -> Result<()> {
-    let manual = fs::read_to_string(cx.root.join("docs/other-languages.md"))?;
-    let users: [(_, _, User); 3] = [
+    let page = |name| fs::read_to_string(cx.root.join("docs").join(name));
+    let manual = page("other-languages.md")? + &page("java-and-csharp.md")?;
+    let users: [(_, _, User); 5] = [
         ("typescript", "example.mts", with_npm),
         ("python", "example.py", with_pip),
         ("go", "example.go", with_go),
+        ("java", "Example.java", with_maven),
+        ("csharp", "Example.cs", with_dotnet),
     ];
     for (language, file, user) in users {
         let (example, rest) = fenced(&manual, language)?;
@@ -68,4 +71,17 @@ fn with_go(package: &Path, project: &Path) -> Result<String> {
     run(go(project).args(["mod", "init", "example"]))?;
     run(go(project).args(["mod", "edit", "-require", "mcplumb/mcp@v0.0.0", "-replace", &replace]))?;
     run(go(project).args(["run", "."]))
+}
+
+fn with_maven(package: &Path, project: &Path) -> Result<String> {
+    run(Command::new("mvn").args(["--batch-mode", "--quiet", "compile"]).current_dir(package))?;
+    let class_path = java::class_path(&package.join("target"), &java::jars()?);
+    run(Command::new("java").args(class_path).arg("Example.java").current_dir(project))
+}
+
+fn with_dotnet(package: &Path, project: &Path) -> Result<String> {
+    let reference = format!(r#"<ProjectReference Include="{}/*.csproj"/>"#, package.display());
+    let targets = format!("<Project><ItemGroup>{reference}</ItemGroup></Project>");
+    fs::write(project.join("Directory.Build.targets"), targets)?;
+    run(dotnet::command()?.arg(dotnet::build(project, "Example")?))
 }
