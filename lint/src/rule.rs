@@ -53,7 +53,7 @@ pub struct Example {
 }
 
 impl Rule {
-    /// A real secret may slip into an example that is wrong on purpose, so these rules still apply there.
+    /// A real secret may end up in an example that is wrong on purpose, so these rules still apply there.
     pub(crate) fn is_about_leaks(&self) -> bool {
         self.name.starts_with("leaked-")
     }

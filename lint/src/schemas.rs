@@ -183,11 +183,6 @@ impl Schemas {
         self.candidates(None, self.forced)
     }
 
-    /// The revision with this name, if there is a schema for it.
-    pub fn named(&self, name: &str) -> Option<Revision> {
-        self.chosen.iter().map(|slot| slot.revision).find(|revision| revision.name() == name)
-    }
-
     /// The method as `revision` has it, or else as any other does.
     pub fn method(&self, name: &str, revision: Option<Revision>) -> Option<&Method> {
         let own = revision.and_then(|known| self.candidates(Some(known), None).next());

@@ -50,8 +50,11 @@ impl<'l> Directives<'l> {
                 }
                 ("revision", name) => {
                     let names = schemas.all().map(|it| it.revision.name());
-                    self.revision =
-                        Some(schemas.named(name).ok_or_else(|| unknown("revision", name, names))?);
+                    self.revision = Some(
+                        schemas
+                            .revision_named(name)
+                            .ok_or_else(|| unknown("revision", name, names))?,
+                    );
                 }
                 ("off", names) if !names.is_empty() => self.rules_off.extend(rules_named(names)?),
                 ("off", _) => return Err(unknown("rule", "", [])),

@@ -55,10 +55,9 @@ pub(crate) fn identify<'s>(
 ) -> Option<Fragment<'s>> {
     let wrapped =
         value.members().next().filter(|(_, it)| value.len() == 1 && it.kind() == Kind::Object);
-    let wrapped = wrapped.and_then(|(key, inner)| Some((key.as_str()?.to_lowercase(), inner)));
+    let wrapped = wrapped.and_then(|(key, inner)| Some((key.as_str()?, inner)));
     let matches = schema.definitions().iter().flat_map(|definition| {
-        let inner =
-            wrapped.as_ref().filter(|(key, _)| definition.name.to_lowercase().ends_with(key));
+        let inner = wrapped.as_ref().filter(|(key, _)| is_named_after(definition, key));
         let values = [Some((value, false)), inner.map(|(_, inner)| (*inner, true))];
         values.into_iter().flatten().filter_map(move |(value, is_wrapped)| {
             let keys = KeyMatch::of(schema, schema.object(&definition.node)?, value)?;
@@ -79,6 +78,13 @@ pub(crate) fn identify<'s>(
         })
     });
     matches.min_by_key(|(rank, _)| *rank).map(|(_, fragment)| fragment)
+}
+
+/// Whether the definition's name ends with `key`, as `ServerCapabilities` does with `capabilities`.
+fn is_named_after(definition: &Definition, key: &str) -> bool {
+    let start = definition.name.len().checked_sub(key.len());
+    let last_words = start.and_then(|start| definition.name.get(start..));
+    last_words.is_some_and(|it| it.starts_with(char::is_uppercase) && it.eq_ignore_ascii_case(key))
 }
 
 /// How many parts of `value`, at any depth, are wrong or undeclared.
@@ -107,9 +113,10 @@ struct KeyMatch {
 }
 
 impl KeyMatch {
-    /// Returns `None` for a whole message, and if a tag rules the definition out.
+    /// Returns `None` for a whole message, and if the keys or a tag rule the definition out.
     fn of(schema: &Schema, declared: &Object, value: Json<'_>) -> Option<Self> {
-        if declared.property("jsonrpc").or(declared.property("method")).is_some() {
+        let shares_key = declared.properties.iter().any(|it| value.get(&it.name).is_some());
+        if !shares_key || declared.property("jsonrpc").or(declared.property("method")).is_some() {
             return None;
         }
         let missing = declared.properties.iter().filter(|it| it.required).count();

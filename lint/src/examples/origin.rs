@@ -30,7 +30,7 @@ impl FileOrigin {
             [".md", ".mdx", ".markdown", ".rst", ".adoc"].iter().any(|it| page.ends_with(it));
         let in_examples = folders().any(|name| name == "examples");
         // `draft` is too common a word to say anything about a log or a fixture.
-        let revision = (folders().find_map(|name| schemas.named(name)))
+        let revision = (folders().find_map(|name| schemas.revision_named(name)))
             .filter(|revision| *revision != Revision::DRAFT || is_document || in_examples);
         Self { revision, is_document, is_source_code: is_source_code(file), in_examples, page }
     }

@@ -93,7 +93,7 @@ impl<'l> ExampleTracker<'l> {
             Item::Skipped { .. } | Item::Refused { .. } => self.note(Outcome::Skipped),
             _ => {}
         }
-        if self.origin.is_document || self.origin.is_source_code {
+        if self.origin.is_document || self.origin.is_source_code || self.block.line > 0 {
             diagnostics.policy = Some(Box::new(self.base_policy(true)));
         }
     }

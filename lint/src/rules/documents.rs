@@ -1,7 +1,7 @@
 //! Examples that readers will copy.
 
 use mcplumb_scan::json::Json;
-use mcplumb_schema::{Object, Revision, Schema, meta};
+use mcplumb_schema::{Object, Schema, meta};
 
 use crate::context::{MessageContext, RuleContext};
 use crate::fit::Fit;
@@ -95,10 +95,8 @@ fn check_version(cx: &mut MessageContext<'_, '_>) {
     let envelope = cx.envelope;
     let of_result = || envelope.result_or_bare()?.get("protocolVersion");
     let token = envelope.param("protocolVersion").or(envelope.meta(meta::PROTOCOL_VERSION)).or_else(of_result);
-    let named = token.and_then(|token| cx.services.schemas.named(&token.as_str()?));
-    // The draft has no date of its own yet.
-    let expected = if page == Revision::DRAFT { Revision::LATEST } else { page };
-    if let Some((token, named)) = token.zip(named.filter(|named| *named < expected || *named > page)) {
+    let named = token.and_then(|token| cx.services.schemas.revision_named(&token.as_str()?));
+    if let Some((token, named)) = token.zip(named.filter(|named| named.on_wire() != page.on_wire())) {
         let message = format!("this example names {named}, but the page describes {page}");
         let help = format!("update it, or put `<!-- mcplumb: revision={named} -->` above the block");
         cx.report(&EXAMPLE_OF_OTHER_REVISION, token, message, help);

@@ -1,5 +1,7 @@
 //! Just enough of JavaScript's syntax to tell the literal parts of an object from the computed ones.
 
+/// Bounds the search for the end of an expression, which starts again at each nested brace.
+const MAX_EXPRESSION: usize = 2 << 10;
 pub(super) const ASSERTION: &str = "as const";
 
 /// The length of the value that starts `rest`, if it is computed. The error is where it stops being an expression.
@@ -7,7 +9,8 @@ pub(super) fn computed_length(rest: &str) -> Result<Option<usize>, usize> {
     if rest.starts_with(|first: char| first.is_whitespace() || "{[/".contains(first)) {
         return Ok(None);
     }
-    let expression = rest[..expression_length(rest.as_bytes())?].trim_end();
+    let bytes = &rest.as_bytes()[..rest.floor_char_boundary(MAX_EXPRESSION)];
+    let expression = rest[..expression_length(bytes)?].trim_end();
     let value = expression.strip_suffix(ASSERTION).unwrap_or(expression).trim_end();
     let is_string = string_length(value.as_bytes()) == Some(value.len())
         && !(value.starts_with('`') && value.contains(['$', '\n']));

@@ -15,9 +15,11 @@ pub(super) struct ParsedHead {
     pub range: Range<usize>,
     /// The start of the line after the head.
     pub end: usize,
+    /// Each line starts with the `>` or `<` of `curl -v`.
+    pub is_marked: bool,
 }
 
-/// Parses the head that starts on the line at `start`, if there is one. In a `is_request_file`, a method and a URL
+/// Parses the head that starts on the line at `start`, if there is one. In a request file, a method and a URL
 /// are enough for a request.
 pub(super) fn parse(
     text: Text<'_>,
@@ -33,7 +35,12 @@ pub(super) fn parse(
     let end = read_headers(text, start, marker.map(str::trim_end), &mut fields.headers)?;
     // An access log has start lines too, but no headers.
     let is_head = is_request_file || !fields.headers.is_empty() || fields.status.is_some();
-    Ok(is_head.then(|| ParsedHead { fields, range: offset + range.start..offset + range.end, end }))
+    Ok(is_head.then(|| ParsedHead {
+        fields,
+        range: offset + range.start..offset + range.end,
+        end,
+        is_marked: marker.is_some(),
+    }))
 }
 
 /// Whether a line may be a start line, judging by its first bytes.
@@ -106,8 +113,16 @@ pub(super) fn header(line: &str, end: usize) -> Option<HeaderField> {
     })
 }
 
-/// Whether `curl -v` prints such a line about the connection, or for the blank line after a head.
+/// Whether `curl -v` prints such a line about the connection or its progress.
 pub(super) fn is_curl_note(line: &str) -> bool {
     let is_size = line.starts_with(['{', '}']) && line.ends_with(" bytes data]");
-    line.starts_with("* ") || is_size
+    line.starts_with("* ") || is_size || is_progress_meter(line)
+}
+
+pub(super) fn is_progress_meter(line: &str) -> bool {
+    let is_row = line.get(..64).is_some_and(|start| {
+        start.matches(':').count() >= 4
+            && start.bytes().all(|byte| b" 0123456789.:-kMG".contains(&byte))
+    });
+    is_row || line.starts_with("% Total ") || line.starts_with("Dload  Upload ")
 }

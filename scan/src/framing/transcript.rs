@@ -4,7 +4,7 @@
 //! directly after its head. Any other line ends it.
 
 use super::curl;
-use super::http_head::{self, ParsedHead, is_curl_note};
+use super::http_head::{self, ParsedHead, is_curl_note, is_progress_meter};
 use crate::context::{BodyKind, Direction};
 use crate::extract::candidate;
 use crate::extract::pass::Pass;
@@ -13,7 +13,7 @@ use crate::extract::text::{LONG_LINE, NEARBY, Step, Text};
 use crate::format::Format;
 use crate::found::HeadFields;
 
-/// How many other lines, such as a progress meter, may come between a request and its response.
+/// How many other lines may come between a request and its response.
 const MAX_GAP: u8 = 8;
 /// How many lines to look ahead, past what `curl -v` says about the connection.
 const MAX_NOTES: usize = 128;
@@ -76,6 +76,12 @@ impl Transcript {
         if let Some(command) = curl::parse(pass.text, start)? {
             return self.read_command(pass, command).map(|()| None);
         }
+        if is_progress_meter(content) {
+            // While curl waits for a slow server, it leaves the meter's line unfinished.
+            let line = pass.text.rest_of_line(start, LONG_LINE)?;
+            pass.hold_until(start + line.len());
+            return Ok(["< HTTP/", "HTTP/"].iter().find_map(|head| Some(start + line.find(head)?)));
+        }
         if self.is_idle() || is_filler(content) {
             return Ok(None);
         }
@@ -103,7 +109,7 @@ impl Transcript {
     }
 
     fn read_head(&mut self, pass: &mut Pass<'_>, head: ParsedHead) -> Step {
-        let ParsedHead { mut fields, range, end } = head;
+        let ParsedHead { mut fields, range, mut end, is_marked } = head;
         fields.has_all_headers = !pass.scope.in_document;
         let direction = match fields.status {
             // An interim response leaves the exchange as it is.
@@ -117,6 +123,9 @@ impl Transcript {
         }
         *self = Self::RequestBody;
         if direction == Direction::FromServer {
+            if is_marked {
+                end = after_copy(pass.text, end, &fields)?;
+            }
             fields.body = following_body(pass.text, end, &fields)?;
             let has_body = fields.body.is_some_and(BodyKind::may_hold_message);
             *self = if has_body { Self::ResponseBody } else { Self::Idle };
@@ -131,7 +140,7 @@ impl Transcript {
         let curl::Command { mut head, mut range, end } = command;
         // With `-v`, curl goes on to print the head that it really sent.
         let after = pass.text.next_line(end)?;
-        let (at, line) = next_content(pass.text, after, |line| !line.starts_with(['$', '>']))?;
+        let (at, line) = next_content(pass.text, after)?;
         if line.starts_with("> ")
             && let Some(sent) = http_head::parse(pass.text, at, false)?
         {
@@ -178,7 +187,7 @@ fn following_body(text: Text<'_>, from: usize, head: &HeadFields) -> Step<Option
     if length == Some(0) || head.status == Some(204) {
         return Ok(Some(BodyKind::Empty));
     }
-    let (_, line) = next_content(text, from, |_| false)?;
+    let (_, line) = next_content(text, from)?;
     Ok(match body_kind(line) {
         BodyKind::Empty => None,
         // Other text is the body only if it has the stated length. It could be the next prompt.
@@ -189,23 +198,19 @@ fn following_body(text: Text<'_>, from: usize, head: &HeadFields) -> Step<Option
     })
 }
 
-/// The next line that is not filler, with its start. Up to [`MAX_GAP`] lines that `may_skip` are passed over too.
-fn next_content<'a>(
-    text: Text<'a>,
-    mut at: usize,
-    may_skip: fn(&str) -> bool,
-) -> Step<(usize, &'a str)> {
-    let mut gap = 0;
+/// With both `-v` and `-i`, curl may print the response's head a second time, before the body.
+fn after_copy(text: Text<'_>, from: usize, head: &HeadFields) -> Step {
+    let copy = http_head::parse(text, next_content(text, from)?.0, false)?;
+    Ok(copy.filter(|it| !it.is_marked && it.fields.status == head.status).map_or(from, |it| it.end))
+}
+
+/// The next line that is not filler, with its start.
+fn next_content(text: Text<'_>, mut at: usize) -> Step<(usize, &str)> {
     for _ in 0..MAX_NOTES {
         let line = text.rest_of_line(at, NEARBY)?.trim();
-        let is_meter = gap < MAX_GAP
-            && may_skip(line)
-            && !line.contains(['{', '`'])
-            && !line.contains("curl ");
-        if at == text.len() || !is_filler(line) && !is_meter {
+        if at == text.len() || !is_filler(line) {
             return Ok((at, line));
         }
-        gap += u8::from(!is_filler(line));
         at = text.next_line(at)?;
     }
     Ok((at, ""))

@@ -164,7 +164,7 @@ pub(super) fn skip_space(bytes: &[u8], mut at: usize) -> usize {
     at
 }
 
-/// What a stretch of white space and comments held.
+/// What a run of white space and comments held.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Trivia {
     Space,

@@ -47,7 +47,7 @@ impl Phrase {
                     let (word, after) =
                         rest.split_at(length - usize::from(rest[length - 1] == b'-'));
                     match (after, labels) {
-                        // A query in a URL is no field: the reply's line would lack it.
+                        // A query in a URL is not a field: the reply's line would lack it.
                         ([b'=', value @ ..], Some(labels))
                             if !matches!(text[..at].last(), Some(b'?' | b'&')) =>
                         {
@@ -70,7 +70,7 @@ impl Phrase {
                     }
                     1
                 }
-                // `docker compose` and its like put the service's name first.
+                // `docker compose` and similar tools put the service's name first.
                 (b'|', Some(labels)) => {
                     if phrase.words == 1
                         && phrase.previous != Word::Varying

@@ -1,4 +1,4 @@
-//! Faults, cuts and noise are told apart, and none of them hides what follows.
+//! Syntax errors, truncation and noise are told apart, and none of them hides what follows.
 
 use serde_json::json;
 

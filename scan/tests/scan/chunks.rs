@@ -14,10 +14,16 @@ use crate::http::transcripts;
 const NAMES: &[&str] =
     &["a.json", "a.jsonl", "a.log", "a.md", "a.yaml", "a.snap", "a.py", "a.http", "-"];
 
+const DOCUMENT: &str = "<!-- mcplumb: type=A -->\n```json\n\"a\": [1]\n```\n```ts\nf({ completion: { a, b: g(`c`) } });\n```\n";
+
 /// Files of every form, whole or in shreds, one after another.
 fn medley() -> impl Strategy<Value = String> {
-    let texts: Vec<_> =
-        forms(&marked("é\"\\")).into_iter().map(|(_, _, text)| text).chain(transcripts()).collect();
+    let texts: Vec<_> = forms(&marked("é\"\\"))
+        .into_iter()
+        .map(|(_, _, text)| text)
+        .chain(transcripts())
+        .chain([DOCUMENT.to_owned()])
+        .collect();
     let part = (select(texts), any::<[Index; 2]>(), 0..4).prop_map(|(text, cuts, mode)| {
         let [a, b] = cuts.map(|cut| text.floor_char_boundary(cut.index(text.len())));
         match mode {

@@ -196,6 +196,18 @@ fn curl_may_print_each_header_twice() {
 }
 
 #[test]
+fn curl_may_repeat_the_head_and_show_its_progress() {
+    let meter = "\r  0     0    0     0    0     0      0      0 --:--:-- --:--:-- --:--:--     0";
+    let text = format!(
+        "$ curl -iv http://a\n{meter}* Trying\n> GET / HTTP/2\n> A: b\n>\n{meter}{meter}< HTTP/2 200\n<\n{meter}\nHTTP/2 200\n\nPONG\n"
+    );
+    assert_eq!(
+        exchanges("a.txt", &text),
+        ["1 > GET http://a", "1 < 200 Some(Json)", "1 < message"]
+    );
+}
+
+#[test]
 fn a_recording_keeps_its_marks() {
     let [request, response] = &messages("a.jsonl", &fill(RECORDING))[..] else { panic!() };
     assert_eq!(
