@@ -55,6 +55,9 @@ impl Source {
         } else {
             [self.assemble(Errata::Skipped)?.document, new.assemble(Errata::Skipped)?.document]
         };
+        for (source, document) in [self, new].iter().zip(&documents) {
+            load::definitions_key(document).map_err(|it| it.in_schema(&source.to_string()))?;
+        }
         let description = format!("The changes from {self} to {new}.");
         let is_reworded =
             self.is_built_in() != new.is_built_in() && !schemas[0].shares_wording(&schemas[1]);

@@ -35,7 +35,6 @@ pub mod method {
     pub const TOOLS_CHANGED: &str = "notifications/tools/list_changed";
     pub const PROMPTS_CHANGED: &str = "notifications/prompts/list_changed";
     pub const RESOURCES_CHANGED: &str = "notifications/resources/list_changed";
-    pub const RESOURCE_UPDATED: &str = "notifications/resources/updated";
     pub const ELICITATION_COMPLETE: &str = "notifications/elicitation/complete";
     pub const TASK_STATUS: &str = "notifications/tasks/status";
     /// The tasks extension's successor to [`TASK_STATUS`].

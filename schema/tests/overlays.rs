@@ -120,6 +120,14 @@ fn an_overlay_that_does_not_fit_says_why() {
 }
 
 #[test]
+fn an_overlay_needs_two_tables_of_definitions() {
+    let folder = tempdir().unwrap();
+    let lone: Source = save(&folder, "lone.json", &json!({"type": "string"})).parse().unwrap();
+    let error = lone.overlay_to(&lone).unwrap_err().to_string();
+    assert!(error.contains("lone.json") && error.contains("`$defs`"), "{error}");
+}
+
+#[test]
 fn deprecations_are_marked_in_built_in_revisions_and_in_files() {
     let folder = tempdir().unwrap();
     let count =

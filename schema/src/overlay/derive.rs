@@ -1,5 +1,7 @@
 //! Writes the overlay that turns one document into another.
 
+use std::collections::HashSet;
+
 use serde_json::{Map, Value};
 
 use super::{Change, Overlay};
@@ -59,6 +61,7 @@ impl Comparison {
 
     fn sets(&mut self, change: Change, old: &[Value], new: &[Value]) {
         let only_in = |these: &[Value], others: &[Value]| -> Vec<_> {
+            let others: HashSet<_> = others.iter().collect();
             these.iter().filter(|item| !others.contains(item)).cloned().collect()
         };
         let (add, remove) = (only_in(new, old), only_in(old, new));

@@ -2,6 +2,8 @@
 
 mod derive;
 
+use std::collections::HashSet;
+
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value, json};
 
@@ -119,15 +121,13 @@ impl Change {
         }
         let list = owner.entry(key).or_insert_with(|| json!([]));
         let items = list.as_array_mut().ok_or("it is not a list")?;
-        if let Some(item) = self.remove.iter().find(|item| !items.contains(item)) {
+        let mut present: HashSet<_> = items.iter().cloned().collect();
+        if let Some(item) = self.remove.iter().find(|item| !present.contains(item)) {
             return Err(format!("the list does not contain {item}"));
         }
-        items.retain(|item| !self.remove.contains(item));
-        for item in &self.add {
-            if !items.contains(item) {
-                items.push(item.clone());
-            }
-        }
+        self.remove.iter().for_each(|item| _ = present.remove(item));
+        items.retain(|item| present.contains(item));
+        items.extend(self.add.iter().filter(|item| present.insert((*item).clone())).cloned());
         Ok(())
     }
 }
