@@ -119,6 +119,77 @@ fn a_compatible_change_passes_once_the_snapshot_is_updated() {
 }
 
 #[test]
+fn a_breaking_change_fails_with_a_witness_in_every_format() {
+    let project = Project::initialized();
+    project.offer(json!({"sort": {"type": "string", "enum": ["title"]}}));
+    project.expect("check", 1, r#"{"sort": "year"}"#);
+    for format in ["sarif", "github", "junit"] {
+        let printed =
+            project.expect(&format!("check --format {format}"), 1, "breaks callers of `find`");
+        assert!(
+            printed.contains("breaking-change") && printed.contains("stale-snapshot"),
+            "{printed}"
+        );
+    }
+    let report: Value =
+        serde_json::from_str(&project.expect("check --format json", 1, "")).unwrap();
+    let finding = &report["findings"][1];
+    assert_eq!(finding["rule"], "breaking-change");
+    let (snapshot, line) = (project.read("mcp-snapshot.json"), finding["line"].as_u64().unwrap());
+    assert_eq!(snapshot.lines().nth(line as usize - 1).unwrap().trim(), r#""year""#);
+
+    project.expect("snapshot", 0, "Version bump: major");
+    project.expect("check", 0, "is up to date");
+}
+
+#[test]
+fn against_a_commit_a_break_needs_to_be_accepted() {
+    let project = Project::initialized();
+    let git = |line: &str| {
+        let identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"];
+        let mut git = Command::new("git");
+        expect(git.args(identity).args(line.split(' ')).current_dir(&project.0), 0, "");
+    };
+    git("init");
+    project.expect("check --against HEAD", 0, "so the current snapshot is used");
+    git("add .");
+    git("commit --no-gpg-sign --message first");
+    project.expect("check --against v9", 2, "cannot read the commit v9");
+
+    project.offer(json!({"sort": {"type": "string", "enum": ["title"]}}));
+    project.expect("snapshot", 0, "Wrote");
+    project.write("src/empty", "");
+    let mut check = project.command("check --against HEAD --format json");
+    let printed = expect(check.current_dir(project.0.path().join("src")), 1, "breaking-change");
+    let id = &serde_json::from_str::<Value>(&printed).unwrap()["findings"][0]["change"]["id"];
+    let accept = format!("[[diff.accept]]\nchange = {id}\nreason = 'Unused'\n");
+    project.write("mcplumb.toml", &(project.read("mcplumb.toml") + &accept));
+    project.expect("check --against HEAD", 0, "Version bump: major");
+}
+
+#[test]
+fn clients_and_the_budget_come_from_the_file_or_the_servers_table() {
+    let project = Project::new();
+    project.offer(json!({"sort": {"type": ["string", "null"]}}));
+    project.expect("init -- sh server.sh tool.txt", 0, "Wrote");
+    project.expect("check", 0, "no errors");
+    project.expect("check --client all", 1, "Gemini will refuse the tool `find`");
+    project.expect("check --client gemni", 2, "did you mean `gemini`?");
+    let table = project.read("mcplumb.toml");
+    for (setting, rule) in
+        [("clients = ['gemini']\n", "list-of-types"), ("max-tokens = 9\n", "over-token-budget")]
+    {
+        for config in [format!("{setting}{table}"), format!("{table}{setting}")] {
+            project.write("mcplumb.toml", &config);
+            project.expect("check", 1, rule);
+            assert!(project.expect("probe", 1, rule).contains("~tokens"));
+        }
+    }
+    project.expect("check --write-baseline", 0, "");
+    project.expect("check", 0, "The baseline hides 1 finding");
+}
+
+#[test]
 fn check_also_lints_the_files_and_lint_never_starts_the_server() {
     let project = Project::initialized();
     project.write("fixture.json", r#"{"completion": {"values": [45]}}"#);
@@ -203,7 +274,7 @@ fn a_wrong_setup_is_explained() {
             format!("[server]\n{command}\n[servers.a]\n{command}\nsnapshot = 'mcp-snapshot.json'"),
             "the same `snapshot`",
         ),
-        (format!("[server]\n{command}"), "cannot read mcp-snapshot.json"),
+        (format!("[server]\n{command}"), "mcp-snapshot.json does not exist"),
     ] {
         project.write("mcplumb.toml", &config);
         project.expect("check", 2, message);

@@ -9,8 +9,7 @@ use mcplumb_scan::json::Document;
 use mcplumb_schema::Origin;
 
 use super::position::offset;
-use super::words::{marked, word_diff};
-use super::{Report, impacts, remarks};
+use super::{Report, evidence};
 use crate::files;
 use crate::github::{self, Annotation};
 use crate::terminal::safe;
@@ -55,12 +54,5 @@ pub fn write(out: &mut impl Write, report: &Report, origins: [&Origin; 2]) -> an
 }
 
 fn message(change: &Change) -> String {
-    let mut lines = vec![change.message.clone()];
-    for impact in impacts(change) {
-        lines.push(impact.sentence);
-        lines.extend(impact.witness.map(|(label, witness)| format!("{label}: {witness}")));
-    }
-    lines.extend(change.wording.as_ref().map(|[old, new]| word_diff(old, new, marked)));
-    lines.extend(remarks(change));
-    lines.join("\n")
+    [vec![change.message.clone()], evidence(change)].concat().join("\n")
 }

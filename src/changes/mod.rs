@@ -3,7 +3,7 @@
 pub mod github;
 pub mod json;
 pub mod markdown;
-mod position;
+pub mod position;
 mod release;
 pub mod text;
 mod words;
@@ -189,6 +189,19 @@ fn remarks(change: &Change) -> Vec<String> {
     });
     let reason = change.accepted_because.iter().map(|reason| format!("accepted: {reason}"));
     places(change).into_iter().chain(doubts).chain(reason).collect()
+}
+
+/// Whom a change breaks, the witnesses, and the remarks, one on each line.
+pub fn evidence(change: &Change) -> Vec<String> {
+    let mut lines = Vec::new();
+    for impact in impacts(change) {
+        lines.push(impact.sentence);
+        lines.extend(impact.witness.map(|(label, witness)| format!("{label}: {witness}")));
+    }
+    let wording = change.wording.as_ref();
+    lines.extend(wording.map(|[old, new]| words::word_diff(old, new, words::marked)));
+    lines.extend(remarks(change));
+    lines
 }
 
 /// The places, unless the message names them all.

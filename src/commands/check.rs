@@ -1,13 +1,15 @@
-use anyhow::Result;
+use std::io;
+
+use anyhow::{Result, ensure};
 use mcplumb_capture::end_servers_on_signal;
 use mcplumb_capture::probe::{self, probe};
-use mcplumb_listing::Listing;
+use mcplumb_lint::{Linter, Tally};
 
 use crate::check::{self, BaselineOptions, Plan};
-use crate::config::Configs;
+use crate::config::{Config, Configs};
 use crate::probe::LimitArgs;
 use crate::report::{self, Fixes, Format, Report, offers};
-use crate::server::{self, Selection, Server, snapshot};
+use crate::server::{self, Comparison, Selection, Server};
 use crate::terminal::{self, safe};
 use crate::{Outcome, files};
 
@@ -34,11 +36,18 @@ pub struct Args {
     #[command(flatten)]
     selection: Selection,
 
+    /// Look for breaking changes since the snapshot of this commit, not since the current one
+    #[arg(long, value_name = "GITREF")]
+    against: Option<String>,
+
     #[command(flatten)]
     check: check::Options,
 
     #[command(flatten)]
     report: report::Options,
+
+    #[command(flatten)]
+    baseline: BaselineOptions,
 
     #[command(flatten)]
     limits: LimitArgs,
@@ -49,7 +58,7 @@ struct Probed {
     plan: Plan,
     seen: probe::Outcome,
     /// There is none if the probe did not finish.
-    listing: Option<Result<Listing>>,
+    comparison: Option<Result<Comparison>>,
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
@@ -60,54 +69,79 @@ pub fn run(args: Args) -> Result<Outcome> {
     // The servers' own answers are linted instead, so that nothing is reported twice.
     let snapshots: Vec<_> = server::all(&config)?.iter().map(Server::snapshot).collect();
     files.jobs.retain(|job| !snapshots.contains(&job.location));
-    files.apply_baselines(None)?;
 
     end_servers_on_signal()?;
-    let probes: Vec<_> = servers.iter().map(|server| probe_server(server, &args)).collect();
+    let probes: Vec<_> =
+        servers.iter().map(|server| probe_server(server, &args, &config)).collect();
 
+    let is_text = args.report.format == Format::Text;
     let mut report = Report::new(args.report, Fixes::With("mcplumb lint --fix"));
-    let mut listings = Vec::new();
     for (server, probed) in servers.iter().zip(probes) {
         let name = server.traffic_name();
-        let listing = probed.and_then(|Probed { mut plan, seen, listing }| {
-            crate::probe::lint(&mut plan, &name, &seen, &BaselineOptions::default(), &mut report)?;
-            listing.map(|live| Ok((snapshot::read(&server.snapshot())?, live?))).transpose()
+        let reported = probed.and_then(|Probed { mut plan, seen, comparison }| {
+            crate::probe::lint(&mut plan, &name, &seen, &args.baseline, &mut report)?;
+            let Some(comparison) = comparison.transpose()? else { return Ok(()) };
+            Ok(report_changes(&comparison, &plan.jobs[0].linter, is_text, &mut report)?)
         });
-        match listing {
-            Ok(listing) => listings.extend(listing.map(|listing| (server, listing))),
-            Err(error) => report.failure(&files::name(&name), format_args!("{error:#}")),
+        if let Err(error) = reported {
+            report.failure(&files::name(&name), format_args!("{error:#}"));
         }
     }
-    check::check(&files, None, &mut report, |_, _| true)?;
-    let mut outcome = report.finish()?;
-    for (server, (stored, live)) in listings {
-        if let Some(differences) = snapshot::differences(&stored, &live) {
-            let name = files::shown(&server.snapshot());
-            terminal::error(format_args!("{name} is out of date: {differences}"));
-            outcome = outcome.max(Outcome::Faulty);
-        }
+    if args.baseline.write_baseline {
+        args.baseline.write(&files, &mut report)?;
+    } else {
+        args.baseline.apply(&mut files)?;
+        check::check(&files, None, &mut report, |_, _| true)?;
     }
-    Ok(outcome)
+    Ok(report.finish()?)
 }
 
-fn probe_server(server: &Server, args: &Args) -> Result<Probed> {
+/// In text, this also prints what the server offers and how that has changed.
+fn probe_server(server: &Server, args: &Args, config: &Config) -> Result<Probed> {
     let plan = Plan::new(server.lint_options(&args.check))?;
     let revision = plan.revision_for(&server.traffic_name())?;
     let options =
         probe::Options { calls: server.calls()?, ..server.probe_options(revision, &args.limits) };
     let seen = probe(server.prepare()?, &options)?;
-    let listing = seen.failure.is_none().then(|| server.listing_in(&seen.recording));
-    if let (Some(Ok(listing)), Some(found), Format::Text) =
-        (&listing, &seen.server, args.report.format)
-    {
-        let name = server.name.as_deref().or(found.name.as_deref()).unwrap_or("The server");
-        let limit = if args.report.show_all { usize::MAX } else { TOOLS_SHOWN };
-        let (counts, costs) = (offers::counts(listing), offers::cost_table(listing, limit));
-        terminal::print(format_args!(
-            "{} speaks {}: {counts}.\n\n{costs}",
-            safe(name),
-            found.revision
-        ))?;
+    let compare = |found: &mcplumb_capture::Server| {
+        let (live, path) = (server.listing_in(&seen.recording)?, server.snapshot());
+        let name = files::shown(&path);
+        ensure!(path.exists(), "{name} does not exist; `mcplumb snapshot` writes it");
+        let comparison =
+            Comparison::new(&path, &live, args.against.as_deref(), &config.file.diff.accept)?;
+        if args.report.format == Format::Text {
+            let label = server.name.as_deref().or(found.name.as_deref()).unwrap_or("The server");
+            let limit = if args.report.show_all { usize::MAX } else { TOOLS_SHOWN };
+            let (counts, costs) = (offers::counts(&live), offers::cost_table(&live, limit));
+            let (label, revision) = (safe(label), found.revision);
+            terminal::print(format_args!("{label} speaks {revision}: {counts}.\n\n{costs}"))?;
+            comparison.print()?;
+            if comparison.differences.is_none() {
+                terminal::print(format_args!("{} is up to date.\n\n", safe(&name)))?;
+            }
+        }
+        Ok(comparison)
+    };
+    let comparison = seen.server.as_ref().filter(|_| seen.failure.is_none()).map(compare);
+    Ok(Probed { plan, seen, comparison })
+}
+
+/// The text report has shown the changes already, so there they are only counted.
+fn report_changes(
+    comparison: &Comparison,
+    linter: &Linter,
+    is_text: bool,
+    report: &mut Report,
+) -> io::Result<()> {
+    if let Some(finding) = comparison.staleness(linter) {
+        report.finding(&comparison.file, &finding)?;
     }
-    Ok(Probed { plan, seen, listing })
+    for finding in comparison.changes(linter) {
+        if is_text {
+            report.summary.count(&finding);
+        } else {
+            report.finding(&comparison.file, &finding)?;
+        }
+    }
+    report.file_done(&comparison.file, Tally::default())
 }

@@ -1,14 +1,16 @@
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use mcplumb_capture::probe::{Options, probe};
 use mcplumb_capture::{Endpoint, end_servers_on_signal};
+use mcplumb_listing::Listing;
 
 use crate::check::{self, Plan};
-use crate::config::calls;
+use crate::config::{Configs, calls};
 use crate::probe::{LimitArgs, conceal_secrets, lint, overview};
-use crate::report::{self, Fixes, Format, Report};
+use crate::report::{self, Fixes, Format, Report, offers};
+use crate::server::{Selection, Server};
 use crate::{Outcome, files, terminal};
 
 const EXAMPLES: &str = "\
@@ -18,6 +20,7 @@ Examples:
   mcplumb probe --calls tests/calls.json -- python server.py
   mcplumb probe --url http://localhost:3000/mcp --header \"Authorization: Bearer $TOKEN\"
 
+Without a URL or a command, it probes the server in mcplumb.toml.
 With --revision, the probe speaks that revision and no other.
 Exit codes: 0 no errors, 1 errors found, 2 the probe could not finish.";
 
@@ -27,8 +30,8 @@ Exit codes: 0 no errors, 1 errors found, 2 the probe could not finish.";
 /// never calls a tool, gets a prompt or reads a resource.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-#[command(override_usage = "mcplumb probe [OPTIONS] (--url <URL> | -- <COMMAND>...)")]
-#[command(group = clap::ArgGroup::new("server").args(["url", "command"]).required(true))]
+#[command(override_usage = "mcplumb probe [OPTIONS] [--url <URL> | -- <COMMAND>...]")]
+#[command(group = clap::ArgGroup::new("endpoint").args(["url", "command", "names"]))]
 pub struct Args {
     /// A Streamable HTTP endpoint
     #[arg(long)]
@@ -36,8 +39,17 @@ pub struct Args {
 
     /// Send this header to the URL; it is never saved, printed or sent elsewhere
     // A plain string, because clap would print a value that fails to parse.
-    #[arg(long = "header", short = 'H', value_name = "NAME: VALUE", conflicts_with = "command")]
+    #[arg(
+        long = "header",
+        short = 'H',
+        value_name = "NAME: VALUE",
+        requires = "url",
+        conflicts_with = "command"
+    )]
     headers: Vec<String>,
+
+    #[command(flatten)]
+    selection: Selection,
 
     /// Also make the tool calls, prompt requests and resource reads in this JSON file
     #[arg(long, value_name = "FILE")]
@@ -65,21 +77,29 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    let headers = args.headers.iter().map(|header| header.parse()).collect::<Result<_, _>>()?;
-    let endpoint = args
-        .url
-        .map_or(Endpoint::Command(args.command.into()), |url| Endpoint::Url { url, headers });
-    let path = args.out.as_deref().unwrap_or(Path::new("<probe>"));
+    let is_given = args.url.is_some() || !args.command.is_empty();
+    let server = (!is_given).then(|| configured_server(&args)).transpose()?;
+    let traffic = server.as_ref().map_or("<probe>".into(), Server::traffic_name);
+    let path = args.out.as_deref().unwrap_or(&traffic);
     let name = files::name(path);
-    let mut plan = Plan::new(args.check)?;
+    let mut plan =
+        Plan::new(server.as_ref().map_or(args.check.clone(), |it| it.lint_options(&args.check)))?;
     let revision = plan.revision_for(path)?;
-    let calls = args.calls.as_deref().map(calls::read).transpose()?.unwrap_or_default();
-    let options = Options { calls, ..Options::new(revision, args.limits.limits()) };
+    let mut options = match &server {
+        Some(server) => {
+            Options { calls: server.calls()?, ..server.probe_options(revision, &args.limits) }
+        }
+        None => Options::new(revision, args.limits.limits()),
+    };
+    if let Some(file) = &args.calls {
+        options.calls = calls::read(file)?;
+    }
+    let endpoint = server.as_ref().map_or_else(|| given_endpoint(&args), Server::prepare)?;
 
-    conceal_secrets(&endpoint);
     end_servers_on_signal()?;
     let seen = probe(endpoint, &options)?;
-    let overview = overview(&seen);
+    let listing = Listing::parse(&name, &seen.recording).unwrap_or_default();
+    let overview = overview(&seen) + &offers::cost_table(&listing, usize::MAX);
     let is_complete = seen.failure.is_none();
     let saved =
         args.out.as_deref().map(|out| files::recording::save(out, &seen.recording, is_complete));
@@ -101,4 +121,27 @@ pub fn run(args: Args) -> Result<Outcome> {
         report.failure(&name, format_args!("cannot write {name}: {cause}"));
     }
     Ok(report.finish()?)
+}
+
+fn configured_server(args: &Args) -> Result<Server> {
+    let config = Configs::new(args.check.config.as_deref())?.of_working_folder()?;
+    let is_configured = config.file.server.is_some() || !config.file.servers.is_empty();
+    ensure!(is_configured, "there is no server to probe; pass `-- COMMAND` or `--url URL`");
+    let mut servers = args.selection.servers(&config)?;
+    // With several servers, the one of `[server]` is the default.
+    ensure!(
+        servers.len() == 1 || servers[0].name.is_none(),
+        "choose one server with --server NAME"
+    );
+    Ok(servers.swap_remove(0))
+}
+
+fn given_endpoint(args: &Args) -> Result<Endpoint> {
+    let headers = args.headers.iter().map(|header| header.parse()).collect::<Result<_, _>>()?;
+    let endpoint = match args.url.clone() {
+        Some(url) => Endpoint::Url { url, headers },
+        None => Endpoint::Command(args.command.clone().into()),
+    };
+    conceal_secrets(&endpoint);
+    Ok(endpoint)
 }

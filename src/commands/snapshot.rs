@@ -4,10 +4,10 @@ use anyhow::{Result, ensure};
 use mcplumb_capture::end_servers_on_signal;
 use mcplumb_listing::Listing;
 
-use crate::config::Configs;
+use crate::config::{Config, Configs};
 use crate::probe::LimitArgs;
 use crate::report::offers;
-use crate::server::{Selection, snapshot};
+use crate::server::{Comparison, Selection, snapshot};
 use crate::terminal::{self, safe};
 use crate::{Outcome, files};
 
@@ -60,7 +60,7 @@ pub fn run(args: Args) -> Result<Outcome> {
             Ok(live) if to_stdout => {
                 terminal::print(live.to_snapshot()).map(|()| Outcome::Clean)?
             }
-            Ok(live) => update(&path, &live, args.check)?,
+            Ok(live) => update(&path, &live, args.check, &config)?,
             Err(error) => {
                 terminal::error(format_args!("{error:#}"));
                 Outcome::Failed
@@ -71,26 +71,27 @@ pub fn run(args: Args) -> Result<Outcome> {
     Ok(worst)
 }
 
-fn update(path: &Path, live: &Listing, only_check: bool) -> Result<Outcome> {
+fn update(path: &Path, live: &Listing, only_check: bool, config: &Config) -> Result<Outcome> {
     let (name, counts) = (files::shown(path), offers::counts(live));
-    let stored = snapshot::read(path);
-    let problem = match &stored {
-        Ok(stored) => {
-            snapshot::differences(stored, live).map(|it| format!("{name} is out of date: {it}"))
-        }
+    let comparison = Comparison::new(path, live, None, &config.file.diff.accept);
+    let problem = match &comparison {
+        Ok(it) => it.differences.as_ref().map(|it| format!("{name} is out of date: {it}")),
         Err(error) => Some(format!("{error:#}")),
     };
     let Some(problem) = problem else {
         terminal::print(format_args!("{} is up to date: {counts}.\n", safe(&name)))?;
         return Ok(Outcome::Clean);
     };
+    if !only_check {
+        snapshot::write(path, live)?;
+        terminal::print(offers::cost_table(live, usize::MAX))?;
+    }
+    comparison.iter().try_for_each(Comparison::print)?;
     if only_check {
         terminal::error(problem);
         terminal::note("run this again without --check to update it");
         return Ok(Outcome::Faulty);
     }
-    snapshot::write(path, live)?;
-    terminal::print(offers::cost_table(live, usize::MAX))?;
     terminal::print(format_args!("Wrote {}: {counts}.\n", safe(&name)))?;
     Ok(Outcome::Clean)
 }

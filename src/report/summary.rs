@@ -53,7 +53,7 @@ pub struct Failure {
 }
 
 impl Summary {
-    pub(super) fn count(&mut self, finding: &Finding) {
+    pub fn count(&mut self, finding: &Finding) {
         match finding.severity {
             Severity::Error => self.errors += 1,
             Severity::Warning => self.warnings += 1,

@@ -1,5 +1,6 @@
 //! The servers of a configuration: choosing them, starting them, and keeping their snapshots.
 
+mod comparison;
 mod redact;
 pub mod snapshot;
 pub mod variables;
@@ -18,6 +19,7 @@ use crate::config::server::Settings;
 use crate::config::{self, Config};
 use crate::probe::{LimitArgs, conceal_secrets};
 use crate::{check, files, terminal};
+pub use comparison::Comparison;
 pub use redact::Redactor;
 use variables::expand;
 
@@ -26,7 +28,7 @@ const BUILD_LINES_SHOWN: usize = 40;
 
 #[derive(clap::Args)]
 pub struct Selection {
-    /// Use only the server of this [servers.NAME] table [default: every configured server]
+    /// Use only the server of this [servers.NAME] table
     #[arg(long = "server", value_name = "NAME")]
     pub names: Vec<String>,
 }

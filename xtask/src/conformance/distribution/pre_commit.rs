@@ -82,7 +82,7 @@ fn server(cx: &Context, hooks: &Hooks, project: &Project) -> Result<()> {
     toolchains::run(git(folder).args(["reset", "--hard"]))?;
 
     project.add_optional_parameter()?;
-    hooks.commit(folder, 1, "mcp-snapshot.json is out of date")?;
+    hooks.commit(folder, 1, "the snapshot is out of date")?;
     expect(Command::new(binary).arg("snapshot").current_dir(folder), 0, "Wrote")?;
     hooks.commit(folder, 0, "Passed")
 }
