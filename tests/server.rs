@@ -109,6 +109,10 @@ fn a_compatible_change_passes_once_the_snapshot_is_updated() {
     let compact = serde_json::from_str::<Value>(&project.read("mcp-snapshot.json")).unwrap();
     project.write("mcp-snapshot.json", &format!("\u{feff}{compact}\r\n"));
     project.expect("snapshot --check", 0, "is up to date");
+    // Nor is the order of a set.
+    project.offer(json!({"sort": {"type": "string", "enum": ["year", "title"]}}));
+    project.expect("probe --out session.jsonl", 0, "");
+    project.expect("diff mcp-snapshot.json session.jsonl", 0, "0 changes");
 
     let sort = json!({"type": "string", "enum": ["year", "title"]});
     project.offer(json!({"sort": sort, "limit": {"type": "integer"}}));

@@ -80,7 +80,12 @@ impl Bare {
         for kind in Kind::ALL {
             let Some(more) = other.entries_mut(kind).take() else { continue };
             let entries = self.listing.entries_mut(kind).get_or_insert_default();
-            more.into_values().try_for_each(|definition| entry::add(entries, kind, definition))?;
+            more.into_values()
+                .try_for_each(|definition| entry::add(entries, kind, definition))
+                .map_err(|problem| match problem {
+                    Problem::Duplicate(kind, name) => Problem::Conflict(kind, name),
+                    other => other,
+                })?;
         }
         self.listing = std::mem::take(&mut self.listing).or(other);
         Ok(())

@@ -31,6 +31,8 @@ pub(crate) enum Problem {
     Unnamed(Kind),
     #[error("defines the {} {:?} twice, in different ways", .0.noun(), .1)]
     Duplicate(Kind, String),
+    #[error("defines the {} {:?} differently from another file of its folder", .0.noun(), .1)]
+    Conflict(Kind, String),
     #[error("has listings of several servers, such as {0:?} and {1:?}; give one server at a time")]
     SeveralServers(String, String),
     #[error("is a snapshot of version {0}, which this release cannot read; upgrade mcplumb")]

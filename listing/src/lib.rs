@@ -22,4 +22,5 @@ mod traffic;
 pub use cost::Cost;
 pub use error::Error;
 pub use listing::{Entries, Kind, Listing};
+pub use snapshot::differ_only_in_order;
 pub use source::read;

@@ -50,6 +50,14 @@ fn canonical(definition: &Value) -> Value {
     leading.into_iter().chain(members).collect()
 }
 
+/// Whether two schemas are the same in a snapshot, where keys and sets are sorted.
+pub fn differ_only_in_order(schemas: [&Value; 2]) -> bool {
+    let [mut one, mut other] = schemas.map(Value::clone);
+    sort_sets(&mut one);
+    sort_sets(&mut other);
+    one == other
+}
+
 /// Sorts the lists of a schema whose order means nothing. Servers that build them from hash sets
 /// give another order on every run.
 fn sort_sets(schema: &mut Value) {

@@ -70,10 +70,7 @@ fn read_folder(
             Contents::Listing(listing) => union.merge(*listing),
             Contents::Schema | Contents::Other(_) => Ok(()),
         };
-        add().map_err(|problem| match problem {
-            Problem::Duplicate(..) => problem.of(folder),
-            _ => problem.of(&name),
-        })?;
+        add().map_err(|problem| problem.of(&name))?;
     }
     let listing = union.finish().map_err(|problem| problem.of(folder))?;
     listing.shows_entries().then_some(listing).ok_or_else(|| Problem::NoListing.of(folder))

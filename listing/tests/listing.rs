@@ -169,6 +169,8 @@ fn a_folder_is_the_union_of_its_data_files_on_disk_and_in_git() {
     assert!(read_path(Path::new(&format!("{tree}:none"))).unwrap_err().contains("git says"));
     std::env::set_current_dir(std::env::temp_dir()).unwrap();
 
+    fs::write(folder.join("z.json"), r#"{"name": "a", "inputSchema": {}}"#).unwrap();
+    assert!(read_path(&folder).unwrap_err().contains(r#"z.json defines the tool "a" differently"#));
     fs::write(folder.join("a.snap"), r#"{"name": "a", "inputSchema": {"#).unwrap();
     assert!(read_path(&folder).unwrap_err().contains("a.snap is not valid JSON"));
 }

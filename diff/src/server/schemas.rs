@@ -98,7 +98,7 @@ impl Comparison {
                     .add(Err(contract.doubt(error.to_string())));
             }
         }
-        if self.edits > earlier {
+        if self.edits > earlier || mcplumb_listing::differ_only_in_order(documents) {
             return;
         }
         // The descriptions inside conditions and of single constants belong to no pair of types.
