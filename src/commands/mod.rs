@@ -12,6 +12,7 @@ mod probe;
 mod record;
 mod schema;
 mod snapshot;
+mod vectors;
 
 use crate::Outcome;
 
@@ -27,6 +28,7 @@ pub enum Command {
     Record(record::Args),
     Diff(diff::Args),
     Gen(generate::Args),
+    Vectors(vectors::Args),
     Schema(schema::Args),
     Completions(completions::Args),
 }
@@ -44,6 +46,7 @@ impl Command {
             Self::Record(args) => record::run(args),
             Self::Diff(args) => diff::run(args),
             Self::Gen(args) => generate::run(args),
+            Self::Vectors(args) => vectors::run(args),
             Self::Schema(args) => schema::run(args),
             Self::Completions(args) => completions::run(args),
         }

@@ -55,9 +55,14 @@ pub fn sync(folder: &Path, wanted: &[File], only_check: bool) -> Result<Vec<(Pat
     Ok(plan.into_iter().map(|(path, drift, _)| (path, drift)).collect())
 }
 
+/// The first line of a generated JSON file, which can have no comment.
+pub fn json_marker() -> String {
+    format!("{{\"$comment\": \"{MARKER}\",")
+}
+
 fn is_generated(text: &str) -> bool {
     let first = text.lines().next().unwrap_or_default();
-    first.trim_start_matches(['/', '#']).trim() == MARKER
+    first.trim_start_matches(['/', '#']).trim() == MARKER || first == json_marker()
 }
 
 /// Only files of this language count, so that two languages can share a folder.

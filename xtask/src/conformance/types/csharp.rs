@@ -7,11 +7,11 @@ use anyhow::Result;
 use mcplumb_codegen::lower::names::pascal;
 use mcplumb_codegen::{Language, Options};
 
-use super::Subject;
-use crate::context::root;
+use super::peers::example;
+use super::{Built, Subject};
 use crate::toolchains::{self, dotnet};
 
-pub fn run(folder: &Path, subjects: &[Subject], questions: &Path) -> Result<String> {
+pub fn run(folder: &Path, subjects: &[Subject], questions: &Path) -> Result<Built> {
     let mut namespaces = String::new();
     for subject in subjects {
         let package = pascal(&subject.name);
@@ -24,8 +24,10 @@ pub fn run(folder: &Path, subjects: &[Subject], questions: &Path) -> Result<Stri
     let runner = include_str!("runners/Runner.cs").replace("// The subjects.\n", &namespaces);
     fs::write(folder.join("Runner.cs"), runner)?;
     fs::write(folder.join("Usage.cs"), include_str!("runners/Usage.cs"))?;
-    fs::copy(root().join("docs/examples/Server.cs"), folder.join("Server.cs"))?;
+    fs::copy(example("Server.cs"), folder.join("Server.cs"))?;
     let program = dotnet::build(folder, "Runner")?;
     toolchains::run(dotnet::command()?.arg(&program).arg("usage").current_dir(folder))?;
-    toolchains::run(dotnet::command()?.arg(&program).stdin(File::open(questions)?))
+    let answers = toolchains::run(dotnet::command()?.arg(&program).stdin(File::open(questions)?))?;
+    let runner = vec![dotnet::command()?.get_program().to_owned(), program.into()];
+    Ok(Built { answers, server: [&runner[..], &["server".into()]].concat(), runner })
 }

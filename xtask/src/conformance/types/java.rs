@@ -7,19 +7,19 @@ use std::process::Command;
 use anyhow::Result;
 use mcplumb_codegen::{Language, Options};
 
-use super::Subject;
 use super::judge::ensure_same;
-use crate::context::root;
+use super::peers::example;
+use super::{Built, Subject};
 use crate::toolchains::{self, java};
 
-pub fn run(folder: &Path, subjects: &[Subject], questions: &Path) -> Result<String> {
+pub fn run(folder: &Path, subjects: &[Subject], questions: &Path) -> Result<Built> {
     for subject in subjects {
         let package = Some(subject.name.clone());
         subject.write(&Options { package, ..subject.options(Language::Java) }, folder)?;
     }
     fs::write(folder.join("Runner.java"), include_str!("runners/Runner.java"))?;
     fs::write(folder.join("Usage.java"), include_str!("runners/Usage.java"))?;
-    fs::copy(root().join("docs/examples/Server.java"), folder.join("Server.java"))?;
+    fs::copy(example("Server.java"), folder.join("Server.java"))?;
     let (newest, oldest) = (java::jars()?, java::oldest_jars()?);
     java::compile(folder, &newest)?;
     let command = |jars: &str, class: &str| {
@@ -33,5 +33,9 @@ pub fn run(folder: &Path, subjects: &[Subject], questions: &Path) -> Result<Stri
     };
     let expected = answers(&newest)?;
     ensure_same("Jackson", &answers(&oldest)?, &expected)?;
-    Ok(expected)
+    let words = |class| {
+        let command = command(&newest, class);
+        [command.get_program()].into_iter().chain(command.get_args()).map(Into::into).collect()
+    };
+    Ok(Built { answers: expected, runner: words("Runner"), server: words("Server") })
 }

@@ -1,9 +1,8 @@
 //! Generates every language from every revision, checks the code with that language's tools, and
 //! runs one corpus through all of it.
 //!
-//! A language's runner reads lines of `{"schema", "type", "json"}`, decodes the text in `json` as
-//! that type and encodes it again. It answers each line with `{"json", "variant"}`, where `variant`
-//! names the member that a union chose, or with `{"error"}`.
+//! A language's runner speaks the line protocol of `mcplumb vectors`. Beside `json`, its answer has
+//! `variant`, which names the member that a union chose.
 
 mod corpus;
 mod csharp;
@@ -11,6 +10,7 @@ mod go;
 mod java;
 mod judge;
 mod packages;
+mod peers;
 mod plain;
 mod python;
 mod rust;
@@ -18,6 +18,7 @@ mod subjects;
 mod typescript;
 
 use std::collections::HashMap;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -32,7 +33,15 @@ use subjects::Subject;
 
 /// Builds and checks the subjects in a folder of its own, and returns the answers to the questions
 /// in a file.
-type Runner = fn(folder: &Path, subjects: &[Subject], questions: &Path) -> Result<String>;
+type Runner = fn(folder: &Path, subjects: &[Subject], questions: &Path) -> Result<Built>;
+
+pub struct Built {
+    answers: String,
+    /// The command that answers questions on its standard input.
+    runner: Vec<OsString>,
+    /// The command that starts the manual's example server.
+    server: Vec<OsString>,
+}
 
 #[rustfmt::skip]
 const RUNNERS: &[(Language, Runner)] = &[
@@ -59,6 +68,9 @@ pub fn run(cx: &Context) -> Result<()> {
         }
     }
     ensure!(faults.is_empty(), "{}", faults.join("\n"));
+    if is_chosen("sdks") {
+        peers::check_official_sdks(cx)?;
+    }
     if is_chosen("plain") {
         plain::run(cx, &subjects, &cases)?;
     }
@@ -82,7 +94,9 @@ fn examine(
 ) -> Result<Tally> {
     let folder = cx.scratch.join(language.name());
     let questions = write_questions(&folder, subjects, cases, |subject| subject.options(language))?;
-    Tally::of(language, cases, &runner(&folder, subjects, &questions)?)
+    let built = runner(&folder, subjects, &questions)?;
+    peers::check(cx, language, &built)?;
+    Tally::of(language, cases, &built.answers)
 }
 
 /// Writes the questions into `folder`, and returns the file's path.

@@ -1,6 +1,8 @@
 //! Plain Rust types check less than the schema does, so they only have to compile and to keep
 //! every valid value.
 
+use std::fs::File;
+
 use anyhow::{Result, ensure};
 use mcplumb_codegen::{Language, Options};
 use serde_json::Value;
@@ -32,7 +34,7 @@ pub fn run(cx: &Context, subjects: &[Subject], cases: &[Case]) -> Result<()> {
     toolchains::run(&mut cargo(&folder, "fmt --check"))?;
     toolchains::run(&mut cargo(&folder, "clippy --lib -- --deny warnings"))?;
     let mut runner = cargo(&folder, "run --features serde_json/float_roundtrip --");
-    let answers = toolchains::run(runner.arg(questions))?;
+    let answers = toolchains::run(runner.stdin(File::open(questions)?))?;
     ensure!(answers.lines().count() == cases.len(), "the runner of plain types stopped early");
     let mut faults = Vec::new();
     for (case, answer) in cases.iter().zip(answers.lines()) {

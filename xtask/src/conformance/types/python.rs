@@ -1,22 +1,24 @@
 //! Python: ruff, `mypy --strict`, and pydantic for the corpus.
 
-use std::fs;
+use std::fs::{self, File};
 use std::path::Path;
 use std::process::Command;
 
 use anyhow::Result;
 use mcplumb_codegen::Language;
 
-use super::Subject;
 use super::judge::ensure_same;
+use super::peers::example;
+use super::{Built, Subject};
 use crate::toolchains;
 
-pub fn run(folder: &Path, subjects: &[Subject], questions: &Path) -> Result<String> {
+pub fn run(folder: &Path, subjects: &[Subject], questions: &Path) -> Result<Built> {
     subjects
         .iter()
         .try_for_each(|subject| subject.write(&subject.options(Language::Python), folder))?;
     fs::write(folder.join("runner.py"), include_str!("runners/runner.py"))?;
     fs::write(folder.join("test_usage.py"), include_str!("runners/test_usage.py"))?;
+    fs::copy(example("server.py"), folder.join("server.py"))?;
     let python = || {
         let mut command = Command::new(toolchains::python("python")?);
         command.args(["-W", "error"]).current_dir(folder);
@@ -30,12 +32,16 @@ pub fn run(folder: &Path, subjects: &[Subject], questions: &Path) -> Result<Stri
     ] {
         toolchains::run(python()?.arg("-m").args(check.split(' ')))?;
     }
-    let answers = toolchains::run(python()?.arg("runner.py").arg(questions))?;
+    let answers = toolchains::run(python()?.arg("runner.py").stdin(File::open(questions)?))?;
 
     let floor = toolchains::oldest_python_packages()?;
     toolchains::run(python()?.env("PYTHONPATH", &floor).args(["-m", "unittest", "test_usage"]))?;
-    let again =
-        toolchains::run(python()?.env("PYTHONPATH", &floor).arg("runner.py").arg(questions))?;
+    let again = toolchains::run(
+        python()?.env("PYTHONPATH", &floor).arg("runner.py").stdin(File::open(questions)?),
+    )?;
     ensure_same("pydantic", &again, &answers)?;
-    Ok(answers)
+    let program = toolchains::python("python")?;
+    let [runner, server] =
+        ["runner.py", "server.py"].map(|it| vec![program.clone().into(), folder.join(it).into()]);
+    Ok(Built { answers, runner, server })
 }

@@ -1,20 +1,21 @@
 //! TypeScript: `tsc` at its strictest, Prettier, and Node.js for the corpus.
 
-use std::fs;
+use std::fs::{self, File};
 use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Result, ensure};
 use mcplumb_codegen::Language;
 
-use super::Subject;
 use super::judge::ensure_same;
+use super::peers::example;
+use super::{Built, Subject};
 use crate::toolchains::{node_modules, oldest_node_modules, run as run_tool};
 
 pub const TSC_FLAGS: &str = "--strict --exactOptionalPropertyTypes --noUncheckedIndexedAccess \
     --skipLibCheck --module nodenext --target es2022";
 
-pub fn run(folder: &Path, subjects: &[Subject], questions: &Path) -> Result<String> {
+pub fn run(folder: &Path, subjects: &[Subject], questions: &Path) -> Result<Built> {
     let modules = node_modules()?;
     subjects
         .iter()
@@ -26,6 +27,7 @@ pub fn run(folder: &Path, subjects: &[Subject], questions: &Path) -> Result<Stri
     fs::write(folder.join("usage.ts"), include_str!("runners/usage.ts"))?;
     fs::write(folder.join("package.json"), r#"{"type": "module"}"#)?;
     fs::write(folder.join("runner.mjs"), include_str!("runners/runner.mjs"))?;
+    fs::copy(example("server.ts"), folder.join("server.ts"))?;
     fs::create_dir(folder.join("node_modules"))?;
     let tool = |name: &str| {
         let mut command = Command::new(modules.join(".bin").join(name));
@@ -33,10 +35,10 @@ pub fn run(folder: &Path, subjects: &[Subject], questions: &Path) -> Result<Stri
         command
     };
     let node = |script: &str| {
-        run_tool(Command::new("node").arg(script).arg(questions).current_dir(folder))
+        run_tool(Command::new("node").arg(script).stdin(File::open(questions)?).current_dir(folder))
     };
     let generated = "*/!(*.d).ts";
-    run_tool(tool("prettier").args(["--check", generated, "runner.mjs", "usage.ts"]))?;
+    run_tool(tool("prettier").args(["--check", generated, "runner.mjs", "server.ts", "usage.ts"]))?;
     let mut answers = Vec::new();
     for packages in [oldest_node_modules()?, node_modules()?] {
         let link = folder.join("node_modules/zod");
@@ -46,7 +48,7 @@ pub fn run(folder: &Path, subjects: &[Subject], questions: &Path) -> Result<Stri
             tsc.args(TSC_FLAGS.split(' '))
                 .args(["--types", "node", "--typeRoots"])
                 .arg(modules.join("@types"))
-                .args(["--declaration", "--noUnusedLocals", "usage.ts"])
+                .args(["--declaration", "--noUnusedLocals", "server.ts", "usage.ts"])
                 .args(&sources),
         )?;
         node("usage.js")?;
@@ -54,7 +56,9 @@ pub fn run(folder: &Path, subjects: &[Subject], questions: &Path) -> Result<Stri
     }
     ensure_same("zod", &answers[0], &answers[1])?;
     check_bundles(folder)?;
-    Ok(answers.swap_remove(1))
+    let [runner, server] =
+        ["runner.mjs", "server.js"].map(|it| vec!["node".into(), folder.join(it).into()]);
+    Ok(Built { answers: answers.swap_remove(1), runner, server })
 }
 
 /// A bundle has none of zod's translations, and only the schemas that the program uses.

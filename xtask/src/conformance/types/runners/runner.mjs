@@ -1,9 +1,9 @@
-// Answers the questions in the file named by the first argument.
-import { readFileSync } from "node:fs";
+// Answers the questions on standard input.
+import { text } from "node:stream/consumers";
 
 const modules = new Map();
 const answers = [];
-for (const line of readFileSync(process.argv[2], "utf8").trim().split("\n")) {
+for (const line of (await text(process.stdin)).trim().split("\n")) {
   const { schema, type, json } = JSON.parse(line);
   if (!modules.has(schema)) {
     modules.set(schema, await import(`./${schema}/schemas.js`));

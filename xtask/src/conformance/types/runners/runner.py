@@ -1,4 +1,4 @@
-"""Answers the questions in the file named by the first argument."""
+"""Answers the questions on standard input."""
 
 import json
 import sys
@@ -26,11 +26,10 @@ def answer(codec: TypeAdapter[Any], text: str, from_text: bool) -> dict[str, str
     return {"json": encoded, "variant": type(value).__name__}
 
 
-with open(sys.argv[1], encoding="utf-8") as questions:
-    for question in map(json.loads, questions):
-        codec = adapter(question["schema"], question["type"])
-        # Pydantic has separate code for text and for Python objects.
-        first, second = (answer(codec, question["json"], it) for it in (True, False))
-        if first.get("json") != second.get("json"):
-            sys.exit(f"text gives {first} but objects give {second} for {question}")
-        print(json.dumps(first))
+for question in map(json.loads, sys.stdin.buffer):
+    codec = adapter(question["schema"], question["type"])
+    # Pydantic has separate code for text and for Python objects.
+    first, second = (answer(codec, question["json"], it) for it in (True, False))
+    if first.get("json") != second.get("json"):
+        sys.exit(f"text gives {first} but objects give {second} for {question}")
+    print(json.dumps(first))

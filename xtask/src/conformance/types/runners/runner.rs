@@ -36,8 +36,7 @@ macro_rules! table {
 include!("table.rs");
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let questions = std::env::args().nth(1).ok_or("no file of questions")?;
-    for line in std::fs::read_to_string(questions)?.lines() {
+    for line in std::io::read_to_string(std::io::stdin())?.lines() {
         let question: Value = serde_json::from_str(line)?;
         let field = |key: &str| question[key].as_str().unwrap_or_default();
         let answer = find(field("schema"), field("type")).ok_or(line)?;
