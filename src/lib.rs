@@ -13,6 +13,7 @@ mod github;
 mod manual;
 mod markdown;
 mod probe;
+mod readiness;
 mod report;
 mod rules;
 mod server;

@@ -121,7 +121,7 @@ impl Modules {
 
 #[test]
 fn no_modules_import_each_other_in_a_circle() {
-    for package in ["lint", "migrate", "scan", "secrets"] {
+    for package in ["capture", "lint", "migrate", "scan", "secrets"] {
         assert_eq!(Modules::of(package).cycles(), [""; 0], "in {package}");
     }
 }

@@ -178,3 +178,31 @@ fn bytes_that_are_not_utf8_are_named() {
     let script = format!("TITLE=$(printf 'Bel\\351m')\n{SERVER}");
     assert!(printed(&mcplumb(tempdir().unwrap().path(), "probe", &script)).contains("not UTF-8"));
 }
+
+#[test]
+fn a_running_server_gets_a_checklist_with_each_change_once() {
+    let folder = tempdir().unwrap();
+    let server = SERVER.replace(r#""completions":{}"#, r#""logging":{}"#);
+    let output = mcplumb(folder.path(), "migrate --to 2026-07-28", &server);
+    let text = printed(&output);
+    let items: Vec<_> = text.lines().filter_map(|line| line.strip_prefix("  [ ] ")).collect();
+    let expected = [
+        "Implement `server/discover`",
+        "Serve each request without a handshake",
+        "Add `resultType` to every result",
+        "Add `ttlMs` and `cacheScope` to listings and resource reads",
+        "Log only for the requests that ask for it",
+    ];
+    assert_eq!((&items[..], output.status.code()), (&expected[..], Some(1)));
+    assert!(
+        text.contains(r#"today: "logging":{}"#)
+            && text.contains("spec: 2026-07-28, server/discover"),
+        "{text}"
+    );
+    let output = mcplumb(folder.path(), "migrate --to 2026-07-28 --format json", &server);
+    assert_eq!(rules(&output).as_array().unwrap().len(), expected.len());
+
+    let output = mcplumb(folder.path(), "migrate --to 2025-11-25", &server);
+    assert!(printed(&output).contains("already speaks 2025-11-25") && output.status.success());
+    assert_eq!(mcplumb(folder.path(), "migrate --to 2026-07-28", "exit 1").status.code(), Some(2));
+}

@@ -171,6 +171,13 @@ impl Client {
 
     /// Sends a request without waiting, and returns its id.
     pub(crate) fn issue(&mut self, request: &Request) -> Result<usize, Error> {
+        let id = self.next_id()?;
+        self.transport.send(&request.with_id(id), &request.delivery, &mut self.transcript)?;
+        Ok(id)
+    }
+
+    /// Counts a request against the limits, and returns its id.
+    pub(crate) fn next_id(&mut self) -> Result<usize, Error> {
         if self.requests >= self.limits.max_requests {
             return Err(Error::OutOfRequests(self.limits.max_requests));
         }
@@ -179,8 +186,6 @@ impl Client {
         }
         self.requests += 1;
         self.requested = Instant::now();
-        let message = request.with_id(self.requests);
-        self.transport.send(&message, &request.delivery, &mut self.transcript)?;
         Ok(self.requests)
     }
 

@@ -52,6 +52,8 @@ pub enum Error {
     Died(String),
     #[error("the server did not answer `{method}` within {}", format_duration(*timeout))]
     Timeout { method: String, timeout: Duration },
+    #[error("the server did not answer both of two requests that were sent at the same time")]
+    Concurrency,
     #[error("the server floods its output: {0}")]
     Flood(String),
     #[error("the server's answer cannot be decoded: {0}")]

@@ -53,31 +53,41 @@ enum Discovered {
 }
 
 impl Client {
-    /// Opens the conversation in `wanted`, or in the latest revision that the server speaks.
-    pub fn connect(&mut self, wanted: Option<Revision>) -> Result<Server, Error> {
-        self.negotiate(wanted).map_err(|error| self.find_wrong_transport(&error).unwrap_or(error))
+    /// Opens the conversation in `preferred` if the server speaks it, or else in the latest
+    /// revision that it does.
+    pub fn connect(&mut self, preferred: Option<Revision>) -> Result<Server, Error> {
+        let discovered = match preferred.filter(|revision| revision.profile().has_handshake) {
+            Some(revision) => Ok(Discovered::Stateful(revision)),
+            None => self.discover(Revision::LATEST),
+        };
+        self.settle(discovered)
     }
 
-    fn negotiate(&mut self, wanted: Option<Revision>) -> Result<Server, Error> {
-        let wanted = wanted.map(Revision::on_wire);
-        let discovered = match wanted {
-            Some(wanted) if wanted.profile().has_handshake => Discovered::Stateful(wanted),
-            _ => self.discover(wanted.unwrap_or(Revision::LATEST))?,
+    /// Opens the conversation in `wanted`, or fails. In another revision, every message would look
+    /// wrong to a linter that expects that one.
+    pub(crate) fn connect_in(&mut self, wanted: Revision) -> Result<Server, Error> {
+        let wanted = wanted.on_wire();
+        let discovered = match wanted.profile().has_handshake {
+            true => Ok(Discovered::Stateful(wanted)),
+            false => self.discover(wanted).and_then(|discovered| match discovered {
+                Discovered::Stateful(_) => Err(Error::OtherRevision(wanted)),
+                stateless => Ok(stateless),
+            }),
         };
-        let server = match (discovered, wanted) {
-            (Discovered::Stateless(server), _) => server,
-            (_, Some(wanted)) if !wanted.profile().has_handshake => {
-                return Err(Error::OtherRevision(wanted));
-            }
-            (Discovered::Stateful(revision), _) => self.initialize(revision)?,
-        };
+        let server = self.settle(discovered)?;
+        (server.revision == wanted).then_some(server).ok_or(Error::OtherRevision(wanted))
+    }
+
+    fn settle(&mut self, discovered: Result<Discovered, Error>) -> Result<Server, Error> {
+        let server = discovered.and_then(|discovered| match discovered {
+            Discovered::Stateless(server) => Ok(server),
+            Discovered::Stateful(revision) => self.initialize(revision),
+        });
+        let server = server.map_err(|error| self.find_wrong_transport(&error).unwrap_or(error))?;
         self.takes_requests = server.revision.profile().has_handshake;
-        // Going on in another revision would make every message look wrong to the linter.
-        let unmet = wanted.filter(|wanted| *wanted != server.revision);
-        unmet.map_or(Ok(server), |wanted| Err(Error::OtherRevision(wanted)))
+        Ok(server)
     }
 
-    /// `newest` is the revision to ask in, which need not be built in.
     fn discover(&mut self, newest: Revision) -> Result<Discovered, Error> {
         self.revision = Some(newest);
         let request = self.prepare(method::DISCOVER, json!({}), Mark::default());

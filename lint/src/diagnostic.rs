@@ -280,6 +280,21 @@ impl Drop for DiagnosticGuard<'_, '_> {
     }
 }
 
+/// Reports the problems of one HTTP head.
+pub struct HeadReporter<'d, 'l>(pub(crate) &'d mut Diagnostics<'l>);
+
+impl<'l> HeadReporter<'_, 'l> {
+    pub fn report(
+        &mut self,
+        rule: &'static Rule,
+        at: Place,
+        message: &str,
+        help: &'static str,
+    ) -> DiagnosticGuard<'_, 'l> {
+        self.0.report_at(rule, Site::Text(at), message, help)
+    }
+}
+
 /// Reports the problems of one message.
 pub struct Reporter<'a> {
     pub message: Message<'a>,

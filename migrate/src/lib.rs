@@ -1,6 +1,6 @@
 //! Finds what another revision would reject in messages that are valid today.
 //!
-//! It is an [`Analysis`] on the linter's engine: the target's schema says what is rejected, and the
+//! It is an [`Analysis`](mcplumb_lint::Analysis) on the linter's engine: the target's schema says what is rejected, and the
 //! diff from the message's own revision says why.
 
 mod causes;
@@ -8,7 +8,9 @@ mod context;
 mod extensions;
 mod headers;
 mod messages;
+mod migration;
 mod prose;
+mod readiness;
 mod request_meta;
 mod rule;
 mod steps;
@@ -16,49 +18,7 @@ mod target;
 mod values;
 mod verify;
 
-use mcplumb_lint::Analysis;
-use mcplumb_lint::diagnostic::Reporter;
-use mcplumb_lint::envelope::Envelope;
-use mcplumb_lint::schemas::Schemas;
-use mcplumb_lint::subject::MessageInfo;
-use mcplumb_schema::Schema;
-
-use crate::context::Context;
+pub use crate::migration::{Migration, NoMethods};
+pub use crate::readiness::{Readiness, Task};
 pub use crate::rule::REJECTED_BY_TARGET;
-use crate::target::Target;
 pub use crate::verify::Errors;
-
-/// A move to a target revision. It is meant to be shared between threads, and between linters that
-/// have the same schemas.
-pub struct Migration(Target);
-
-/// A schema that says nothing of what goes on the wire, so that nothing can be migrated to it.
-#[derive(Debug, thiserror::Error)]
-#[error("{0} has no methods: an MCP schema lists them in unions such as `ClientRequest`")]
-pub struct NoMethods(String);
-
-impl Migration {
-    pub fn to(target: Schema) -> Result<Self, NoMethods> {
-        if target.methods().is_empty() {
-            return Err(NoMethods(target.label().to_owned()));
-        }
-        Ok(Self(Target::new(target)))
-    }
-}
-
-impl Analysis for Migration {
-    fn check(&self, schemas: &Schemas, info: &MessageInfo<'_>, reporter: &mut Reporter<'_>) {
-        let envelope = Envelope::of(reporter.message.json());
-        let cx = Context { target: &self.0, schemas, info, envelope };
-        if extensions::check(&cx, reporter) {
-            return;
-        }
-        if messages::check_method(&cx, reporter) || messages::check_interim_result(&cx, reporter) {
-            return;
-        }
-        messages::check_batch(&cx, reporter);
-        prose::check(&cx, reporter);
-        headers::check(&cx, reporter);
-        values::check(&cx, reporter);
-    }
-}

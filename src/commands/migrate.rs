@@ -4,12 +4,13 @@ use mcplumb_schema::{Proposal, Source};
 use crate::check::{self, Fixing, Plan};
 use crate::report::todo::Todo;
 use crate::report::{self, Fixes, Format, Report};
-use crate::{Outcome, terminal};
+use crate::{Outcome, readiness, terminal};
 
 const EXAMPLES: &str = "\
 Examples:
   mcplumb migrate --to 2026-07-28 tests/fixtures           what must change, and why
   mcplumb migrate --to 2026-07-28 tests/fixtures --write   apply the mechanical steps
+  mcplumb migrate --to 2026-07-28 -- node build/index.js   what a running server must change
   mcplumb migrate --to ../spec/schema/draft/schema.json session.jsonl
 
 Exit codes: 0 nothing left to do, 1 something would be rejected, 2 mcplumb could not do its job.";
@@ -46,6 +47,9 @@ pub struct Args {
     /// With --write or --diff, include the steps that lose data
     #[arg(long, help_heading = "Fixes", requires = "fixing")]
     unsafe_fixes: bool,
+
+    #[command(flatten)]
+    server: readiness::ServerArgs,
 }
 
 pub fn run(mut args: Args) -> anyhow::Result<Outcome> {
@@ -55,6 +59,9 @@ pub fn run(mut args: Args) -> anyhow::Result<Outcome> {
         args.check.proposals.splice(..0, Proposal::ALL);
     }
     let mut plan = Plan::new(args.check)?;
+    if args.server.is_given() {
+        return readiness::run(args.server, &migration, plan, args.report);
+    }
     plan.add_paths(&args.paths)?;
     plan.confirm_against(&args.to)?;
     let wants_todo = args.report.format == Format::Text && !args.diff;

@@ -1,5 +1,6 @@
 //! Prints findings as they come, in any format and in bounded memory, and decides the exit code.
 
+pub mod checklist;
 pub mod coverage;
 mod excerpt;
 mod github;

@@ -1,12 +1,12 @@
 //! Completes each argument in the ways that a user would.
 
-use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use mcplumb_schema::{code, method, purpose};
 use serde_json::{Map, Value};
 
-use super::Walk;
+use super::outcome::Argument;
+use super::walk::Walk;
 use crate::recording::Mark;
 use crate::{Client, Error, Server, Target};
 
@@ -14,19 +14,6 @@ use crate::{Client, Error, Server, Target};
 const OPENINGS: [&str; 4] = ["", "a", "e", "1"];
 /// What to type if all of those are refused. Some servers insist on several characters.
 const LONG_OPENING: &str = "test";
-
-/// How one argument of a prompt or template completed.
-#[derive(Debug)]
-pub struct Argument {
-    pub target: String,
-    pub name: String,
-    /// The part of the recording that is about it.
-    pub lines: RangeInclusive<usize>,
-    /// The most values in one answer, or `None` if every request was refused.
-    pub values: Option<usize>,
-    /// One for each request, from the fastest to the slowest.
-    pub latencies: Vec<Duration>,
-}
 
 /// An offered completion, read leniently: the linter checks its form.
 struct Item {

@@ -3,7 +3,7 @@
 use mcplumb_schema::{meta, method, purpose};
 use serde_json::{Map, Value, json};
 
-use super::Walk;
+use super::walk::Walk;
 use crate::recording::Mark;
 use crate::transport::argument_headers;
 use crate::{Error, Server};

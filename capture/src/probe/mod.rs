@@ -2,28 +2,27 @@
 
 mod argument;
 mod calls;
+mod listings;
+mod outcome;
 mod transport;
+mod walk;
 
-use std::time::Duration;
-
-pub use argument::Argument;
 pub use calls::Call;
-use mcplumb_schema::{Revision, Side, method, purpose};
-use serde_json::{Value, json};
+use mcplumb_schema::{Revision, Side};
+pub use outcome::{Argument, Outcome};
+use serde_json::json;
+use walk::Walk;
 
-use crate::catalog::KINDS;
-use crate::client::Request;
-use crate::recording::{Content, Entry, Mark};
-use crate::{Client, Endpoint, Error, Limits, Server, Target};
-
-/// How long to wait for an answer that a working server may never send.
-const SHORT_TIMEOUT: Duration = Duration::from_secs(1);
+use crate::recording::{Content, Entry};
+use crate::{Client, Endpoint, Error, Limits, Server};
 
 /// What a probe does.
 #[derive(Debug, Clone)]
 pub struct Options {
     /// The revision to speak. Without one, the latest that the server speaks is used.
     pub revision: Option<Revision>,
+    /// Whether to go on in another revision if the server does not speak that one.
+    pub accepts_other_revision: bool,
     pub limits: Limits,
     /// Whether to stop after the listings.
     pub listings_only: bool,
@@ -37,28 +36,15 @@ impl Options {
     /// The options of a full probe that makes no calls.
     pub fn new(revision: Option<Revision>, limits: Limits) -> Self {
         let calls = Vec::new();
-        Self { revision, limits, listings_only: false, declare_capabilities: false, calls }
+        Self {
+            revision,
+            accepts_other_revision: false,
+            limits,
+            listings_only: false,
+            declare_capabilities: false,
+            calls,
+        }
     }
-}
-
-/// What a probe saw, however far it got.
-#[derive(Debug, Default)]
-pub struct Outcome {
-    pub recording: String,
-    pub server: Option<Server>,
-    /// How many of each thing the server lists, by its name in the singular.
-    pub listed: Vec<(&'static str, usize)>,
-    pub arguments: Vec<Argument>,
-    /// How many of the user's calls were answered.
-    pub calls: usize,
-    /// What was checked at the HTTP level, as noun phrases.
-    pub transport_checks: Vec<&'static str>,
-    /// What could not be checked, and what else is worth telling, as sentences.
-    pub notes: Vec<String>,
-    /// Why the probe ended early.
-    pub failure: Option<String>,
-    /// The end of the server's standard error.
-    pub stderr: String,
 }
 
 /// Probes the server at `endpoint`.
@@ -81,16 +67,12 @@ pub fn probe(endpoint: Endpoint, options: &Options) -> Result<Outcome, Error> {
     Ok(Outcome { recording: transcript.render(), notes, failure, stderr, ..outcome })
 }
 
-struct Walk {
-    client: Client,
-    outcome: Outcome,
-    /// The listed tools, whose schemas say which arguments a call repeats in headers.
-    tools: Vec<Value>,
-}
-
 impl Walk {
     fn run(&mut self, options: &Options) -> Result<(), Error> {
-        let server = self.client.connect(options.revision)?;
+        let server = match options.revision.filter(|_| !options.accepts_other_revision) {
+            Some(revision) => self.client.connect_in(revision)?,
+            None => self.client.connect(options.revision)?,
+        };
         let name = server.name.as_deref().map(|name| self.client.transcript.mask(name));
         let result = json!({"capabilities": server.result["capabilities"]});
         self.outcome.server = Some(Server { name, result, ..server });
@@ -110,63 +92,5 @@ impl Walk {
             self.check_transport(&server)?;
         }
         Ok(())
-    }
-
-    fn list_everything(&mut self, server: &Server) -> Result<Vec<Target>, Error> {
-        let (mut targets, mark) = (Vec::new(), Mark::valid(purpose::LISTING));
-        for kind in KINDS.iter().filter(|kind| server.declares(kind.capability)) {
-            let changed = format!("notifications/{}/list_changed", kind.capability);
-            self.client.notified.remove(&changed);
-            let mut items = self.client.list(kind, mark)?;
-            // Some servers add entries once they know the client's capabilities.
-            if self.client.notified.remove(&changed) {
-                items = self.client.list(kind, mark)?;
-            }
-            self.outcome.listed.push((kind.noun, items.len()));
-            targets.extend(kind.targets(&items));
-            if kind.method == method::LIST_TOOLS {
-                self.tools = items;
-            }
-        }
-        Ok(targets)
-    }
-
-    /// Asks for the listings that the server does not declare, in case it serves them anyway.
-    fn list_undeclared(&mut self, server: &Server) -> Result<(), Error> {
-        let main_kinds = KINDS.iter().filter(|kind| kind.field == kind.capability);
-        for kind in main_kinds.filter(|kind| !server.declares(kind.capability)) {
-            let mark = Mark::invalid(purpose::UNDECLARED_LISTING);
-            let mut request = self.client.prepare(kind.method, json!({}), mark);
-            request.delivery.timeout = request.delivery.timeout.min(SHORT_TIMEOUT);
-            match self.try_request(&request) {
-                // A server need not survive what it has not declared, nor answer it.
-                Err(Error::Timeout { .. } | Error::Died(_)) => {
-                    let method = kind.method;
-                    self.client
-                        .note(format!("The server did not answer the undeclared `{method}`."));
-                    break;
-                }
-                other => other?,
-            }
-        }
-        Ok(())
-    }
-
-    /// Sends a request that the server may refuse in any way. The recording shows how it did.
-    fn try_request(&mut self, request: &Request) -> Result<(), Error> {
-        ignore_refusal(self.client.attempt(request)).map(drop)
-    }
-}
-
-fn ignore_refusal<T>(result: Result<T, Error>) -> Result<Option<T>, Error> {
-    match result {
-        Err(
-            Error::Status { .. }
-            | Error::SessionEnded
-            | Error::NoAnswer { .. }
-            | Error::Interrupted(_)
-            | Error::UnfinishedEvent,
-        ) => Ok(None),
-        other => other.map(Some),
     }
 }

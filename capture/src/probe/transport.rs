@@ -9,7 +9,7 @@ use hyper::header::{HeaderName, HeaderValue, ORIGIN};
 use mcplumb_schema::{Revision, meta, method, purpose};
 use serde_json::{Map, Value, json};
 
-use super::{SHORT_TIMEOUT, Walk, ignore_refusal};
+use super::walk::{SHORT_TIMEOUT, Walk, ignore_refusal};
 use crate::client::Request;
 use crate::http::header::{METHOD, PROTOCOL_VERSION, SESSION_ID};
 use crate::recording::Mark;
@@ -35,9 +35,10 @@ impl Walk {
 
     fn check_stateful_transport(&mut self, server: &Server) -> Result<(), Error> {
         self.send_basic(self.basic(method::PING, json!({})))?;
+        self.send_together(&self.basic(method::PING, json!({})))?;
         self.visit("GET", Method::GET, Mark::valid(purpose::TRANSPORT_CHECK))?;
         let ping = self.wrong(method::PING);
-        self.check("a foreign Origin", with_header(&ping, ORIGIN, Some(FOREIGN_ORIGIN)))?;
+        self.check_origins(&ping)?;
         if server.revision.profile().http.has_version_header {
             let request = with_header(&ping, PROTOCOL_VERSION, Some(PAST_VERSION));
             self.check("an unsupported version", request)?;
@@ -61,9 +62,10 @@ impl Walk {
     fn check_stateless_transport(&mut self, server: &Server) -> Result<(), Error> {
         let anonymous = self.basic(method::DISCOVER, json!({}));
         self.send_basic(without_meta(&anonymous, meta::CLIENT_INFO))?;
+        self.send_together(&anonymous)?;
         self.listen(server)?;
         let discover = self.wrong(method::DISCOVER);
-        self.check("a foreign Origin", with_header(&discover, ORIGIN, Some(FOREIGN_ORIGIN)))?;
+        self.check_origins(&discover)?;
 
         let mut mismatched = discover.clone();
         mismatched.params["_meta"][meta::PROTOCOL_VERSION] = FUTURE_VERSION.into();
@@ -130,7 +132,40 @@ impl Walk {
     }
 
     fn send_basic(&mut self, request: Request) -> Result<(), Error> {
-        ignore_refusal(self.client.perform(&request)).map(drop)
+        match self.client.perform(&request) {
+            // The recording shows the refusal, and the other checks do not depend on this one.
+            Err(Error::Status { .. }) => Ok(()),
+            answered => answered.map(drop),
+        }
+    }
+
+    fn send_together(&mut self, request: &Request) -> Result<(), Error> {
+        let client = &mut self.client;
+        let messages = [client.next_id()?, client.next_id()?].map(|id| request.with_id(id));
+        if let Transport::Http(http) = &mut client.transport
+            && !http.send_together(&messages, &request.delivery, &mut client.transcript)?
+        {
+            return Err(Error::Concurrency);
+        }
+        self.checked("concurrent requests");
+        Ok(())
+    }
+
+    fn check_origins(&mut self, request: &Request) -> Result<(), Error> {
+        self.check("a foreign Origin", with_header(request, ORIGIN, Some(FOREIGN_ORIGIN)))?;
+        let Transport::Http(http) = &self.client.transport else { return Ok(()) };
+        let mut own = request.clone();
+        own.delivery.headers.push((ORIGIN, http.own_origin()));
+        match self.client.attempt(&own) {
+            // The specification lets a server refuse every origin, so this is not a finding.
+            Err(Error::Status { status: 403, .. }) => {
+                self.client.note(
+                    "The server refuses its own `Origin`, as a browser would send it.".into(),
+                );
+            }
+            other => _ = ignore_refusal(other)?,
+        }
+        Ok(())
     }
 
     fn wrong(&self, method: &str) -> Request {

@@ -10,10 +10,11 @@ use hyper::{Method, StatusCode};
 use mcplumb_schema::{Revision, Side, code, method};
 use serde_json::Value;
 use tokio::runtime::Runtime;
+use tokio::task::JoinHandle;
 use tokio::time;
 
+use super::delivery::{Delivery, Received};
 use super::routing::add_routing_headers;
-use super::{Delivery, Received};
 use crate::http::header::{EVENT_STREAM, LAST_EVENT_ID, PROTOCOL_VERSION, SESSION_ID};
 use crate::http::{ResponseReader, SessionIds, Upstream, describe, request_head, runtime};
 use crate::process::GRACE;
@@ -39,6 +40,13 @@ pub(crate) struct Http {
     /// It drops to zero once the server has left a stream open, so that only one request waits.
     linger: Duration,
     runtime: Runtime,
+}
+
+/// A request whose response has not begun.
+struct Sent {
+    exchange: u64,
+    expects_answer: bool,
+    response: JoinHandle<Result<hyper::Response<Incoming>, hyper_util::client::legacy::Error>>,
 }
 
 /// A response whose body is read as it is needed.
@@ -136,6 +144,33 @@ impl Http {
         is_inside_event.then_some(Error::UnfinishedEvent)
     }
 
+    /// Sends requests at the same time, and returns whether each got a response in time.
+    pub fn send_together(
+        &mut self,
+        messages: &[Value],
+        delivery: &Delivery,
+        transcript: &mut Transcript,
+    ) -> Result<bool, Error> {
+        let begin = |message| self.begin(Method::POST, Some(message), delivery, transcript);
+        let mut is_answered = true;
+        for sent in messages.iter().map(begin).collect::<Vec<_>>() {
+            let Some(mut response) = self.await_head(sent, delivery.timeout, transcript)? else {
+                return Ok(false);
+            };
+            if response.status.is_success() {
+                is_answered &=
+                    self.next_message(&mut response, delivery.timeout, transcript)?.is_some();
+            }
+            self.drain(&mut response, LINGER, transcript);
+        }
+        Ok(is_answered)
+    }
+
+    /// The value of `Origin` for a page that the server itself would serve.
+    pub fn own_origin(&self) -> Option<HeaderValue> {
+        self.upstream.origin.parse().ok()
+    }
+
     /// Sends a request without a body, and reads the response for a moment.
     pub fn visit(
         &mut self,
@@ -193,6 +228,17 @@ impl Http {
         delivery: &Delivery,
         transcript: &mut Transcript,
     ) -> Result<Option<Response>, Error> {
+        let sent = self.begin(method, message, delivery, transcript);
+        self.await_head(sent, delivery.timeout, transcript)
+    }
+
+    fn begin(
+        &mut self,
+        method: Method,
+        message: Option<&Value>,
+        delivery: &Delivery,
+        transcript: &mut Transcript,
+    ) -> Sent {
         self.exchanges += 1;
         let own_headers = self.headers(message, delivery);
         let body = message.map(Value::to_string).unwrap_or_default();
@@ -205,10 +251,23 @@ impl Http {
 
         let mut headers = self.user_headers.clone();
         headers.extend(own_headers);
-        let send = async {
-            time::timeout(delivery.timeout, self.upstream.send(method, headers, body.into())).await
-        };
-        let (head, body) = match self.runtime.block_on(send) {
+        Sent {
+            exchange: self.exchanges,
+            expects_answer: message.is_some_and(|it| it.get("method").and(it.get("id")).is_some()),
+            response: self.runtime.spawn(self.upstream.send(method, headers, body.into())),
+        }
+    }
+
+    fn await_head(
+        &mut self,
+        sent: Sent,
+        timeout: Duration,
+        transcript: &mut Transcript,
+    ) -> Result<Option<Response>, Error> {
+        let Sent { exchange, expects_answer, mut response } = sent;
+        let head = self.runtime.block_on(async { time::timeout(timeout, &mut response).await });
+        response.abort();
+        let (head, body) = match head.map(|joined| joined.expect("sending does not panic")) {
             Ok(Ok(response)) => response.into_parts(),
             Ok(Err(error)) if error.is_connect() => {
                 return Err(Error::Connection(describe(&error)));
@@ -219,9 +278,8 @@ impl Http {
         if let Some(id) = head.headers.get(SESSION_ID) {
             transcript.secrets.add(id.as_bytes());
         }
-        let expects_answer = message.is_some_and(|it| it.get("method").and(it.get("id")).is_some());
         Ok(Some(Response {
-            reader: ResponseReader::new(self.exchanges, &head, expects_answer, &mut self.ids),
+            reader: ResponseReader::new(exchange, &head, expects_answer, &mut self.ids),
             status: head.status,
             headers: head.headers,
             body: Some(body),

@@ -1,19 +1,19 @@
 //! Carries messages to and from a server and records them, without checking them.
 
+mod delivery;
 mod http;
 mod routing;
 mod stdio;
 
 use std::time::Duration;
 
+pub(crate) use delivery::{Delivery, Received};
 pub(crate) use http::Http;
-use hyper::header::{HeaderName, HeaderValue};
-use mcplumb_schema::Revision;
 pub(crate) use routing::argument_headers;
 use serde_json::Value;
 use stdio::Stdio;
 
-use crate::recording::{Mark, Transcript};
+use crate::recording::Transcript;
 use crate::{Error, Header, Program};
 
 /// Where a server is.
@@ -23,26 +23,6 @@ pub enum Endpoint {
     Command(Program),
     /// A Streamable HTTP endpoint.
     Url { url: String, headers: Vec<Header> },
-}
-
-/// Headers to set, or with `None` to leave out, in place of the usual ones.
-pub(crate) type Overrides = Vec<(HeaderName, Option<HeaderValue>)>;
-
-/// How to send a message.
-#[derive(Clone)]
-pub(crate) struct Delivery {
-    /// It is unknown during `initialize`.
-    pub revision: Option<Revision>,
-    pub timeout: Duration,
-    pub mark: Mark,
-    pub headers: Overrides,
-}
-
-/// A line, body or event from the server.
-pub(crate) struct Received {
-    pub bytes: Vec<u8>,
-    /// Its line in the recording.
-    pub line: usize,
 }
 
 pub(crate) enum Transport {

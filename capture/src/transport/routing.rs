@@ -6,7 +6,7 @@ use hyper::header::{HeaderMap, HeaderValue};
 use mcplumb_schema::HttpProfile;
 use serde_json::Value;
 
-use super::Overrides;
+use super::delivery::Overrides;
 use crate::http::header::{METHOD, NAME, PARAM_PREFIX};
 
 pub(super) fn add_routing_headers(headers: &mut HeaderMap, message: &Value, http: &HttpProfile) {

@@ -10,7 +10,7 @@ use std::{mem, thread};
 use mcplumb_schema::Side;
 use serde_json::Value;
 
-use super::Received;
+use super::delivery::Received;
 use crate::process::{self, GRACE};
 use crate::recording::{Content, Entry, Mark, Transcript};
 use crate::{Error, MAX_MESSAGE_BYTES, Program};

@@ -313,7 +313,7 @@ fn wrong_requests_are_few_harmless_and_marked() {
         let outcome = mock.probe(&[], &Options::new(None, LIMITS));
         assert_eq!(outcome.failure, None);
         assert!(outcome.transport_checks.contains(&"a foreign Origin"));
-        assert!(mock.requests.lock().unwrap().len() < 20);
+        assert!(mock.requests.lock().unwrap().len() < 25);
         assert!(
             !methods(&outcome)
                 .iter()

@@ -7,7 +7,7 @@ use mcplumb_scan::{Chunk, Item};
 use super::locate::{Detail, Located, Locator};
 use super::message::MessageChecker;
 use super::track::{Output, TrackedChunk, TrackedItem};
-use crate::diagnostic::{Diagnostic, Diagnostics, Site};
+use crate::diagnostic::{Diagnostic, Diagnostics, HeadReporter, Site};
 use crate::finding::Tally;
 use crate::rules;
 use crate::subject::MessageInfo;
@@ -64,7 +64,7 @@ fn check(
     output: Option<Box<Output<'_>>>,
     tally: &mut Tally,
 ) -> Vec<Diagnostic> {
-    let Output { diagnostics, deferred } = output.map_or_else(
+    let Output { mut diagnostics, deferred } = output.map_or_else(
         || Output { diagnostics: Diagnostics::new(&checker.registry.levels), deferred: Vec::new() },
         |output| *output,
     );
@@ -81,6 +81,9 @@ fn check(
         }
         (Item::Skipped { place, reason, .. }, _) => {
             tally.skip_at(place.line, diagnostics.policy.is_some(), &reason.to_string());
+        }
+        (Item::Http(head), _) => {
+            checker.analysis.inspect(|it| it.check_head(head, &mut HeadReporter(&mut diagnostics)));
         }
         _ => {}
     }

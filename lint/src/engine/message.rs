@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use mcplumb_scan::Message;
 use mcplumb_scan::json::Json;
+use mcplumb_scan::{Head, Message};
 use mcplumb_schema::Revision;
 
 use crate::audit::Audit;
 use crate::context::{Deferred, MessageContext, RuleContext, Services};
-use crate::diagnostic::{Diagnostics, Reporter, Site};
+use crate::diagnostic::{Diagnostics, HeadReporter, Reporter, Site};
 use crate::envelope::Envelope;
 use crate::fit::{BestFit, Fit};
 use crate::policy::Absence;
@@ -23,6 +23,9 @@ const TOO_MANY_MISMATCHES: &str = "the message breaks the schema in too many pla
 /// A check of each message that runs in place of the rules, such as a migration.
 pub trait Analysis: Sync {
     fn check(&self, schemas: &Schemas, info: &MessageInfo<'_>, reporter: &mut Reporter<'_>);
+
+    /// Checks the head of an HTTP request or response.
+    fn check_head(&self, _: Head<'_>, _: &mut HeadReporter<'_, '_>) {}
 }
 
 #[derive(Clone, Copy)]

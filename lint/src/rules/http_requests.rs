@@ -49,7 +49,10 @@ fn check(head: Head<'_>, cx: &mut HttpContext<'_, '_>) {
         return;
     }
     let accepts = |media_type| exchange.header("accept").is_some_and(|it| it.contains(media_type));
-    let is_in_session = !exchange.is_stateless() && exchange.method() != method::INITIALIZE;
+    // A response to the server may be sent before the client has read the end of the handshake.
+    let is_in_session = exchange.call.is_some()
+        && !exchange.is_stateless()
+        && exchange.method() != method::INITIALIZE;
     let needs_version = endpoint.revision.is_some_and(|it| it.profile().http.has_version_header);
     let (message, help) = if exchange.has_all_headers
         && !(accepts("application/json") && accepts("text/event-stream"))
@@ -68,7 +71,8 @@ fn check(head: Head<'_>, cx: &mut HttpContext<'_, '_>) {
             "the request lacks `Mcp-Session-Id`".to_owned(),
             "send the id from the response to `initialize`",
         )
-    } else if (exchange.is_stateless() || (is_in_session && needs_version))
+    } else if ((exchange.is_stateless() && exchange.call.is_some())
+        || (is_in_session && needs_version))
         && exchange.lacks_header(PROTOCOL_VERSION)
     {
         ("the request lacks `MCP-Protocol-Version`".to_owned(), "send the version that is in use")

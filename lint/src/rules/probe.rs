@@ -2,14 +2,16 @@
 
 use foldhash::HashSet;
 use mcplumb_scan::Item;
+use mcplumb_scan::json::Kind;
 use mcplumb_schema::{code, method, purpose};
 
 use super::examples::{answer, probed};
-use crate::context::{RuleState, Services, SessionContext};
+use crate::context::{HttpContext, RuleState, Services, SessionContext};
 use crate::diagnostic::{Diagnostics, Site};
 use crate::envelope::{hash, hash_str};
 use crate::registry::Registry;
 use crate::rule::{Example, Rule, Severity};
+use crate::session::http::{HttpEvent, SESSION_ID, may_hold_message};
 use crate::session::{Answer, Event};
 use crate::type_map::{State, TypeMap};
 
@@ -88,7 +90,10 @@ pub(super) fn register(registry: &mut Registry) {
     let others =
         [method::COMPLETE, method::PING, method::DISCOVER, method::SET_LOG_LEVEL, method::LISTEN];
     let calls = [method::CALL_TOOL, method::GET_PROMPT, method::READ_RESOURCE];
-    registry.rules(&[&FAILED_REQUEST]).on_events(&[&listings[..], &others].concat(), check_failure);
+    registry
+        .rules(&[&FAILED_REQUEST])
+        .on_events(&[&listings[..], &others].concat(), check_failure)
+        .on_http(check_refusal);
     registry.rules(&[&ENDLESS_LISTING]).on_events(&listings, check_cursor);
     registry.rules(&[&UNEXPECTED_CALL_OUTCOME]).on_events(&calls, check_call);
     registry.rules(&[&INCOMPLETE_PROBE]).on_item(check_stop);
@@ -129,6 +134,29 @@ fn check_failure(event: &Event<'_>, state: &mut RuleState<'_>, cx: &mut SessionC
         };
         cx.report(&FAILED_REQUEST, error.get("code").unwrap_or(error), message, help);
     }
+}
+
+/// Reports a valid request that gets an HTTP error and no response with its id.
+fn check_refusal(event: HttpEvent<'_>, cx: &mut HttpContext<'_, '_>) {
+    let exchange = cx.exchange;
+    let has_expired = exchange.status == Some(404) && exchange.header(SESSION_ID).is_some();
+    if !exchange.is_basic || exchange.is_success() || exchange.is_intercepted() || has_expired {
+        return;
+    }
+    let site = match event {
+        HttpEvent::Response(head) if !may_hold_message(head) => Site::Text(head.place()),
+        HttpEvent::Message(message, error) if error.id.is_none_or(|id| id.kind() == Kind::Null) => {
+            Site::token(message, error.root)
+        }
+        _ => return,
+    };
+    let message = format!("a valid `{}` request got {}", exchange.method(), exchange.status_text());
+    cx.report(
+        &FAILED_REQUEST,
+        site,
+        message,
+        "serve it, also while another request is in progress",
+    );
 }
 
 /// The hashes of the cursors of the current listing.

@@ -40,6 +40,8 @@ pub(crate) struct Exchange {
     pub has_all_headers: bool,
     /// The probe sent it to test the transport.
     pub is_check: bool,
+    /// The probe sent it as a request that every server must serve.
+    pub is_basic: bool,
     /// The request is wrong on purpose.
     pub is_invalid: bool,
     /// The request in the body, or the first one of a batch.
@@ -138,6 +140,7 @@ impl Exchange {
             headers: headers.collect(),
             has_all_headers: shows_all_headers(head),
             is_check: head.annotations().purpose.as_deref() == Some(purpose::TRANSPORT_CHECK),
+            is_basic: head.annotations().purpose.as_deref() == Some(purpose::BASIC_REQUEST),
             is_invalid: head.context().invalid,
             is_legacy: query.to_ascii_lowercase().replace('_', "").contains("sessionid=")
                 || ["/message", "/messages"].iter().any(|end| path.ends_with(end)),

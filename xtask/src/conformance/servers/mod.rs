@@ -73,10 +73,11 @@ impl<'a> Peers<'a> {
             let mut tsc = self.command(self.cx.scratch.join("node_modules/.bin/tsc"));
             toolchains::run(tsc.args(strict.split(' ')).args(options.split(' ')).args(files))?;
         }
-        for (tool, argument) in [("ruff", "check"), ("mypy", "--strict")] {
+        // The SDK needs a later Python than the project's own package does.
+        for (tool, arguments) in [("ruff", "check --target-version py311"), ("mypy", "--strict")] {
             toolchains::run(
                 self.command(toolchains::python(tool)?)
-                    .arg(argument)
+                    .args(arguments.split(' '))
                     .args(PYTHON_SCRIPTS)
                     .arg("recorded.py"),
             )?;
