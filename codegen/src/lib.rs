@@ -56,10 +56,8 @@ pub enum Error {
         "`{0}` cannot name a package or namespace: use identifiers that are not keywords, joined by dots"
     )]
     BadNamespace(String),
-    #[error(
-        "`{name}` has more than {most} properties, which is the most that a Java record can hold"
-    )]
-    TooManyFields { name: String, most: usize },
+    #[error("`{name}` has more than {most} {parts}, which is the most that a Java class can hold")]
+    TooLargeForJava { name: String, most: usize, parts: &'static str },
     #[error("typify cannot write plain types for this schema: {0}")]
     Typify(String),
     #[error(

@@ -89,6 +89,13 @@ fn java_refuses_a_record_that_the_jvm_cannot_construct() {
     assert!(wide(254).unwrap_err().to_string().contains("`Wide` has more than 253 properties"));
 }
 
+#[test]
+fn java_refuses_an_enum_that_the_jvm_cannot_initialize() {
+    let values: Vec<_> = (0..2501).map(|it| format!("v{it}")).collect();
+    let error = print(&json!({"Zone": {"enum": values}}), &Options::new(Language::Java));
+    assert!(error.unwrap_err().to_string().contains("`Zone` has more than 2500 values"));
+}
+
 const PIECES: &[&str] = &[
     "*/",
     "/*",

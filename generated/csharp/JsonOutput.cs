@@ -8,6 +8,8 @@ namespace Mcp.Json;
 using System;
 using System.Buffers;
 using System.Collections.Generic;
+using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
 using System.Text.Json;
 
 internal delegate void Writer<T>(Utf8JsonWriter output, T value);
@@ -45,8 +47,12 @@ internal static class JsonOutput
     public static JsonElement ToElement<T>(T value, Writer<T> write) =>
         WriteWhole(value, write, static json => JsonInput.ReadWhole(json, JsonInput.Any));
 
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public static T NotNull<T>(T? value, string description)
-        where T : class => value ?? throw ValidationException.Expected($"{description}, not null");
+        where T : class => value ?? throw UnexpectedNull(description);
+
+    private static ValidationException UnexpectedNull(string description) =>
+        ValidationException.Expected($"{description}, not null");
 
     public static void StartObject(Utf8JsonWriter output, object value)
     {
@@ -116,14 +122,16 @@ internal static class JsonOutput
 
     public static void List<T>(Utf8JsonWriter output, IReadOnlyList<T> items, Writer<T> write)
     {
-        int count = NotNull(items, "an array").Count;
+        NotNull<object>(items, "an array");
+        // A span saves an interface call for each item.
+        ReadOnlySpan<T> span = CollectionsMarshal.AsSpan(items as List<T> ?? [.. items]);
         int index = 0;
         output.WriteStartArray();
         try
         {
-            for (; index < count; index++)
+            for (; index < span.Length; index++)
             {
-                write(output, items[index]);
+                write(output, span[index]);
             }
         }
         catch (ValidationException e) when (e.Passing(index)) { }

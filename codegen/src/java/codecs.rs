@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::names::{component, constant, local};
+use super::names::{component, local};
 use super::types::{Scope, string};
 use crate::classes::{Source, known_tags, one_of};
 use crate::lower::{Attempt, Case, Choice, Item, JsonKind, Kind, Struct, Type, Union, Variant};
@@ -162,20 +162,15 @@ impl Binder<'_> {
     }
 
     fn read_enum(&mut self, ty: &str, cases: &[Case], is_open: bool) {
-        let listed = one_of(cases.iter().map(|case| case.value.as_str()));
-        self.out.open(format!("return switch (in.string({listed}))"));
-        for case in cases {
+        if is_open {
+            let known = format!("{ty} known = {ty}.Known.byValue.get(in.string());");
             self.out.line(format!(
-                "case {} -> {ty}.{};",
-                string(&case.value),
-                constant(&case.name)
+                "{known}\nreturn known != null ? known : new {ty}.Unknown(in.string());"
             ));
+        } else {
+            let listed = one_of(cases.iter().map(|case| case.value.as_str()));
+            self.out.line(format!("return Values.listed(in, {ty}.byValue, {listed});"));
         }
-        self.out.line(match is_open {
-            true => format!("default -> new {ty}.Unknown(in.string());"),
-            false => format!("default -> throw ValidationException.expected({listed});"),
-        });
-        self.out.close_with(";");
     }
 
     fn read_union(&mut self, ty: &str, union: &Union) {

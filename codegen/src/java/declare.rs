@@ -213,6 +213,8 @@ impl Declarer<'_> {
         self.out.open(head);
         self.out
             .line(cases.collect::<Vec<_>>().join(",\n") + ";\n\nprivate final String value;\n\n");
+        let index = format!("Values.index(values(), {name}::value)");
+        self.out.line(format!("static final Map<String, {name}> byValue = {index};\n\n"));
         self.out.block(format!("{name}(String value)"), "this.value = value;");
         self.out.line("\n/** Returns the string on the wire. */");
         self.out.block("public String value()", "return value;");

@@ -10,7 +10,7 @@ mod types;
 pub use names::RESERVED;
 
 use crate::classes::{Braces, Source, namespace, wrapper_names};
-use crate::lower::{Kind, Model, Type};
+use crate::lower::{Item, Kind, Model, Type};
 use crate::{Error, File};
 use codecs::Binder;
 use declare::Declarer;
@@ -20,6 +20,9 @@ const DEFAULT_PACKAGE: &str = "mcp";
 
 /// The JVM passes a constructor 255 values, which include `this` and the undeclared keys.
 const MOST_FIELDS: usize = 253;
+
+/// One method of at most 64 KB makes all of an enum's constants.
+const MOST_CASES: usize = 2500;
 
 /// What a printed class may refer to.
 const IMPORTS: [&str; 5] = [
@@ -38,11 +41,7 @@ macro_rules! runtime {
 
 pub fn print(model: &Model, package: Option<&str>) -> Result<Vec<File>, Error> {
     let package = namespace(package.unwrap_or(DEFAULT_PACKAGE), names::KEYWORDS)?;
-    let is_too_wide =
-        |kind: &Kind| matches!(kind, Kind::Struct(it) if it.fields.len() > MOST_FIELDS);
-    if let Some(item) = model.items().find(|item| is_too_wide(&item.kind)) {
-        return Err(Error::TooManyFields { name: item.name.clone(), most: MOST_FIELDS });
-    }
+    model.items().try_for_each(ensure_fits)?;
     let (wrappers, scope) = (&wrapper_names(model), Scope { model, prefix: "Types." });
     let mut folder = Folder { package, files: Vec::new() };
     folder.copy(runtime!["Codec", "Databind", "JsonInput", "JsonOutput", "Typed"]);
@@ -81,6 +80,15 @@ pub fn print(model: &Model, package: Option<&str>) -> Result<Vec<File>, Error> {
     }
     folder.files.sort_by(|a, b| a.name.cmp(&b.name));
     Ok(folder.files)
+}
+
+fn ensure_fits(item: &Item) -> Result<(), Error> {
+    let (most, parts) = match &item.kind {
+        Kind::Struct(object) if object.fields.len() > MOST_FIELDS => (MOST_FIELDS, "properties"),
+        Kind::Enum(cases) if cases.len() > MOST_CASES => (MOST_CASES, "values"),
+        _ => return Ok(()),
+    };
+    Err(Error::TooLargeForJava { name: item.name.clone(), most, parts })
 }
 
 struct Folder<'a> {

@@ -4,9 +4,12 @@ import static mcp.ValidationException.expected;
 
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /** The checks that decoding and encoding share. Each returns the value that it is given. */
 final class Values {
@@ -90,6 +93,19 @@ final class Values {
       throw ValidationException.poorMatch("required, but missing").under(key);
     }
     return value;
+  }
+
+  /** Indexes an enum by the strings on the wire. A switch could not hold thousands of them. */
+  static <T> Map<String, T> index(T[] constants, Function<T, String> value) {
+    return Arrays.stream(constants).collect(Collectors.toMap(value, constant -> constant));
+  }
+
+  static <T> T listed(JsonInput in, Map<String, T> index, String description) {
+    T constant = index.get(in.string(description));
+    if (constant == null) {
+      throw expected(description);
+    }
+    return constant;
   }
 
   /** Stands for a constant, which has been read and needs no storage. */

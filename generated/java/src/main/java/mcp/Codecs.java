@@ -268,11 +268,7 @@ final class Codecs {
   }
 
   static Types.CacheScope readCacheScope(JsonInput in) {
-    return switch (in.string("\"public\" or \"private\"")) {
-      case "public" -> Types.CacheScope.PUBLIC;
-      case "private" -> Types.CacheScope.PRIVATE;
-      default -> throw ValidationException.expected("\"public\" or \"private\"");
-    };
+    return Values.listed(in, Types.CacheScope.byValue, "\"public\" or \"private\"");
   }
 
   static void writeCacheScope(JsonOutput out, Types.CacheScope value) {
@@ -1943,12 +1939,7 @@ final class Codecs {
   }
 
   static Types.ElicitResultAction readElicitResultAction(JsonInput in) {
-    return switch (in.string("\"accept\" or \"decline\" or \"cancel\"")) {
-      case "accept" -> Types.ElicitResultAction.ACCEPT;
-      case "decline" -> Types.ElicitResultAction.DECLINE;
-      case "cancel" -> Types.ElicitResultAction.CANCEL;
-      default -> throw ValidationException.expected("\"accept\" or \"decline\" or \"cancel\"");
-    };
+    return Values.listed(in, Types.ElicitResultAction.byValue, "\"accept\" or \"decline\" or \"cancel\"");
   }
 
   static void writeElicitResultAction(JsonOutput out, Types.ElicitResultAction value) {
@@ -2517,11 +2508,7 @@ final class Codecs {
   }
 
   static Types.IconTheme readIconTheme(JsonInput in) {
-    return switch (in.string("\"light\" or \"dark\"")) {
-      case "light" -> Types.IconTheme.LIGHT;
-      case "dark" -> Types.IconTheme.DARK;
-      default -> throw ValidationException.expected("\"light\" or \"dark\"");
-    };
+    return Values.listed(in, Types.IconTheme.byValue, "\"light\" or \"dark\"");
   }
 
   static void writeIconTheme(JsonOutput out, Types.IconTheme value) {
@@ -2705,12 +2692,7 @@ final class Codecs {
   }
 
   static Types.IncludeContext readIncludeContext(JsonInput in) {
-    return switch (in.string("\"none\" or \"thisServer\" or \"allServers\"")) {
-      case "none" -> Types.IncludeContext.NONE;
-      case "thisServer" -> Types.IncludeContext.THIS_SERVER;
-      case "allServers" -> Types.IncludeContext.ALL_SERVERS;
-      default -> throw ValidationException.expected("\"none\" or \"thisServer\" or \"allServers\"");
-    };
+    return Values.listed(in, Types.IncludeContext.byValue, "\"none\" or \"thisServer\" or \"allServers\"");
   }
 
   static void writeIncludeContext(JsonOutput out, Types.IncludeContext value) {
@@ -4114,17 +4096,7 @@ final class Codecs {
   }
 
   static Types.LoggingLevel readLoggingLevel(JsonInput in) {
-    return switch (in.string("\"debug\" or \"info\" or \"notice\" or \"warning\" or \"error\" or \"critical\" or \"alert\" or \"emergency\"")) {
-      case "debug" -> Types.LoggingLevel.DEBUG;
-      case "info" -> Types.LoggingLevel.INFO;
-      case "notice" -> Types.LoggingLevel.NOTICE;
-      case "warning" -> Types.LoggingLevel.WARNING;
-      case "error" -> Types.LoggingLevel.ERROR;
-      case "critical" -> Types.LoggingLevel.CRITICAL;
-      case "alert" -> Types.LoggingLevel.ALERT;
-      case "emergency" -> Types.LoggingLevel.EMERGENCY;
-      default -> throw ValidationException.expected("\"debug\" or \"info\" or \"notice\" or \"warning\" or \"error\" or \"critical\" or \"alert\" or \"emergency\"");
-    };
+    return Values.listed(in, Types.LoggingLevel.byValue, "\"debug\" or \"info\" or \"notice\" or \"warning\" or \"error\" or \"critical\" or \"alert\" or \"emergency\"");
   }
 
   static void writeLoggingLevel(JsonOutput out, Types.LoggingLevel value) {
@@ -4713,11 +4685,7 @@ final class Codecs {
   }
 
   static Types.NumberSchemaType readNumberSchemaType(JsonInput in) {
-    return switch (in.string("\"number\" or \"integer\"")) {
-      case "number" -> Types.NumberSchemaType.NUMBER;
-      case "integer" -> Types.NumberSchemaType.INTEGER;
-      default -> throw ValidationException.expected("\"number\" or \"integer\"");
-    };
+    return Values.listed(in, Types.NumberSchemaType.byValue, "\"number\" or \"integer\"");
   }
 
   static void writeNumberSchemaType(JsonOutput out, Types.NumberSchemaType value) {
@@ -6372,11 +6340,7 @@ final class Codecs {
   }
 
   static Types.Role readRole(JsonInput in) {
-    return switch (in.string("\"user\" or \"assistant\"")) {
-      case "user" -> Types.Role.USER;
-      case "assistant" -> Types.Role.ASSISTANT;
-      default -> throw ValidationException.expected("\"user\" or \"assistant\"");
-    };
+    return Values.listed(in, Types.Role.byValue, "\"user\" or \"assistant\"");
   }
 
   static void writeRole(JsonOutput out, Types.Role value) {
@@ -6944,13 +6908,7 @@ final class Codecs {
   }
 
   static Types.StringSchemaFormat readStringSchemaFormat(JsonInput in) {
-    return switch (in.string("\"email\" or \"uri\" or \"date\" or \"date-time\"")) {
-      case "email" -> Types.StringSchemaFormat.EMAIL;
-      case "uri" -> Types.StringSchemaFormat.URI;
-      case "date" -> Types.StringSchemaFormat.DATE;
-      case "date-time" -> Types.StringSchemaFormat.DATE_TIME;
-      default -> throw ValidationException.expected("\"email\" or \"uri\" or \"date\" or \"date-time\"");
-    };
+    return Values.listed(in, Types.StringSchemaFormat.byValue, "\"email\" or \"uri\" or \"date\" or \"date-time\"");
   }
 
   static void writeStringSchemaFormat(JsonOutput out, Types.StringSchemaFormat value) {
@@ -7890,12 +7848,7 @@ final class Codecs {
   }
 
   static Types.ToolChoiceMode readToolChoiceMode(JsonInput in) {
-    return switch (in.string("\"auto\" or \"required\" or \"none\"")) {
-      case "auto" -> Types.ToolChoiceMode.AUTO;
-      case "required" -> Types.ToolChoiceMode.REQUIRED;
-      case "none" -> Types.ToolChoiceMode.NONE;
-      default -> throw ValidationException.expected("\"auto\" or \"required\" or \"none\"");
-    };
+    return Values.listed(in, Types.ToolChoiceMode.byValue, "\"auto\" or \"required\" or \"none\"");
   }
 
   static void writeToolChoiceMode(JsonOutput out, Types.ToolChoiceMode value) {

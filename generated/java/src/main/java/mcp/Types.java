@@ -229,6 +229,8 @@ public final class Types {
 
     private final String value;
 
+    static final Map<String, CacheScope> byValue = Values.index(values(), CacheScope::value);
+
     CacheScope(String value) {
       this.value = value;
     }
@@ -1744,6 +1746,8 @@ public final class Types {
 
     private final String value;
 
+    static final Map<String, ElicitResultAction> byValue = Values.index(values(), ElicitResultAction::value);
+
     ElicitResultAction(String value) {
       this.value = value;
     }
@@ -2231,6 +2235,8 @@ public final class Types {
 
     private final String value;
 
+    static final Map<String, IconTheme> byValue = Values.index(values(), IconTheme::value);
+
     IconTheme(String value) {
       this.value = value;
     }
@@ -2381,6 +2387,8 @@ public final class Types {
     ALL_SERVERS("allServers");
 
     private final String value;
+
+    static final Map<String, IncludeContext> byValue = Values.index(values(), IncludeContext::value);
 
     IncludeContext(String value) {
       this.value = value;
@@ -3623,6 +3631,8 @@ public final class Types {
 
     private final String value;
 
+    static final Map<String, LoggingLevel> byValue = Values.index(values(), LoggingLevel::value);
+
     LoggingLevel(String value) {
       this.value = value;
     }
@@ -4152,6 +4162,8 @@ public final class Types {
     INTEGER("integer");
 
     private final String value;
+
+    static final Map<String, NumberSchemaType> byValue = Values.index(values(), NumberSchemaType::value);
 
     NumberSchemaType(String value) {
       this.value = value;
@@ -5735,6 +5747,8 @@ public final class Types {
 
     private final String value;
 
+    static final Map<String, Role> byValue = Values.index(values(), Role::value);
+
     Role(String value) {
       this.value = value;
     }
@@ -6215,6 +6229,8 @@ public final class Types {
     DATE_TIME("date-time");
 
     private final String value;
+
+    static final Map<String, StringSchemaFormat> byValue = Values.index(values(), StringSchemaFormat::value);
 
     StringSchemaFormat(String value) {
       this.value = value;
@@ -7133,6 +7149,8 @@ public final class Types {
     NONE("none");
 
     private final String value;
+
+    static final Map<String, ToolChoiceMode> byValue = Values.index(values(), ToolChoiceMode::value);
 
     ToolChoiceMode(String value) {
       this.value = value;
