@@ -39,12 +39,12 @@ impl Linter {
     pub fn analyze(
         &self,
         analysis: Option<&dyn Analysis>,
-        reader: impl Read + Send,
+        mut reader: impl Read + Send,
         name: &Path,
         threads: usize,
-        sink: impl FnMut(Finding) -> ControlFlow<()> + Send,
+        mut sink: impl FnMut(Finding) -> ControlFlow<()> + Send,
     ) -> io::Result<Tally> {
-        self.0.run(analysis, Detail::Full, reader, name, threads, sink)
+        self.0.run(analysis, Detail::Full, &mut reader, name, threads, &mut sink)
     }
 
     /// What the audited messages do not exercise, for each revision that they were checked against.

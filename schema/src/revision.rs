@@ -1,5 +1,6 @@
 //! The name of a revision: a date, or the draft.
 
+use std::cmp::Ordering;
 use std::fmt;
 use std::str::FromStr;
 
@@ -11,7 +12,7 @@ use crate::{Error, embedded};
 ///
 /// `Revision::ALL`, `Revision::RELEASED` and `Revision::LATEST` are generated from the files in
 /// `revisions/`.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Revision {
     name: [u8; DATE_PATTERN.len()],
     /// The index of the built-in revision whose profile applies, if the date suggests another.
@@ -105,6 +106,22 @@ impl Revision {
             .windows(2)
             .rfind(|pair| marker(pair[0]) != marker(pair[1]) && is_defined(marker(pair[1])));
         introduced.map_or(revisions[0], |pair| pair[1])
+    }
+}
+
+impl Ord for Revision {
+    /// Compares the bytes as integers, because every message has its profile looked up.
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        let key = |&Self { name: [month @ .., a, b], profile }: &Self| (u64::from_be_bytes(month), a, b, profile);
+        key(self).cmp(&key(other))
+    }
+}
+
+impl PartialOrd for Revision {
+    #[inline]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
     }
 }
 

@@ -61,14 +61,15 @@ impl Engine {
         Ok(Self { registry, services })
     }
 
+    /// It is not generic, so that the whole pipeline is compiled once.
     pub fn run(
         &self,
         analysis: Option<&dyn Analysis>,
         detail: Detail,
-        reader: impl Read + Send,
+        reader: &mut (dyn Read + Send),
         name: &Path,
         threads: usize,
-        sink: impl FnMut(Finding) -> ControlFlow<()> + Send,
+        sink: &mut (dyn FnMut(Finding) -> ControlFlow<()> + Send),
     ) -> io::Result<Tally> {
         let Self { registry, services } = self;
         let folder = TypeFolder::of(name, &services.schemas);

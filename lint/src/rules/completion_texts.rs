@@ -1,10 +1,11 @@
 //! The strings of a completion's items. These are among the hottest loops of a run.
 
+use std::hash::{BuildHasher, Hasher};
+
 use foldhash::HashMap;
 use mcplumb_scan::json::{Json, Kind};
 
 use crate::context::RuleContext;
-use crate::envelope::hash;
 use crate::location::COMPLETION_VALUES;
 use crate::registry::Registry;
 use crate::rule::{Example, Rule, Severity};
@@ -73,7 +74,9 @@ impl Sieve {
     /// Returns whether the value is certainly new.
     #[inline]
     fn insert(&mut self, value: &[u8]) -> bool {
-        let hash = hash(value);
+        let mut hasher = foldhash::fast::FixedState::default().build_hasher();
+        hasher.write(value);
+        let hash = hasher.finish();
         let mark = (hash >> 8) as u16 | 1;
         for probe in 0..Self::MAX_PROBES {
             let slot = &mut self.0[usize::from((hash as u8).wrapping_add(probe))];

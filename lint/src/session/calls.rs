@@ -233,6 +233,10 @@ fn open<'l>(channel: &mut Channel<'l>, request: Request<'l>, step: &mut Step<'_,
     {
         session.handshake = Handshake::Confirmed;
     }
+    // A long log of one side need not be remembered any further. A response would fail the run anyway.
+    if channel.has_forgotten && !channel.has_responses {
+        return;
+    }
     session.used_ids.insert(request.id, request.sender);
     if channel.pending.insert(request).is_some_and(|dropped| {
         dropped.session == session.key && dropped.generation == session.generation

@@ -19,7 +19,7 @@ struct SameId<'l> {
 #[derive(Default)]
 pub(crate) struct PendingRequests<'l> {
     /// By [`Id::key`].
-    by_id: HashMap<u64, SameId<'l>>,
+    by_id: HashMap<u64, Box<SameId<'l>>>,
     count: usize,
 }
 
@@ -45,10 +45,10 @@ impl<'l> PendingRequests<'l> {
     pub(super) fn insert(&mut self, request: Request<'l>) -> Option<Request<'l>> {
         match self.by_id.entry(request.id.key) {
             Entry::Vacant(slot) => {
-                slot.insert(SameId { older: Vec::new(), newest: request });
+                slot.insert(Box::new(SameId { older: Vec::new(), newest: request }));
             }
             Entry::Occupied(slot) => {
-                let SameId { older, newest } = slot.into_mut();
+                let SameId { older, newest } = &mut **slot.into_mut();
                 older.push(std::mem::replace(newest, request));
                 if older.len() == MAX_WITH_ONE_ID {
                     return Some(older.remove(0));
@@ -66,7 +66,7 @@ impl<'l> PendingRequests<'l> {
         mut score: impl FnMut(&Request<'l>, bool) -> Option<S>,
     ) -> Option<Request<'l>> {
         let Entry::Occupied(mut slot) = self.by_id.entry(id.key) else { return None };
-        let SameId { older, newest } = slot.get_mut();
+        let SameId { older, newest } = &mut **slot.get_mut();
         let is_only = older.is_empty();
         let candidates = older.iter().chain([&*newest]).enumerate();
         let (_, index) = candidates.filter_map(|(at, it)| Some((score(it, is_only)?, at))).max()?;
@@ -81,8 +81,7 @@ impl<'l> PendingRequests<'l> {
     }
 
     pub(super) fn memory(&self) -> usize {
-        self.by_id.capacity() * size_of::<(u64, SameId<'_>)>()
-            + (self.count - self.by_id.len()) * 2 * size_of::<Request<'_>>()
+        self.by_id.capacity() * size_of::<(u64, usize)>() + self.count * size_of::<SameId<'_>>()
     }
 
     pub(super) fn is_empty(&self) -> bool {

@@ -65,7 +65,7 @@ impl<'a> Json<'a> {
     }
 
     /// The first member with this key.
-    #[inline]
+    #[inline(always)]
     pub fn get(self, key: &str) -> Option<Self> {
         let mut rest = self.inside(Kind::Object);
         while let [name, value, ..] = rest {
@@ -167,7 +167,7 @@ impl<'a> Json<'a> {
     }
 
     /// A string's decoded bytes, which are quicker to get than its text; none for another kind.
-    #[inline]
+    #[inline(always)]
     pub fn bytes(self) -> Cow<'a, [u8]> {
         match &self.tokens[0] {
             token if token.kind != Kind::String => Cow::Borrowed(&[]),
@@ -285,7 +285,22 @@ fn spells(text: &str, string: &Token, expected: &str) -> bool {
     if string.marked {
         unescapes_to(&text[range], expected)
     } else {
-        range.end - range.start == expected.len() && text.as_bytes()[range] == *expected.as_bytes()
+        range.end - range.start == expected.len()
+            && equals(&text.as_bytes()[range], expected.as_bytes())
+    }
+}
+
+/// Compares slices of one length. Most keys are short enough to need no call to `memcmp`.
+#[inline(always)]
+fn equals(a: &[u8], b: &[u8]) -> bool {
+    fn ends<const N: usize>(bytes: &[u8]) -> Option<(&[u8; N], &[u8; N])> {
+        bytes.first_chunk().zip(bytes.last_chunk())
+    }
+    match b.len() {
+        2..4 => ends::<2>(a) == ends::<2>(b),
+        4..8 => ends::<4>(a) == ends::<4>(b),
+        8..=16 => ends::<8>(a) == ends::<8>(b),
+        _ => a == b,
     }
 }
 
