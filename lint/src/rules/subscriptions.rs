@@ -126,7 +126,8 @@ fn check(event: &Event<'_>, state: &mut RuleState<'_>, cx: &mut SessionContext<'
     }
     match *event {
         Event::Request(request) => {
-            if let Some(level) = cx.envelope.meta(meta::LOG_LEVEL) {
+            if request.wants_logs
+ && let Some(level) = cx.envelope.meta(meta::LOG_LEVEL) {
                 state.session.get::<OptIns>().log_levels.insert(request.serial, log_level(level).unwrap_or(0));
             }
             if request.name() == method::LISTEN {

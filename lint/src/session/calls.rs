@@ -68,6 +68,7 @@ pub(super) fn track<'l>(
                 target: target_of(name, call),
                 progress_token: call.meta(meta::PROGRESS_TOKEN).and_then(Id::of),
                 wants_task: call.param("task").is_some_and(|task| task.kind() != Kind::Null),
+                wants_logs: call.meta(meta::LOG_LEVEL).is_some(),
                 is_cancelled: false,
                 purpose: step.message.annotations().purpose.as_deref().and_then(purpose::named),
                 tool_changes: session.tools.changes,
@@ -147,11 +148,15 @@ fn enter_session(
         // A client may probe for a stateless server whatever it goes on to use.
         return Era::Stateless.only(step.forced).or(stated).or(Some(Revision::LATEST));
     }
-    // Until it has given a result, the server may turn out to be of the other era.
     let is_undecided = stated.is_none()
-        && session.era == Era::Stateless
-        && !session.has_result
-        && (session.is_discovering || name == method::PING);
+        && match session.era {
+            // Until it has given a result, the server may turn out to be of the other era.
+            Era::Stateless => {
+                !session.has_result && (session.is_discovering || name == method::PING)
+            }
+            // A log of the server's side does not show the stateless requests beside a session.
+            Era::Handshake => !session.is_proven() && call.meta(meta::SUBSCRIPTION_ID).is_some(),
+        };
     step.forced.or(session.revision.filter(|_| !is_undecided))
 }
 
@@ -192,8 +197,7 @@ fn era_of(channel: &Channel<'_>, name: &str, call: &Envelope<'_>) -> Era {
             let holders = channel.pending.iter().filter(|it| it.progress_token == token);
             holders.max_by_key(|it| it.serial).map(|it| it.era)
         }
-        // A log message is most likely about the latest request.
-        method::LOG_MESSAGE => channel.pending.iter().max_by_key(|it| it.serial).map(|it| it.era),
+        method::LOG_MESSAGE => channel.pending.iter().find(|it| it.wants_logs).map(|it| it.era),
         _ => None,
     };
     era_of_pending.unwrap_or(Era::Handshake)

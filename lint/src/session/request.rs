@@ -35,6 +35,8 @@ pub(crate) struct Request<'l> {
     pub target: Option<u64>,
     pub progress_token: Option<Id>,
     pub wants_task: bool,
+    /// It has a log level of its own.
+    pub wants_logs: bool,
     pub is_cancelled: bool,
     /// Why the probe sent it, as one of [`mcplumb_schema::purpose`].
     pub purpose: Option<&'static str>,

@@ -32,11 +32,16 @@ fn each_era_is_checked_against_its_own_revision() {
 }
 
 #[test]
-fn progress_goes_to_the_era_of_its_request() {
-    let call = stateless(1, "tools/call", json!({"name": "a", "_meta": {"progressToken": "p"}}));
+fn a_notification_goes_to_the_era_of_its_request() {
+    let call = stateless(
+        1,
+        "tools/call",
+        json!({"name": "a", "_meta": {"progressToken": "p", "io.modelcontextprotocol/logLevel": "info"}}),
+    );
     let progress =
         notification("notifications/progress", json!({"progressToken": "p", "progress": 1}));
-    check(&session("2025-11-25", &[call, request(2, "ping", json!({})), progress]), &[]);
+    let log = notification("notifications/message", json!({"level": "info", "data": 1}));
+    check(&session("2025-11-25", &[call, request(2, "ping", json!({})), progress, log]), &[]);
 }
 
 #[test]

@@ -10,6 +10,7 @@ mod examples;
 mod extensions;
 mod fixes;
 mod http;
+mod legal_traffic;
 mod listings;
 mod logs;
 mod masking;
