@@ -5,6 +5,7 @@ use std::ops::{Deref, DerefMut};
 
 use mcplumb_secrets::Detector;
 
+use crate::clean::CleanValues;
 use crate::diagnostic::{DiagnosticGuard, Diagnostics, Reporter, Site};
 use crate::envelope::{Envelope, hash};
 use crate::recent::Recent;
@@ -22,6 +23,7 @@ pub(crate) struct Services {
     pub schemas: Schemas,
     pub detector: Detector,
     pub user_schemas: SchemaCache,
+    pub clean_values: CleanValues,
     pub max_tokens: Option<usize>,
     /// Whether tallies keep an account of what was checked.
     pub audit: bool,

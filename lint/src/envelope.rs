@@ -60,11 +60,13 @@ impl<'a> Envelope<'a> {
         if self.is_absent() { Some(self.root) } else { self.result }
     }
 
+    #[inline(always)]
     pub fn param(&self, name: &str) -> Option<Json<'a>> {
         self.params?.get(name)
     }
 
     /// A member of the request's `_meta`.
+    #[inline(always)]
     pub fn meta(&self, name: &str) -> Option<Json<'a>> {
         self.meta?.get(name)
     }

@@ -3,6 +3,7 @@
 use mcplumb_scan::json::{Json, Kind};
 use mcplumb_schema::{DefId, Method, MethodKind, Schema, method};
 
+use crate::clean::CleanValues;
 use crate::envelope::{Envelope, task_result};
 use crate::schemas::RevisionSchema;
 use crate::subject::{MessageInfo, Subject};
@@ -21,9 +22,20 @@ impl<'a> Fit<'a> {
         info: &MessageInfo<'_>,
         envelope: &Envelope<'a>,
     ) -> Option<Self> {
+        Self::skipping(None, revision, info, envelope)
+    }
+
+    /// Like [`Self::of`], but passes over the values that are known to be `clean`.
+    pub(crate) fn skipping(
+        clean: Option<&'a CleanValues>,
+        revision: &'a RevisionSchema,
+        info: &MessageInfo<'_>,
+        envelope: &Envelope<'a>,
+    ) -> Option<Self> {
         let schema = &revision.schema;
         let id_of = |name: &str| schema.find(name).map(|definition| definition.id);
         let mut walk = Walk::new(schema);
+        walk.clean = clean;
         match info.subject {
             Subject::Other | Subject::UnknownCall { .. } => {}
             Subject::Call(method) => {

@@ -17,6 +17,7 @@
 //! The public modules are for writing an [`Analysis`], which runs in place of the rules.
 
 mod audit;
+mod clean;
 mod client;
 mod context;
 mod coverage;

@@ -14,6 +14,8 @@ use mcplumb_schema::{
 };
 use serde_json::Value;
 
+use crate::clean::CleanValues;
+use crate::envelope::hash;
 use crate::typo::is_typo_of;
 
 /// Mismatches of rules that are off count too, so this is far more than a message may report.
@@ -79,6 +81,8 @@ pub enum Role<'a> {
     Definition(DefId),
     Format(&'a str),
     Meta,
+    /// A value that need not be checked again if it is clean, with its key in the cache.
+    Repeatable(u64),
     /// The key of an undeclared member, which spells this optional property another way.
     TypoOf(&'a str),
     /// The key of any other member that this object does not declare.
@@ -87,6 +91,8 @@ pub enum Role<'a> {
 
 pub struct Walk<'a> {
     schema: &'a Schema,
+    /// The values to pass over.
+    pub(crate) clean: Option<&'a CleanValues>,
     pub mismatches: Vec<Mismatch<'a>>,
     pub roles: Vec<(Role<'a>, Json<'a>)>,
     /// The members that passed only because their object is open.
@@ -99,6 +105,7 @@ impl<'a> Walk<'a> {
     pub fn new(schema: &'a Schema) -> Self {
         Self {
             schema,
+            clean: None,
             mismatches: Vec::new(),
             roles: Vec::with_capacity(16),
             undeclared: Vec::new(),
@@ -224,7 +231,9 @@ impl<'a> Walk<'a> {
         let mut present = 0_u64;
         let bit = |index: usize| 1_u64.unbounded_shl(index as u32);
         for (key, value) in object.members() {
-            match declared.properties.iter().position(|property| key.is_str(&property.name)) {
+            let name = key.bytes();
+            let is_named = |it: &Property| it.name.len() == name.len() && key.is_str(&it.name);
+            match declared.properties.iter().position(is_named) {
                 Some(index) => {
                     present |= bit(index);
                     self.field(Field { object, key, property: &declared.properties[index] }, value);
@@ -272,6 +281,10 @@ impl<'a> Walk<'a> {
 
     #[inline]
     fn field(&mut self, field: Field<'a>, value: Json<'a>) {
+        if CleanValues::repeats(&field.property.name) && self.is_known_clean(field.property, value)
+        {
+            return;
+        }
         let earlier = self.mismatches.len();
         self.value(&field.property.node, value);
         if let Some(own) = self.mismatches.get_mut(earlier).filter(|it| it.at.same(value)) {
@@ -282,11 +295,30 @@ impl<'a> Walk<'a> {
         }
     }
 
+    /// If the value is not known to be clean, notes the key under which it can become so.
+    fn is_known_clean(&mut self, property: &Property, value: Json<'a>) -> bool {
+        let Some(clean) = self.clean else { return false };
+        let key = hash((std::ptr::from_ref(property), value.raw()));
+        let is_known = clean.contains(key);
+        if !is_known {
+            self.roles.push((Role::Repeatable(key), value));
+        }
+        is_known
+    }
+
     fn union(&mut self, union: &'a Node, members: &'a [Node], value: Json<'a>) {
         let schema = self.schema;
         if let Some(member) = only_member(schema, members, value.kind()) {
             return self.value(member, value);
         }
+        // Which member fits best must not depend on what happens to be in the cache.
+        let clean = self.clean.take();
+        self.best_member(union, members, value);
+        self.clean = clean;
+    }
+
+    fn best_member(&mut self, union: &'a Node, members: &'a [Node], value: Json<'a>) {
+        let schema = self.schema;
         let candidates = members.iter().filter(|it| takes_kind(schema, it, value.kind()));
         let mut best: Option<(usize, &Node)> = None;
         for member in candidates.filter(|member| wrong_tag(schema, member, value).is_none()) {

@@ -113,7 +113,9 @@ impl Ord for Revision {
     /// Compares the bytes as integers, because every message has its profile looked up.
     #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
-        let key = |&Self { name: [month @ .., a, b], profile }: &Self| (u64::from_be_bytes(month), a, b, profile);
+        let key = |&Self { name: [month @ .., a, b], profile }: &Self| {
+            (u64::from_be_bytes(month), a, b, profile)
+        };
         key(self).cmp(&key(other))
     }
 }

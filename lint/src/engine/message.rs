@@ -76,7 +76,15 @@ impl<'a> MessageChecker<'a> {
             && envelope.result_or_bare().is_some_and(|result| result.get("resultType").is_some());
         let candidates =
             services.schemas.candidates(info.revision, shows_era.then_some(Revision::LATEST));
-        let fit = BestFit::among(candidates.filter_map(|schema| Fit::of(schema, info, envelope)));
+        // An example, or a message that is tried against several revisions, is always seen whole.
+        let is_traffic = info.revision.is_some()
+            && audit.is_none()
+            && reporter.diagnostics.policy.is_none()
+            && !reporter.is_illustration();
+        let clean = is_traffic.then_some(&services.clean_values);
+        let fit = BestFit::among(
+            candidates.filter_map(|schema| Fit::skipping(clean, schema, info, envelope)),
+        );
         if let Some(audit) = audit {
             audit.checked(reporter.message, info, fit.as_ref().map(|fit| &fit.best));
         }
@@ -110,6 +118,13 @@ impl<'a> MessageChecker<'a> {
             }
         });
         registry.validated_checks.iter().for_each(|check| check(&mut cx));
+        if cx.diagnostics.is_empty() && walk.mismatches.is_empty() {
+            for (role, _) in &walk.roles {
+                if let Role::Repeatable(key) = role {
+                    services.clean_values.insert(*key);
+                }
+            }
+        }
 
         if let Some(later) = displaced.as_ref().filter(|it| it.schema.revision > schema.revision) {
             let is_ignored = |it: &&Mismatch<'_>| is_within(&walk.undeclared, it.at.span().start);

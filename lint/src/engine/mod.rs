@@ -27,6 +27,7 @@ pub(crate) use self::locate::Detail;
 pub use self::message::Analysis;
 use self::message::MessageChecker;
 use self::track::Tracking;
+use crate::clean::CleanValues;
 use crate::context::Services;
 use crate::examples::FileOrigin;
 use crate::finding::{Finding, Tally};
@@ -55,6 +56,7 @@ impl Engine {
             schemas: Schemas::new(settings, locations)?,
             detector: Detector::new(&settings.allowed_leaks, &settings.extra_leaks)?,
             user_schemas: SchemaCache::default(),
+            clean_values: CleanValues::default(),
             max_tokens: settings.max_tokens,
             audit: settings.audit,
         };

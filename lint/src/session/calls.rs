@@ -148,14 +148,17 @@ fn enter_session(
         // A client may probe for a stateless server whatever it goes on to use.
         return Era::Stateless.only(step.forced).or(stated).or(Some(Revision::LATEST));
     }
+    let is_subscribed = || call.meta(meta::SUBSCRIPTION_ID).is_some();
     let is_undecided = stated.is_none()
         && match session.era {
             // Until it has given a result, the server may turn out to be of the other era.
             Era::Stateless => {
-                !session.has_result && (session.is_discovering || name == method::PING)
+                !session.has_result
+                    && (session.is_discovering || name == method::PING)
+                    && !is_subscribed()
             }
             // A log of the server's side does not show the stateless requests beside a session.
-            Era::Handshake => !session.is_proven() && call.meta(meta::SUBSCRIPTION_ID).is_some(),
+            Era::Handshake => !session.is_proven() && is_subscribed(),
         };
     step.forced.or(session.revision.filter(|_| !is_undecided))
 }
@@ -163,12 +166,16 @@ fn enter_session(
 fn enter_stateless(channel: &mut Channel<'_>, name: &str, revision: Revision, step: &Step<'_, '_>) {
     channel.switch_to(Era::Stateless);
     let is_discovery = name == method::DISCOVER;
+    let id = step.envelope.id.and_then(Id::of);
+    // A log that starts late may have a repeated discovery, whose id has been counted up.
+    let may_be_first = channel.session.key == step.serial
+        || channel.session.start != Start::Unknown
+        || id.is_some_and(|id| id.is_string || id.key <= 1);
     if channel.session.era == Era::Handshake
         && (is_discovery || channel.session.handshake != Handshake::NotSeen)
     {
         channel.begin(Era::Stateless, step.serial);
     }
-    let id = step.envelope.id.and_then(Id::of);
     let session = &mut channel.session;
     if is_discovery && !session.is_unbroken() {
         // What was missing before need not keep the rest of the file from being checked.
@@ -181,7 +188,9 @@ fn enter_stateless(channel: &mut Channel<'_>, name: &str, revision: Revision, st
     {
         session.start = Start::Implied;
     }
-    (channel.session.era, channel.session.revision) = (Era::Stateless, Some(revision));
+    let session = &mut channel.session;
+    (session.era, session.revision) = (Era::Stateless, Some(revision));
+    session.may_start_at_discovery |= is_discovery && may_be_first;
 }
 
 /// The era of a call that states no version, on a channel that has both.

@@ -13,7 +13,10 @@ pub(crate) struct Capabilities(Document);
 impl Capabilities {
     /// Whether a capability such as `resources.subscribe` is declared.
     pub fn has(&self, path: &str) -> bool {
-        let find = |path: &str| path.split('.').try_fold(self.0.root(), Json::get);
+        let find = |path: &str| match path.bytes().any(|byte| byte == b'.') {
+            true => path.split('.').try_fold(self.0.root(), Json::get),
+            false => self.0.root().get(path),
+        };
         let value = match path {
             // A client that names no mode has forms.
             "elicitation.form" if find("elicitation.url").is_none() => find("elicitation"),

@@ -193,7 +193,9 @@ fn succeed(
             info.revision = accept_handshake(session, result, step).or(info.revision);
         }
         method::DISCOVER => {
-            session.start = Start::Seen;
+            if session.may_start_at_discovery {
+                session.start = Start::Seen;
+            }
             session.capabilities[Side::Server as usize] =
                 step.shared.capabilities.get(result.get("capabilities"));
         }

@@ -63,6 +63,8 @@ pub(crate) struct Session<'l> {
     pub(super) follows_notification: bool,
     /// `server/discover` awaits its response. An older server may refuse it without an id.
     pub(super) is_discovering: bool,
+    /// Nothing suggests that messages came before its `server/discover`.
+    pub(super) may_start_at_discovery: bool,
     pub(super) used_ids: UsedIds,
     pub(super) tasks: Tasks<'l>,
     pub(super) rule_state: TypeMap,

@@ -140,7 +140,10 @@ fn legal_traffic_gets_no_finding() {
             );
         }
         let of_side = |side| messages.iter().filter(|it| it.0 == side).cloned().collect();
-        let late_start = messages[random.usize(..messages.len())..].to_vec();
+        // A log that starts with a discovery counts as whole.
+        let late = messages.iter().skip(random.usize(..messages.len()));
+        let late_start =
+            late.skip_while(|(_, it)| it["method"] == "server/discover").cloned().collect();
         let views = [
             ("whole", messages.clone()),
             ("client", of_side(Client)),
