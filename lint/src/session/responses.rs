@@ -61,7 +61,7 @@ fn pair<'l>(
     let mut known_shape = None;
     channel.pending.take_best(id, |request, is_only| {
         // The usual case needs no look at the result: one request, and both sides in view.
-        let result = result.filter(|_| !(is_only && session.is_proven()));
+        let result = result.filter(|_| !(is_only && server_spoke && session.is_proven()));
         let shape = *known_shape.get_or_insert_with(|| result.and_then(ResultShape::nearest));
         // A log of one side has its own requests, and its answers to unseen ones.
         let is_plausible = match (request.sender, responder.or(shape.map(|shape| shape.sender))) {
