@@ -70,10 +70,10 @@ impl Linter {
             self.0.run(
                 analysis,
                 Detail::Fixes,
-                patch.apply(open()?)?,
+                &mut patch.apply(open()?)?,
                 name,
                 threads,
-                |finding| {
+                &mut |finding| {
                     if wanted(&finding)
                         && let Some(Ok(edits)) = finding.fix.map(|fix| fix.edits)
                     {

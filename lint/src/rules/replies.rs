@@ -1,5 +1,7 @@
 //! Responses for which no request is waiting.
 
+use mcplumb_schema::Side;
+
 use super::examples::{INITIALIZE, INITIALIZE_RESULT, INITIALIZED, PING, PONG};
 use crate::context::{RuleState, SessionContext};
 use crate::envelope::Id;
@@ -45,13 +47,20 @@ pub(super) fn register(registry: &mut Registry) {
 }
 
 fn check(event: &Event<'_>, _: &mut RuleState<'_>, cx: &mut SessionContext<'_, '_>) {
-    let Event::UnmatchedResponse { follows_notification, .. } = *event else { return };
+    let Event::UnmatchedResponse { method, follows_notification, .. } = *event else { return };
     let (view, session) = (cx.view, cx.view.session);
     let Some((token, id)) = cx.envelope.id.and_then(|token| Some((token, Id::of(token)?))) else { return };
     if !session.is_unbroken() {
         return;
     }
-    let first = session.has_anyone_used(id).then(|| view.history.find(session.key, id));
+    // Each side has its own ids, so a request of the responder does not count.
+    let senders = method.and_then(|name| cx.services.schemas.method(name, view.revision));
+    let by_shape = senders.and_then(|it| if let [only] = it.senders[..] { Some(only) } else { None });
+    let was_used = match view.labelled_sender.map(Side::other).or(by_shape) {
+        Some(requester) => session.has_used(id, Some(requester)) || session.has_used(id, None),
+        None => session.has_anyone_used(id),
+    };
+    let first = was_used.then(|| view.history.find(session.key, id));
     let is_pending = || view.pending.with_id(id).any(|request| request.id == id);
     if let Some(first) = first.filter(|first| first.is_some() || !is_pending()) {
         // Two layers of one program may each log a response.

@@ -11,7 +11,7 @@ use super::tasks::{self, Task, final_status};
 use super::unmatched::{self, accept_handshake, list_tools, server_key};
 use super::versions::Era;
 use crate::envelope::{Id, task_result};
-use crate::recognize::ResultShape;
+use crate::recognize::{ResultShape, task_method};
 use crate::source::Mark;
 use crate::subject::{FROM_EXTENSION, MessageInfo, Subject};
 
@@ -57,7 +57,11 @@ fn pair<'l>(
 ) -> Option<Request<'l>> {
     let session = &channel.session;
     let [client_spoke, server_spoke] = session.has_spoken;
-    let is_client_only = session.handshake == Handshake::Confirmed && !server_spoke;
+    let shows_no_answer = |it: &Session<'_>| {
+        it.handshake == Handshake::Confirmed && !it.has_spoken[Side::Server as usize]
+    };
+    let is_client_only =
+        shows_no_answer(session) || channel.parked.as_deref().is_some_and(shows_no_answer);
     let mut known_shape = None;
     channel.pending.take_best(id, |request, is_only| {
         // The usual case needs no look at the result: one request, and both sides in view.
@@ -67,12 +71,14 @@ fn pair<'l>(
         let is_plausible = match (request.sender, responder.or(shape.map(|shape| shape.sender))) {
             (Some(sender), Some(responder)) => sender != responder,
             (Some(Side::Server), None) => client_spoke,
-            (Some(Side::Client), None) => !is_client_only || request.era != session.era,
+            (Some(Side::Client), None) => !is_client_only,
             // Only these requests of either side have results that look like no other method's.
+            (None, _) if request.name() == method::PING => {
+                shape.is_none() && result.and_then(task_method).is_none()
+            }
             (None, _) => {
-                use method::{CANCEL_TASK, GET_TASK, LIST_TASKS, PING};
-                shape.is_none()
-                    || !matches!(request.name(), PING | GET_TASK | LIST_TASKS | CANCEL_TASK)
+                use method::{CANCEL_TASK, GET_TASK, LIST_TASKS};
+                shape.is_none() || !matches!(request.name(), GET_TASK | LIST_TASKS | CANCEL_TASK)
             }
         };
         let fits_method = match shape {
