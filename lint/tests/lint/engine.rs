@@ -116,9 +116,9 @@ fn thousands_of_live_sessions_are_all_checked() {
 
 #[test]
 fn retiring_a_session_fails_the_run_only_if_it_speaks_again() {
-    let log = interleaved(40_000, &[request(1, "tools/list", json!({}))])
+    let log = interleaved(50_000, &[request(1, "tools/list", json!({}))])
         + &interleaved(2, &[result(1, json!({"tools": []}))]);
     let (findings, tally) = lint_with(&LINTER, "a.log", &log);
-    assert_eq!(summarize(&findings), ["40001 error limit-exceeded"]);
+    assert_eq!(summarize(&findings), ["50001 error limit-exceeded"]);
     assert_eq!(tally.skipped.values().sum::<u64>(), 2);
 }
