@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use mcplumb_scan::json::{Json, Kind};
-use mcplumb_schema::{DefId, Node, Revision, Schema, Shape};
+use mcplumb_schema::{AppliedExtension, DefId, Node, Revision, Schema, Shape};
 
 use crate::schemas::RevisionSchema;
 use crate::validate::{Role, Walk, is_among, takes_kind};
@@ -64,7 +64,19 @@ impl Coverage {
         let exercised = self.0.get(&revision.revision).unwrap_or(&none);
         let uncovered =
             Uncovered { revision: revision.revision, total: 0, exercised: 0, parts: Vec::new() };
-        let mut lister = Lister { schema, exercised, open: revision.roots().collect(), uncovered };
+        // An extension counts only once an example uses it.
+        let is_used = |extension: &&AppliedExtension| {
+            extension
+                .definitions
+                .iter()
+                .any(|name| exercised.contains(&Part::Definition(name.clone())))
+        };
+        let unused: Vec<_> = schema.extensions().iter().filter(|it| !is_used(it)).collect();
+        let is_unused = |id: &DefId| {
+            unused.iter().any(|it| it.definitions.contains(&schema.definition(*id).name))
+        };
+        let open = revision.roots().filter(|id| !is_unused(id)).collect();
+        let mut lister = Lister { schema, exercised, open, uncovered };
         let mut seen = HashSet::new();
         while let Some(id) = lister.open.pop() {
             if seen.insert(id) {

@@ -237,8 +237,11 @@ impl<'l> ExampleTracker<'l> {
             policy.is_doubtful |= context.is_code && context.bare;
             let is_partial =
                 policy.completeness == Completeness::Shortened || context.is_code && context.bare;
-            policy.completeness =
-                if is_partial { Completeness::Shortened } else { completeness(&envelope, info) };
+            policy.completeness = if is_partial {
+                Completeness::Shortened
+            } else {
+                completeness(self.schemas, &envelope, info)
+            };
         }
     }
 
@@ -345,14 +348,23 @@ impl<'l> ExampleTracker<'l> {
     }
 }
 
-fn completeness(envelope: &Envelope<'_>, info: &MessageInfo<'_>) -> Completeness {
+fn completeness(
+    schemas: &Schemas,
+    envelope: &Envelope<'_>,
+    info: &MessageInfo<'_>,
+) -> Completeness {
     let is_ellipsis = |token: Json<'_>| match token.kind() {
         Kind::Array | Kind::Object => token.is_elided(),
         _ => matches!(token.raw().trim_matches('"'), "..." | "…"),
     };
-    let is_request =
-        matches!(info.subject, Subject::Call(method) if method.kind == MethodKind::Request);
-    let needs_meta = is_request && info.revision.is_some_and(|it| !it.profile().has_handshake);
+    let needs_meta = match info.subject {
+        Subject::Call(method) if method.kind == MethodKind::Request => {
+            let mut revisions = schemas.candidates(info.revision, None);
+            let likeliest = revisions.find(|it| it.schema.method(&method.name).is_some());
+            likeliest.is_some_and(|it| !it.profile.has_handshake)
+        }
+        _ => false,
+    };
     if is_ellipsis(envelope.root) || envelope.root.descendants().any(is_ellipsis) {
         Completeness::Shortened
     } else if envelope.jsonrpc.is_none() || needs_meta && envelope.param("_meta").is_none() {

@@ -135,6 +135,13 @@ fn an_incomplete_example_may_lack_fields_but_not_have_wrong_ones() {
     ] {
         check(STATELESS_PAGE, &block(json), expected);
     }
+    check(
+        "a.md",
+        &block(
+            r#"{"jsonrpc":"2.0","id":1,"method":"tasks/update","params":{"taskId":"a","inputResponses":{}}}"#,
+        ),
+        &[],
+    );
 }
 
 #[test]
