@@ -16,6 +16,7 @@ while read -r line; do case $line in
     case $line in *elicitation*) more=',{"name":"ask","inputSchema":{"type":"object","properties":{}}}';; esac
     reply '"result":{"protocolVersion":"2025-11-25","serverInfo":{"name":"shop","version":"'$$'"},"capabilities":{"tools":{}},"instructions":"'"$NOTE"'"}';;
   *tools/list*) reply '"result":{"tools":['"$(cat "$1")$more"']}';;
+  *'"id"'*) reply '"error":{"code":-32601,"message":"Method not found"}';;
 esac; done"#;
 
 struct Project(TempDir);

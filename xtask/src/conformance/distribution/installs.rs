@@ -12,7 +12,7 @@ use crate::context::Context;
 use crate::toolchains::{self, python};
 
 const LIBRARIES: &[&str] =
-    &["capture", "codegen", "diff", "lint", "listing", "scan", "schema", "secrets"];
+    &["capture", "codegen", "diff", "lint", "listing", "migrate", "scan", "schema", "secrets"];
 
 pub fn run(cx: &Context) -> Result<()> {
     let source = snapshot(cx)?;
