@@ -11,7 +11,7 @@ pub const BASIC_REQUEST: &str = "basic-request";
 
 /// A completion request for a listed argument.
 pub const COMPLETION: &str = "completion";
-/// The last completion request for an argument whose other requests were all refused.
+/// A last attempt to complete an argument for which the server has refused, and offered no value.
 pub const LAST_COMPLETION: &str = "last-completion";
 /// A completion request with the start of an offered item's title.
 pub const TITLE_PREFIX: &str = "title-prefix";

@@ -64,7 +64,8 @@ impl Walk {
         for (index, name) in target.arguments.iter().enumerate() {
             let first_line = self.client.transcript.lines() + 1;
             let (client, latencies) = (&mut self.client, Vec::new());
-            let mut exercise = Exercise { client, target, name, values: None, latencies };
+            let mut exercise =
+                Exercise { client, target, name, values: None, refusals: 0, latencies };
             let choice = exercise.run(&earlier, earlier.len() == index);
             let Exercise { values, mut latencies, .. } = exercise;
             if !latencies.is_empty() {
@@ -86,6 +87,7 @@ struct Exercise<'a> {
     target: &'a Target,
     name: &'a str,
     values: Option<usize>,
+    refusals: usize,
     latencies: Vec<Duration>,
 }
 
@@ -107,6 +109,8 @@ impl Exercise<'_> {
             // A server may insist on an earlier argument for which it has offered no value.
             let why = if has_all_earlier { purpose::LAST_COMPLETION } else { purpose::COMPLETION };
             items = self.ask(LONG_OPENING, context, why)?;
+        } else if items.is_empty() && self.refusals > 0 && has_all_earlier {
+            items = self.try_digits(context)?;
         }
         for item in samples(&items) {
             // A server may show only its best few without saying so. The longer prefix settles that.
@@ -128,6 +132,19 @@ impl Exercise<'_> {
         Ok(Vec::new())
     }
 
+    /// A server whose values are numbers fails just when one of them matches, and so seems to
+    /// insist on a first character. A refused digit tells the two apart.
+    fn try_digits(&mut self, context: &Context) -> Result<Vec<Item>, Error> {
+        let refusals = self.refusals;
+        for digit in 1..=9 {
+            let items = self.ask(&digit.to_string(), context, purpose::LAST_COMPLETION)?;
+            if !items.is_empty() || self.refusals > refusals {
+                return Ok(items);
+            }
+        }
+        Ok(Vec::new())
+    }
+
     /// Returns the items that the server offers, which are none if it refuses.
     fn ask(
         &mut self,
@@ -139,6 +156,7 @@ impl Exercise<'_> {
         let request = self.client.prepare(method::COMPLETE, params, Mark::valid(why));
         let reply = self.client.perform(&request)?;
         self.latencies.push(reply.latency);
+        self.refusals += usize::from(reply.outcome.is_err());
         let Ok(result) = reply.outcome else { return Ok(Vec::new()) };
         let values = result["completion"]["values"].as_array().into_iter().flatten();
         let items: Vec<_> = values.filter_map(Item::read).collect();

@@ -87,6 +87,20 @@ fn an_argument_that_is_always_refused_gets_a_last_request() {
 }
 
 #[test]
+fn a_server_that_fails_whenever_a_number_matches_is_given_digits() {
+    let outcome = probe(|request| {
+        let typed =
+            request.body["params"]["argument"]["value"].as_str().filter(|_| is_for_a(request))?;
+        Some(match "41".starts_with(typed) {
+            true => request.error(-32602, "Invalid request parameters"),
+            false => request.result(json!({"completion": {"values": []}})),
+        })
+    });
+    let last = sent_for(&outcome, "last-completion").pop().unwrap();
+    assert_eq!(last["params"]["argument"]["value"], "4");
+}
+
+#[test]
 fn what_is_not_declared_is_asked_for_once_and_marked() {
     let outcome = probe(|request| {
         (request.method() == "server/discover").then(|| request.discovered(json!({"prompts": {}})))

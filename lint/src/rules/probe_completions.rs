@@ -44,8 +44,8 @@ static UNKNOWN_REFERENCE_ACCEPTED: Rule = Rule {
 static REFUSED_COMPLETIONS: Rule = Rule {
     name: "refused-completions",
     severity: Severity::Warning,
-    what: "A probed server answers -32602 to every completion request for an argument that it \
-           lists, or says that its own values failed validation.",
+    what: "A probed server answers -32602 and never offers a value for an argument that it lists, or \
+           says that its own values failed validation.",
     why: "Users get no suggestions. The usual cause is a handler that returns numbers, which the \
           SDK refuses to send and reports as the client's mistake.",
     clause: "mcplumb's own, for `probe`",
@@ -209,7 +209,7 @@ fn check_refusals(event: &Event<'_>, state: &mut RuleState<'_>, cx: &mut Session
             "the server refused a completion because its own values failed validation"
         }
         purpose::LAST_COMPLETION => {
-            "the server refused every completion request for an argument that it lists"
+            "the server refuses completion requests for an argument that it lists, and offers no value"
         }
         _ => return,
     };
