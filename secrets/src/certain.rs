@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::text::{is_base64, is_placeholder, is_random, runs, switches, tail};
+use crate::text::{head, is_base64, is_placeholder, is_random, runs, switches, tail};
 use crate::{Class, Leak, assignments, escapes, long_words, tokens};
 
 /// A longer word in base64 is a file, in which any short prefix turns up by chance.
@@ -21,12 +21,11 @@ pub(crate) fn find(text: &str) -> Vec<Leak> {
         let (before, word) = (&text[..range.start], &text[range.clone()]);
         let found = match is_file(word) {
             true => tokens::at_start(word).into_iter().filter(|it| is_live(word, it)).collect(),
-            false => escapes::search_layers(word, &in_word, |leak| &mut leak.range),
+            false if is_escaped_script(word) => continue,
+            false => in_pieces(word),
         };
-        for mut leak in found.into_iter().chain(after_scheme(before, word)) {
-            leak.range = range.start + leak.range.start..range.start + leak.range.end;
-            leaks.push(leak);
-        }
+        let found = found.into_iter().chain(after_scheme(before, word));
+        leaks.extend(found.map(|leak| leak.shifted(range.start)));
     }
     if has_long_word && memchr::memmem::find(text.as_bytes(), b"PRIVATE KEY").is_some() {
         let mut keys = Vec::new();
@@ -42,6 +41,25 @@ fn is_file(word: &str) -> bool {
     word.len() > LONGEST_WORD
         && !word.starts_with("eyJ")
         && middle().iter().fold(true, |all, byte| all & is_base64(*byte))
+}
+
+/// Whether `word` is text in a script without spaces, written as `\u6771\u4eac`.
+fn is_escaped_script(word: &str) -> bool {
+    let is_escape =
+        |piece: &[u8]| piece.len() < 12 && !matches!(piece, [b'u', b'0', b'0', b'2'..=b'7', ..]);
+    word.as_bytes().split(|byte| *byte == b'\\').all(is_escape)
+}
+
+/// Decoding takes memory, so a huge word is searched in pieces that overlap.
+fn in_pieces(word: &str) -> Vec<Leak> {
+    const STEP: usize = 1 << 20;
+    const OVERLAP: usize = 16 << 10;
+    let in_piece = |start: usize| {
+        let piece = head(&word[start..], STEP + OVERLAP);
+        let leaks = escapes::search_layers(piece, &in_word, |leak| &mut leak.range);
+        leaks.into_iter().map(move |leak| leak.shifted(start))
+    };
+    (0..word.len()).step_by(STEP).flat_map(in_piece).collect()
 }
 
 fn in_word(word: &str) -> Vec<Leak> {

@@ -24,3 +24,9 @@ impl Class {
         Leak { range, class: self, what }
     }
 }
+
+impl Leak {
+    pub(crate) fn shifted(self, offset: usize) -> Self {
+        Self { range: offset + self.range.start..offset + self.range.end, ..self }
+    }
+}

@@ -173,7 +173,9 @@ impl Search<'_> {
         let reach = name_start - tail(&text[..name_start], ENTRY_REACH).len();
         let value = value_keys(reach..name_start).last()?;
         let end = self.string(value).map_or(value, |content| content.end);
-        if !is_boundary(text.get(end..name_start)?) {
+        // The search has passed this place, so reading an array from here could repeat its work.
+        let between = text.get(end..name_start)?;
+        if !is_boundary(between) && !between.contains(['[', '(']) {
             self.value(value, Extent::Phrase);
         }
         None

@@ -153,6 +153,18 @@ fn certain_credentials_are_found_in_raw_and_decoded_json() {
 }
 
 #[test]
+fn a_credential_is_found_among_escapes_and_in_a_huge_word() {
+    let (token, detector) = (token(&mut Rng::with_seed(1)), Detector::default());
+    let script = r"\u6771".repeat(10);
+    let escaped: String = token.bytes().map(|byte| format!(r"\u{byte:04x}")).collect();
+    let huge = "a-1B.".repeat((1 << 20) / 5 - 2);
+    assert!(!detector.may_have_credentials(&script));
+    for text in [script + &token, escaped, huge + &token] {
+        assert!(detector.may_have_credentials(&text));
+    }
+}
+
+#[test]
 fn samples_and_labelled_values_are_not_certain() {
     let mut rng = Rng::with_seed(1);
     let id = random(&mut rng, 16).to_uppercase();
