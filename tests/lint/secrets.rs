@@ -229,3 +229,26 @@ fn the_secrets_of_a_url_are_never_repeated() {
         planter.assert_absent(&command, &(run.stdout + &run.stderr));
     }
 }
+
+#[test]
+fn a_diff_of_two_servers_shows_no_secret() {
+    let mut planter = Planter { rng: Rng::with_seed(1), secrets: Vec::new() };
+    let project = Project::with(&[]);
+    for name in ["old.json", "new.json"] {
+        let description = format!(
+            "Uses {} and password={}",
+            planter.token(),
+            planter.random(12, Rng::alphanumeric)
+        );
+        let properties = json!({"key": {"type": "string", "enum": [planter.token()], "default": planter.token()}});
+        let schema = json!({"type": "object", "properties": properties});
+        let tool = json!({"name": "a", "description": description, "inputSchema": schema});
+        project.write(name, json!({"tools": [tool]}).to_string());
+    }
+    for format in ["text", "json", "markdown", "github"] {
+        let args = ["diff", "old.json", "new.json", "--format", format];
+        let run = project.run(Command::new(env!("CARGO_BIN_EXE_mcplumb")).args(args));
+        run.says(1, "****");
+        planter.assert_absent(format, &(run.stdout + &run.stderr));
+    }
+}

@@ -15,7 +15,7 @@ pub fn run(cx: &Context, table: &mut Table) -> Result<()> {
     let generated = toolchains::run(cx.tool("make-traffic").args(traffic))?;
     let file = cx.scratch.join("session.jsonl");
     for (name, session) in [("a recorded session", recorded), ("10 MB of traffic", generated)] {
-        for flags in [&[][..], &["--write"]] {
+        for flags in [&[][..], &["--write"], &["--diff"]] {
             let mut command = Command::new(cx.mcplumb()?);
             command.args(["migrate", "--to", "2026-07-28"]).args(flags).arg(&file);
             let job = Job::new(&command).exiting(1).after(|| Ok(fs::write(&file, &session)?));
