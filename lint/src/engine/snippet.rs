@@ -16,7 +16,7 @@ const WIDEST: usize = 120;
 const BEFORE_TOKEN: usize = 40;
 /// How far from the window a leak's label is looked for.
 const NEAR: usize = 48;
-/// The same, where no parsed message says what is secret.
+/// The same, where nothing is known of the text or a token goes on past the window.
 const FAR: usize = 512;
 /// A string that reaches into the window is searched whole, up to this length.
 const LONGEST_STRING: usize = 4096;
@@ -43,12 +43,13 @@ pub(super) fn of(
     let start = token.start.saturating_sub(BEFORE_TOKEN).clamp(line.start, latest_start);
     let start = text.floor_char_boundary(start);
     let end = text.floor_char_boundary(line.end.min(start + WIDEST));
+    let is_token_cut = token.end > end && !text[token.start..].starts_with(['{', '[']);
     let token = token.start..token.end.min(end);
     let width = text[token.clone()].chars().count();
 
     let shown = needed(text, &token, bounded(text, &token, start..end, surroundings));
     let token = token.start..token.end.min(shown.end);
-    let hidden = hidden(text, &shown, surroundings, detector);
+    let hidden = hidden(text, &shown, is_token_cut, surroundings, detector);
     let show = |part: Range<usize>| {
         let ranges: Vec<_> = within(&hidden, part.clone()).collect();
         hide(&text[part], &ranges)
@@ -130,18 +131,16 @@ fn plain_length<'t>(pieces: impl Iterator<Item = &'t str>) -> usize {
 fn hidden(
     text: &str,
     shown: &Range<usize>,
+    is_token_cut: bool,
     surroundings: &Surroundings<'_>,
     detector: &Detector,
 ) -> Vec<Range<usize>> {
-    let reach = if matches!(surroundings, Surroundings::Unknown) { FAR } else { NEAR };
-    let mut searched = around(text, shown, reach);
-    let limit = around(text, &searched, LONGEST_STRING);
-    let is_end = |byte: u8| matches!(byte, b'"' | b'\n');
-    let before = text[limit.start..searched.start].bytes().rposition(is_end);
-    let after = text[searched.end..limit.end].bytes().position(is_end);
-    searched =
-        limit.start + before.unwrap_or(0)..after.map_or(limit.end, |at| searched.end + at + 1);
-
+    let searched = match surroundings {
+        // The labels and strings of a parsed message have been searched whole already.
+        Surroundings::Message(..) if !is_token_cut => shown.clone(),
+        Surroundings::Related if !is_token_cut => around(text, shown, NEAR),
+        _ => to_whole_strings(text, around(text, shown, FAR)),
+    };
     let excerpt = &text[searched.clone()];
     let mut hidden = detector.sensitive(excerpt);
     if let Surroundings::Message(_, secrets) = surroundings {
@@ -151,4 +150,12 @@ fn hidden(
     merged(
         hidden.into_iter().map(|it| searched.start + it.start..searched.start + it.end).collect(),
     )
+}
+
+fn to_whole_strings(text: &str, range: Range<usize>) -> Range<usize> {
+    let limit = around(text, &range, LONGEST_STRING);
+    let is_end = |byte: u8| matches!(byte, b'"' | b'\n');
+    let before = text[limit.start..range.start].bytes().rposition(is_end);
+    let after = text[range.end..limit.end].bytes().position(is_end);
+    limit.start + before.unwrap_or(0)..after.map_or(limit.end, |at| range.end + at + 1)
 }
