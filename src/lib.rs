@@ -49,14 +49,14 @@ pub enum Outcome {
     /// Nothing is wrong.
     Clean = 0,
     /// The input has errors, breaking changes or stale output.
-    Faulty = 1,
+    Problems = 1,
     /// The command could not do its job, and has said why.
     Failed = 2,
 }
 
 impl Outcome {
-    pub fn faulty_if(faulty: bool) -> Self {
-        if faulty { Self::Faulty } else { Self::Clean }
+    pub fn problems_if(condition: bool) -> Self {
+        if condition { Self::Problems } else { Self::Clean }
     }
 }
 

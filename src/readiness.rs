@@ -103,5 +103,5 @@ pub fn run(
             "\nNo tool, prompt or resource was called; `--calls` checks what they send too.\n",
         )?;
     }
-    Ok(if checklist.is_empty() { Outcome::Clean } else { Outcome::Faulty })
+    Ok(if checklist.is_empty() { Outcome::Clean } else { Outcome::Problems })
 }

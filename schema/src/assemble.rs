@@ -98,7 +98,7 @@ impl Source {
         // A user's version of a built-in extension comes first, and so replaces it.
         extensions.sort_by_key(|(.., is_file)| !is_file);
         for (label, mut stated, is_file) in extensions {
-            load::definitions_key(&stated).map_err(|fault| fault.in_schema(&label))?;
+            load::definitions_key(&stated).map_err(|error| error.in_schema(&label))?;
             errata::apply(&mut stated);
             let core = self.model(&Self { extensions: Vec::new(), ..self.clone() }, &assembly)?;
             let templates = || if is_file { templates() } else { Ok(Vec::new()) };
@@ -167,7 +167,7 @@ impl Schema {
 
     /// Builds the model of a JSON Schema document, exactly as it is written.
     pub fn from_document(label: &str, document: &Value) -> Result<Self, Error> {
-        load::schema(label, document).map_err(|fault| fault.in_schema(label))
+        load::schema(label, document).map_err(|error| error.in_schema(label))
     }
 
     /// The extensions that were merged into this schema.

@@ -31,14 +31,14 @@ impl Error {
     }
 }
 
-/// A fault in a document whose name is not at hand.
+/// An error in a document whose name is not yet known.
 #[derive(Debug)]
-pub(crate) struct Fault {
+pub(crate) struct DocumentError {
     pub pointer: String,
     pub cause: String,
 }
 
-impl Fault {
+impl DocumentError {
     pub(crate) fn new(pointer: &str, cause: impl Into<String>) -> Self {
         Self { pointer: pointer.to_owned(), cause: cause.into() }
     }

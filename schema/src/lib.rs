@@ -48,7 +48,7 @@ pub use profile::{CodeStatus, ErrorProfile, HttpProfile, MetaProfile, Profile};
 pub use revision::Revision;
 pub use source::{Origin, Source};
 
-/// The known name that `typed` is most likely a slip for.
+/// The known name that `typed` is most likely a typo of.
 pub fn closest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     const LONGEST_NAME: usize = 128;
     if typed.len() > LONGEST_NAME {

@@ -13,7 +13,7 @@ use std::collections::{HashMap, HashSet};
 use serde_json::Value;
 
 use self::keywords::Keywords;
-use crate::error::Fault;
+use crate::error::DocumentError;
 use crate::{Condition, DefId, Definition, Node, Revision, Schema, Shape, methods, pointer_to};
 
 const TABLES: [&str; 2] = ["$defs", "definitions"];
@@ -23,13 +23,15 @@ const MAX_DEPTH: usize = 64;
 /// How many nodes merging and inlining may copy. The official schemas copy under 5,000.
 const MAX_COPIES: usize = 500_000;
 
-pub(crate) fn definitions_key(document: &Value) -> Result<&'static str, Fault> {
+pub(crate) fn definitions_key(document: &Value) -> Result<&'static str, DocumentError> {
     let key = TABLES.into_iter().find(|key| document[key].is_object());
-    key.ok_or_else(|| Fault::new("", "this is no MCP schema: it has no `$defs` or `definitions`"))
+    key.ok_or_else(|| {
+        DocumentError::new("", "this is no MCP schema: it has no `$defs` or `definitions`")
+    })
 }
 
 /// Loads every definition of a document, and its root if that describes a value.
-pub(crate) fn schema(label: &str, document: &Value) -> Result<Schema, Fault> {
+pub(crate) fn schema(label: &str, document: &Value) -> Result<Schema, DocumentError> {
     let mut loader = Loader::new(document, false);
     let has_root = Keywords::of(document, "").is_some_and(|root| root.describes_a_value());
     if !has_root {
@@ -57,12 +59,12 @@ impl Schema {
     pub fn standalone(label: &str, name: &str, document: &Value) -> Result<Self, crate::Error> {
         let mut loader = Loader::new(document, true);
         let root = loader.define(name, "", document);
-        loader.into_schema(label, Some(root)).map_err(|fault| fault.in_schema(label))
+        loader.into_schema(label, Some(root)).map_err(|error| error.in_schema(label))
     }
 }
 
-fn too_deep(pointer: &str) -> Fault {
-    Fault::new(pointer, format!("references form a cycle, or nest over {MAX_DEPTH} deep"))
+fn too_deep(pointer: &str) -> DocumentError {
+    DocumentError::new(pointer, format!("references form a cycle, or nest over {MAX_DEPTH} deep"))
 }
 
 /// A definition that is being loaded.
@@ -122,7 +124,7 @@ impl<'a> Loader<'a> {
         id
     }
 
-    fn into_schema(mut self, label: &str, root: Option<DefId>) -> Result<Schema, Fault> {
+    fn into_schema(mut self, label: &str, root: Option<DefId>) -> Result<Schema, DocumentError> {
         // Building one definition may add others.
         let mut next = 0;
         while next < self.entries.len() {
@@ -145,7 +147,7 @@ impl<'a> Loader<'a> {
         })
     }
 
-    fn build(&mut self, id: DefId) -> Result<&Node, Fault> {
+    fn build(&mut self, id: DefId) -> Result<&Node, DocumentError> {
         let node = match self.entries[id.0].node.take() {
             Some(node) => node,
             None => {
@@ -168,8 +170,8 @@ impl<'a> Loader<'a> {
     fn deeper<T>(
         &mut self,
         pointer: &str,
-        step: impl FnOnce(&mut Self) -> Result<T, Fault>,
-    ) -> Result<T, Fault> {
+        step: impl FnOnce(&mut Self) -> Result<T, DocumentError>,
+    ) -> Result<T, DocumentError> {
         if self.depth == MAX_DEPTH {
             return Err(too_deep(pointer));
         }
@@ -187,7 +189,7 @@ impl<'a> Loader<'a> {
     }
 
     /// Loads a part from elsewhere in the document, in the dialect that applies there.
-    fn distant_node(&mut self, stated: &'a Value, pointer: String) -> Result<Node, Fault> {
+    fn distant_node(&mut self, stated: &'a Value, pointer: String) -> Result<Node, DocumentError> {
         let dialect = self.ancestors(&pointer).filter_map(|(_, it)| it.get("$schema")?.as_str());
         let dialect = dialect.last().unwrap_or_default();
         self.in_dialect(Some(dialect), |it| it.node(stated, pointer))
@@ -201,23 +203,25 @@ impl<'a> Loader<'a> {
         result
     }
 
-    fn node(&mut self, stated: &'a Value, pointer: String) -> Result<Node, Fault> {
+    fn node(&mut self, stated: &'a Value, pointer: String) -> Result<Node, DocumentError> {
         let loaded = match (stated, Keywords::of(stated, &pointer)) {
             (Value::Bool(true), _) => Ok(Node::default()),
             (Value::Bool(false), _) => Ok(Shape::Never.at("")),
             (_, Some(keywords)) => self.in_dialect(keywords.text("$schema"), |it| {
                 it.deeper(&pointer, |it| it.annotated(keywords))
             }),
-            (_, None) => Err(Fault::new(&pointer, "a schema must be an object or a boolean")),
+            (_, None) => {
+                Err(DocumentError::new(&pointer, "a schema must be an object or a boolean"))
+            }
         };
         match loaded {
             Ok(node) => Ok(Node { pointer, ..node }),
-            Err(fault) if self.tolerant => Ok(self.malformed(stated, &pointer, fault).at(pointer)),
-            Err(fault) => Err(fault),
+            Err(error) if self.tolerant => Ok(self.malformed(stated, &pointer, error).at(pointer)),
+            Err(error) => Err(error),
         }
     }
 
-    fn annotated(&mut self, keywords: Keywords<'a, '_>) -> Result<Node, Fault> {
+    fn annotated(&mut self, keywords: Keywords<'a, '_>) -> Result<Node, DocumentError> {
         // An inlined part lends its annotations.
         let mut node = self.reference(keywords)?;
         // Up to draft-07, keywords beside `$ref` have no effect.
@@ -231,7 +235,11 @@ impl<'a> Loader<'a> {
     }
 
     /// The values of `shape` that meet all the keywords.
-    fn shape(&mut self, mut shape: Shape, keywords: Keywords<'a, '_>) -> Result<Shape, Fault> {
+    fn shape(
+        &mut self,
+        mut shape: Shape,
+        keywords: Keywords<'a, '_>,
+    ) -> Result<Shape, DocumentError> {
         let at = keywords.at;
         if !self.tolerant {
             keywords.check_spelling()?;
@@ -271,19 +279,27 @@ impl<'a> Loader<'a> {
         Ok(shape.refined(conditions, at))
     }
 
-    fn list(&mut self, keywords: Keywords<'a, '_>, key: &str) -> Result<Option<Vec<Node>>, Fault> {
+    fn list(
+        &mut self,
+        keywords: Keywords<'a, '_>,
+        key: &str,
+    ) -> Result<Option<Vec<Node>>, DocumentError> {
         let Some(members) = keywords.read(key, "a list", Value::as_array)? else { return Ok(None) };
         let (at, members) = (keywords.at, members.iter().enumerate());
         let nodes = members.map(|(index, member)| self.node(member, format!("{at}/{key}/{index}")));
         nodes.collect::<Result<_, _>>().map(Some)
     }
 
-    fn optional(&mut self, keywords: Keywords<'a, '_>, key: &str) -> Result<Option<Node>, Fault> {
+    fn optional(
+        &mut self,
+        keywords: Keywords<'a, '_>,
+        key: &str,
+    ) -> Result<Option<Node>, DocumentError> {
         keywords.get(key).map(|stated| self.node(stated, pointer_to(keywords.at, key))).transpose()
     }
 
     /// A missing keyword allows anything.
-    fn child(&mut self, keywords: Keywords<'a, '_>, key: &str) -> Result<Node, Fault> {
+    fn child(&mut self, keywords: Keywords<'a, '_>, key: &str) -> Result<Node, DocumentError> {
         let node = self.optional(keywords, key)?;
         Ok(node.unwrap_or_else(|| Shape::Any.at(pointer_to(keywords.at, key))))
     }

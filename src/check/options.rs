@@ -26,7 +26,7 @@ pub struct Paths {
 
 #[derive(Clone, clap::Args)]
 pub struct Options {
-    /// Judge every message by this revision, whatever its conversation shows
+    /// Check every message against this revision, whatever its conversation shows
     #[arg(long, value_name = "REV")]
     pub revision: Option<Revision>,
 

@@ -9,7 +9,7 @@ Examples:
   mcplumb completions zsh > ~/.zfunc/_mcplumb
   mcplumb completions fish > ~/.config/fish/completions/mcplumb.fish";
 
-/// Print the script that completes mcplumb's arguments in a shell
+/// Generate shell completions
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {

@@ -127,7 +127,7 @@ fn print(args: &Args, report: &Report) -> Result<Outcome> {
     }
     out.flush()?;
     let passes = if args.deny_warnings { Diff::passes_strictly } else { Diff::passes };
-    Ok(Outcome::faulty_if(!passes(report.wire)))
+    Ok(Outcome::problems_if(!passes(report.wire)))
 }
 
 /// Reading takes longer than comparing, so both sides are read at once. `read` is given one side

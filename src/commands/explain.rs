@@ -4,10 +4,10 @@ use mcplumb_lint::rules::{RESTRICTIONS, Restriction};
 use crate::terminal::{BOLD, paint};
 use crate::{Outcome, rules, terminal};
 
-/// Say what a rule finds and why, or list the rules
+/// Explain a rule, or list all rules
 #[derive(clap::Args)]
 pub struct Args {
-    /// The name in a finding's brackets
+    /// The rule to explain, such as wrong-type
     rule: Option<String>,
 }
 

@@ -118,7 +118,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
             "the schema has patterns, so this code also needs the regex crate: `cargo add regex`",
         );
     }
-    Ok(Outcome::faulty_if(args.check && !drift.is_empty()))
+    Ok(Outcome::problems_if(args.check && !drift.is_empty()))
 }
 
 /// The types of a server's tools if `source` lists any, and otherwise those of a protocol schema.

@@ -5,7 +5,7 @@ use crate::report::{self, Fixes, Report};
 const EXAMPLES: &str = "\
 Examples:
   mcplumb lint                                 everything in this folder and below
-  mcplumb lint tests/fixtures --fix            mend what can be mended safely
+  mcplumb lint tests/fixtures --fix            apply the safe fixes
   docker logs my-server 2>&1 | mcplumb lint -
   mcplumb lint session.jsonl --revision 2025-11-25 --proposal sep-2293
 
@@ -15,7 +15,7 @@ Exit codes: 0 no errors, 1 errors found, 2 mcplumb could not do its job or found
 /// Check the MCP messages in fixtures, logs and documents
 ///
 /// Messages are found in JSON, JSON Lines, YAML, Markdown, HAR, server-sent events and most log
-/// formats. Each is paired with its request and judged by the revision that its conversation shows.
+/// formats. Each is paired with its request and checked against the revision that its conversation shows.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 #[command(group = clap::ArgGroup::new("fixing").args(["fix", "diff"]).multiple(true).conflicts_with("write_baseline"))]

@@ -19,7 +19,7 @@ const USAGE: &str = "\
 mcplumb record --out <FILE> -- <COMMAND>...
        mcplumb record [--out <FILE>] --listen <ADDRESS> --url <URL>";
 
-/// Stand between a client and a server, and record what they say
+/// Record the traffic between a client and a server
 ///
 /// For a stdio server, put this in front of its command in the client's configuration. Bytes,
 /// standard error, signals and the exit code pass through unchanged. For a Streamable HTTP server,

@@ -90,7 +90,7 @@ fn update(path: &Path, live: &Listing, only_check: bool, config: &Config) -> Res
     if only_check {
         terminal::error(problem);
         terminal::note("run this again without --check to update it");
-        return Ok(Outcome::Faulty);
+        return Ok(Outcome::Problems);
     }
     terminal::print(format_args!("Wrote {}: {counts}.\n", safe(&name)))?;
     Ok(Outcome::Clean)

@@ -16,7 +16,7 @@ use super::{accept, server};
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 #[schemars(title = "mcplumb.toml")]
 pub struct File {
-    /// The revision that judges every message, whatever its conversation shows.
+    /// The revision to check every message against, whatever its conversation shows.
     pub revision: Option<Named<Revision>>,
     /// Proposals to apply to every revision that they fit: built-in names, or overlay files.
     pub proposals: Vec<Named<Proposal>>,
@@ -31,9 +31,9 @@ pub struct File {
     /// The budget for all of a server's tool definitions, in estimated tokens.
     pub max_tokens: Option<usize>,
     pub leaks: Leaks,
-    /// Settings for some of the files. Where several match, the last has its way.
+    /// Settings for some of the files. If several apply, the last match wins.
     pub overrides: Vec<Override>,
-    /// Fixtures that must have a fault. It is neither reported nor fixed; its absence is an error.
+    /// Fixtures that must break a rule. The finding is neither reported nor fixed, and its absence is an error.
     pub wrong_on_purpose: Vec<WrongOnPurpose>,
     pub diff: Diff,
     /// The server that `mcplumb check` and `mcplumb snapshot` run.

@@ -234,7 +234,7 @@ impl Report {
         if self.has_failures() {
             return Ok(Outcome::Failed);
         }
-        Ok(Outcome::faulty_if(errors > 0 || (warnings > 0 && self.options.deny_warnings)))
+        Ok(Outcome::problems_if(errors > 0 || (warnings > 0 && self.options.deny_warnings)))
     }
 }
 

@@ -1,4 +1,4 @@
-//! Seeded values for any definition of a schema, and an independent validator to judge them.
+//! Seeded values for any definition of a schema, and an independent validator to check them.
 //!
 //! ```
 //! use mcplumb_testkit::{Generator, Mutator, Oracle};

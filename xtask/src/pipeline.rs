@@ -47,7 +47,10 @@ pub fn run(options: &Options) -> Result<()> {
     heading("\n3. Samples")?;
     let linted = mcplumb::run(["lint", "--revision", "draft", "samples"]);
 
-    ensure!(generated != Outcome::Faulty, "generated/ is out of date: run `cargo xtask pipeline`");
+    ensure!(
+        generated != Outcome::Problems,
+        "generated/ is out of date: run `cargo xtask pipeline`"
+    );
     // A draft may break things on purpose, so that verdict is only information.
     ensure!(generated.max(compared) != Outcome::Failed, "a step could not do its job");
     ensure!(linted == Outcome::Clean, "the samples have errors");

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::{MAX_DEPTH, too_deep};
-use crate::error::Fault;
+use crate::error::DocumentError;
 use crate::{DefId, Node, Object, Schema, Shape, canonical};
 
 /// How far into two objects to look for a property that tells them apart.
@@ -11,7 +11,7 @@ const MAX_TAG_DEPTH: usize = 3;
 /// A larger `oneOf` is only checked for one property that tells all its members apart.
 const MAX_COMPARED_MEMBERS: usize = 200;
 
-pub(super) fn finish(mut schema: Schema) -> Result<Schema, Fault> {
+pub(super) fn finish(mut schema: Schema) -> Result<Schema, DocumentError> {
     let mut distances = vec![None; schema.definitions.len()];
     for definition in &schema.definitions {
         distance_to_shape(&schema, &definition.node, 0, &mut distances)?;
@@ -46,7 +46,7 @@ fn distance_to_shape(
     node: &Node,
     depth: usize,
     known: &mut [Option<usize>],
-) -> Result<usize, Fault> {
+) -> Result<usize, DocumentError> {
     let distance = match &node.shape {
         _ if depth > MAX_DEPTH => depth,
         Shape::Ref(id) => match known[id.0] {

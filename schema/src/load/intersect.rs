@@ -5,7 +5,7 @@
 use serde_json::Value;
 
 use super::{Loader, MAX_DEPTH};
-use crate::error::Fault;
+use crate::error::DocumentError;
 use crate::{
     Array, Condition, Decimal, DefId, Node, Object, Property, Refined, Shape, Text, same_value,
 };
@@ -14,7 +14,12 @@ use crate::{
 const MAX_DISTRIBUTED: usize = 20_000;
 
 impl Loader<'_> {
-    pub(super) fn intersect(&mut self, base: Shape, own: Shape, at: &str) -> Result<Shape, Fault> {
+    pub(super) fn intersect(
+        &mut self,
+        base: Shape,
+        own: Shape,
+        at: &str,
+    ) -> Result<Shape, DocumentError> {
         use Shape::{Any, Boolean, Literals, Never, Null, OneOf, Ref, Union};
         match (base, own) {
             (Any, shape) | (shape, Any) => Ok(shape),
@@ -72,7 +77,7 @@ impl Loader<'_> {
         other: Shape,
         at: &str,
         one_is_base: bool,
-    ) -> Result<Shape, Fault> {
+    ) -> Result<Shape, DocumentError> {
         if one_is_base { self.intersect(one, other, at) } else { self.intersect(other, one, at) }
     }
 
@@ -82,7 +87,7 @@ impl Loader<'_> {
         other: Shape,
         at: &str,
         is_base: bool,
-    ) -> Result<Shape, Fault> {
+    ) -> Result<Shape, DocumentError> {
         let is_reachable = !self.entered.contains(&id) && self.depth < MAX_DEPTH / 2;
         let size = if is_reachable { Some(self.build(id)?.shape.size()) } else { None };
         if !size.is_some_and(|size| self.may_copy(size)) {
@@ -101,7 +106,7 @@ impl Loader<'_> {
         other: Shape,
         at: &str,
         members_are_base: bool,
-    ) -> Result<Shape, Fault> {
+    ) -> Result<Shape, DocumentError> {
         let copies = members.len() * other.size();
         if copies > MAX_DISTRIBUTED || !self.may_copy(copies) {
             return Ok(other.and_also(join(members), at));
@@ -115,7 +120,7 @@ impl Loader<'_> {
         Ok(join(narrowed))
     }
 
-    pub(super) fn intersect_nodes(&mut self, base: Node, own: Node) -> Result<Node, Fault> {
+    pub(super) fn intersect_nodes(&mut self, base: Node, own: Node) -> Result<Node, DocumentError> {
         let pointer = if matches!(own.shape, Shape::Any) { base.pointer } else { own.pointer };
         Ok(Node {
             shape: self.intersect(base.shape, own.shape, &pointer)?,
@@ -126,7 +131,7 @@ impl Loader<'_> {
         })
     }
 
-    fn intersect_arrays(&mut self, base: Array, own: Array) -> Result<Array, Fault> {
+    fn intersect_arrays(&mut self, base: Array, own: Array) -> Result<Array, DocumentError> {
         let mut prefix = Vec::new();
         for index in 0..base.prefix.len().max(own.prefix.len()) {
             let (a, b) = (self.copy(base.item(index))?, self.copy(own.item(index))?);
@@ -147,7 +152,7 @@ impl Loader<'_> {
         mut base: Object,
         mut own: Object,
         at: &str,
-    ) -> Result<Object, Fault> {
+    ) -> Result<Object, DocumentError> {
         let mut properties = Vec::new();
         for Property { name, mut required, node } in std::mem::take(&mut base.properties) {
             let narrower = match own.properties.iter().position(|property| property.name == name) {

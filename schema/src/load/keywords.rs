@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use crate::error::Fault;
+use crate::error::DocumentError;
 use crate::{Decimal, closest, pointer_to};
 
 /// The keywords that constrain the values of one type and let all others pass.
@@ -74,12 +74,12 @@ impl<'a, 'p> Keywords<'a, 'p> {
         key: &str,
         expected: &str,
         convert: impl FnOnce(&'a Value) -> Option<T>,
-    ) -> Result<Option<T>, Fault> {
-        let wrong = || self.fault(key, format!("`{key}` must be {expected}"));
+    ) -> Result<Option<T>, DocumentError> {
+        let wrong = || self.error(key, format!("`{key}` must be {expected}"));
         self.get(key).map(|value| convert(value).ok_or_else(wrong)).transpose()
     }
 
-    pub fn count(self, key: &str) -> Result<Option<usize>, Fault> {
+    pub fn count(self, key: &str) -> Result<Option<usize>, DocumentError> {
         // The casts saturate, and no value is that long.
         let from_float = |value: &Value| {
             value.as_f64().filter(|it| *it >= 0.0 && it.fract() == 0.0).map(|it| it as usize)
@@ -89,12 +89,12 @@ impl<'a, 'p> Keywords<'a, 'p> {
         })
     }
 
-    pub fn decimal(self, key: &str) -> Result<Option<Decimal>, Fault> {
+    pub fn decimal(self, key: &str) -> Result<Option<Decimal>, DocumentError> {
         self.read(key, "a number", |value| value.as_number().map(Decimal::from))
     }
 
     /// The members of a keyword that is an object, each with its pointer.
-    pub fn entries(self, key: &str) -> Result<Vec<(&'a str, &'a Value, String)>, Fault> {
+    pub fn entries(self, key: &str) -> Result<Vec<(&'a str, &'a Value, String)>, DocumentError> {
         let Some(members) = self.read(key, "an object", Value::as_object)? else {
             return Ok(Vec::new());
         };
@@ -102,13 +102,13 @@ impl<'a, 'p> Keywords<'a, 'p> {
         Ok(members.iter().map(|(name, it)| (name.as_str(), it, pointer_to(&table, name))).collect())
     }
 
-    pub fn fault(self, key: &str, cause: String) -> Fault {
-        Fault::new(&pointer_to(self.at, key), cause)
+    pub fn error(self, key: &str, cause: String) -> DocumentError {
+        DocumentError::new(&pointer_to(self.at, key), cause)
     }
 
     /// An unknown keyword is an annotation, unless it is one letter away from a constraint,
     /// which would then silently have no effect.
-    pub fn check_spelling(self) -> Result<(), Fault> {
+    pub fn check_spelling(self) -> Result<(), DocumentError> {
         for key in self.all.keys().filter(|key| *key != "description") {
             let is_near = |known: &&str| {
                 known.len().abs_diff(key.len()) <= 1 && strsim::osa_distance(known, key) == 1
@@ -117,7 +117,7 @@ impl<'a, 'p> Keywords<'a, 'p> {
                 && let Some(known) = CONSTRAINTS.into_iter().filter(|it| it.len() > 6).find(is_near)
             {
                 let cause = format!("`{key}` is not a keyword; did you mean `{known}`?");
-                return Err(self.fault(key, cause));
+                return Err(self.error(key, cause));
             }
         }
         Ok(())

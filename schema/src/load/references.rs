@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::keywords::{Keywords, hint};
 use super::{Loader, MAX_DEPTH, TABLES};
-use crate::error::Fault;
+use crate::error::DocumentError;
 use crate::{Node, Shape, pointer_to};
 
 /// The base URI of a document that states none.
@@ -25,7 +25,7 @@ pub(super) enum Target<'a> {
 impl<'a> Loader<'a> {
     /// What `$ref` demands, if there is one. A reference to a definition keeps its name. Any
     /// other part of the document is inlined, unless it is large or recursive.
-    pub(super) fn reference(&mut self, keywords: Keywords<'a, '_>) -> Result<Node, Fault> {
+    pub(super) fn reference(&mut self, keywords: Keywords<'a, '_>) -> Result<Node, DocumentError> {
         let Some(reference) = keywords.read("$ref", "a string", Value::as_str)? else {
             return Ok(Node::default());
         };
@@ -39,7 +39,7 @@ impl<'a> Loader<'a> {
                 let names = self.entries.iter().map(|entry| entry.name.as_str());
                 let hint = hint(&last_key(reference), names);
                 let cause = format!("{reference:?} refers to nothing in this file{hint}");
-                return Err(keywords.fault("$ref", cause));
+                return Err(keywords.error("$ref", cause));
             }
         };
         let is_in_table = pointer.rsplit('/').nth(1).is_some_and(|key| TABLES.contains(&key));

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::keywords::{CONSTRAINTS, Keywords, hint, strings};
 use super::{Loader, MAX_COPIES};
-use crate::error::Fault;
+use crate::error::DocumentError;
 use crate::{
     Array, Bound, Condition, Contains, Decimal, Node, Number, Object, Pattern, PatternProperty,
     Property, Shape, Text,
@@ -15,7 +15,7 @@ use crate::{
 const TYPES: [&str; 6] = ["object", "array", "string", "number", "boolean", "null"];
 
 impl<'a> Loader<'a> {
-    pub(super) fn typed(&mut self, keywords: Keywords<'a, '_>) -> Result<Shape, Fault> {
+    pub(super) fn typed(&mut self, keywords: Keywords<'a, '_>) -> Result<Shape, DocumentError> {
         let names = match keywords.get("type") {
             Some(Value::String(name)) => return self.of_type(name, keywords),
             Some(_) => keywords.read("type", "a name or a list of names", strings)?,
@@ -30,7 +30,7 @@ impl<'a> Loader<'a> {
         members.collect::<Result<_, _>>().map(Shape::union)
     }
 
-    fn of_type(&mut self, name: &str, keywords: Keywords<'a, '_>) -> Result<Shape, Fault> {
+    fn of_type(&mut self, name: &str, keywords: Keywords<'a, '_>) -> Result<Shape, DocumentError> {
         match name {
             "null" => Ok(Shape::Null),
             "boolean" => Ok(Shape::Boolean),
@@ -40,12 +40,12 @@ impl<'a> Loader<'a> {
             "object" => self.object(keywords),
             _ => {
                 let hint = hint(name, TYPES.into_iter().chain(["integer"]));
-                Err(keywords.fault("type", format!("`{name}` is not a type{hint}")))
+                Err(keywords.error("type", format!("`{name}` is not a type{hint}")))
             }
         }
     }
 
-    fn string(&mut self, keywords: Keywords<'a, '_>) -> Result<Shape, Fault> {
+    fn string(&mut self, keywords: Keywords<'a, '_>) -> Result<Shape, DocumentError> {
         let pattern = |value: &Value| Pattern::new(value.as_str()?);
         Ok(Shape::String(Text {
             format: keywords.read("format", "a string", Value::as_str)?.map(str::to_owned),
@@ -55,7 +55,7 @@ impl<'a> Loader<'a> {
         }))
     }
 
-    fn array(&mut self, keywords: Keywords<'a, '_>) -> Result<Shape, Fault> {
+    fn array(&mut self, keywords: Keywords<'a, '_>) -> Result<Shape, DocumentError> {
         let (prefix, rest) = match keywords.get("items") {
             Some(Value::Array(_)) => (self.list(keywords, "items")?, "additionalItems"),
             _ if self.legacy => (None, "items"),
@@ -86,7 +86,7 @@ impl<'a> Loader<'a> {
         Ok(Shape::Array(array).refined(conditions, keywords.at))
     }
 
-    fn object(&mut self, keywords: Keywords<'a, '_>) -> Result<Shape, Fault> {
+    fn object(&mut self, keywords: Keywords<'a, '_>) -> Result<Shape, DocumentError> {
         let names = self.optional(keywords, "propertyNames")?.filter(|names| match &names.shape {
             Shape::String(text) => !text.is_unconstrained(),
             shape => !matches!(shape, Shape::Any),
@@ -102,7 +102,7 @@ impl<'a> Loader<'a> {
             ..Object::default()
         };
         for (source, stated, pointer) in keywords.entries("patternProperties")? {
-            let malformed = || Fault::new(&pointer, "the key must be a regular expression");
+            let malformed = || DocumentError::new(&pointer, "the key must be a regular expression");
             let pattern = Pattern::new(source).ok_or_else(malformed)?;
             object.patterns.push(PatternProperty { pattern, node: self.node(stated, pointer)? });
         }
@@ -144,16 +144,21 @@ impl<'a> Loader<'a> {
         object: &Object,
         key: &str,
         at: &str,
-    ) -> Result<Node, Fault> {
+    ) -> Result<Node, DocumentError> {
         self.by_patterns(object, key, at)?.map_or_else(|| self.copy(&object.additional), Ok)
     }
 
     /// What the patterns that match `key` demand of its value, if any does.
-    fn by_patterns(&mut self, object: &Object, key: &str, at: &str) -> Result<Option<Node>, Fault> {
+    fn by_patterns(
+        &mut self,
+        object: &Object,
+        key: &str,
+        at: &str,
+    ) -> Result<Option<Node>, DocumentError> {
         let mut all: Option<Node> = None;
         for PatternProperty { pattern, node } in &object.patterns {
             let too_hard =
-                || Fault::new(at, format!("the pattern `{pattern}` is too costly to run"));
+                || DocumentError::new(at, format!("the pattern `{pattern}` is too costly to run"));
             if pattern.matches(key).ok_or_else(too_hard)? {
                 let node = self.copy(node)?;
                 all = Some(self.intersect_nodes(all.unwrap_or_default(), node)?);
@@ -163,15 +168,18 @@ impl<'a> Loader<'a> {
     }
 
     /// A copy that there is no way around.
-    pub(super) fn copy(&mut self, node: &Node) -> Result<Node, Fault> {
+    pub(super) fn copy(&mut self, node: &Node) -> Result<Node, DocumentError> {
         if !self.may_copy(node.shape.size() - 1) {
             let cause = format!("the schema expands past {MAX_COPIES} parts");
-            return Err(Fault::new(&node.pointer, cause));
+            return Err(DocumentError::new(&node.pointer, cause));
         }
         Ok(node.clone())
     }
 
-    fn dependencies(&mut self, keywords: Keywords<'a, '_>) -> Result<Vec<Condition>, Fault> {
+    fn dependencies(
+        &mut self,
+        keywords: Keywords<'a, '_>,
+    ) -> Result<Vec<Condition>, DocumentError> {
         let keys = ["dependencies", "dependentRequired", "dependentSchemas"];
         let mut conditions = Vec::new();
         for key in &keys[..if self.legacy { 1 } else { 3 }] {
@@ -195,7 +203,7 @@ fn with_keys<'n>(names: impl IntoIterator<Item = &'n str>, required: bool, at: &
     Object { properties: names.map(property).collect(), ..Object::default() }
 }
 
-fn number(integer: bool, keywords: Keywords) -> Result<Number, Fault> {
+fn number(integer: bool, keywords: Keywords) -> Result<Number, DocumentError> {
     // Draft-04 and OpenAPI 3.0 mark a bound as exclusive with a flag beside it.
     let flag = |key| keywords.get(key).and_then(Value::as_bool);
     let bound = |key, exclusive| Ok(keywords.decimal(key)?.map(|value| Bound { value, exclusive }));

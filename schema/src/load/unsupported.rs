@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::keywords::Keywords;
 use super::references::Target;
 use super::{Loader, TABLES};
-use crate::error::Fault;
+use crate::error::DocumentError;
 use crate::{Condition, Shape, Unsupported, canonical, pointer_to};
 
 /// The keywords beside `unevaluatedProperties` or `unevaluatedItems` that can evaluate a part.
@@ -71,15 +71,15 @@ impl<'a> Loader<'a> {
     }
 
     /// Stands in for the schema at `at`, which could not be loaded.
-    pub(super) fn malformed(&self, stated: &'a Value, at: &str, fault: Fault) -> Shape {
+    pub(super) fn malformed(&self, stated: &'a Value, at: &str, error: DocumentError) -> Shape {
         let mut fingerprint = Fingerprint::new(self);
         fingerprint.schema(stated, at);
-        let keyword = fault.pointer.strip_prefix(at).and_then(|rest| rest.split('/').nth(1));
+        let keyword = error.pointer.strip_prefix(at).and_then(|rest| rest.split('/').nth(1));
         let unsupported = Unsupported {
             keyword: keyword.unwrap_or_default().to_owned(),
             value: keyword.and_then(|key| stated.get(key)).unwrap_or(stated).clone(),
-            pointer: fault.pointer,
-            reason: fault.cause,
+            pointer: error.pointer,
+            reason: error.cause,
             fingerprint: fingerprint.finish(),
             known_valid: Box::new(Shape::Never.at(at)),
         };

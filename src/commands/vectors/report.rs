@@ -49,7 +49,7 @@ pub fn print(suites: &[Suite], answers: Vec<Option<Answer>>, show_all: bool) -> 
     let (vectors, types) =
         (counted(checked, "vector"), counted(suites.len() - skipped.len(), "type"));
     terminal::print(format_args!("Checked {vectors} for {types}: {verdict}.\n"))?;
-    Ok(Outcome::faulty_if(is_faulty))
+    Ok(Outcome::problems_if(is_faulty))
 }
 
 /// An index into [`KINDS`], and the text after that word.
