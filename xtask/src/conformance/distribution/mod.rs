@@ -25,8 +25,8 @@ fn building(program: impl AsRef<Path>) -> Command {
     let mut command = Command::new(program.as_ref());
     let folder = target().join("installs");
     command.env("CARGO_TARGET_DIR", &folder).env("CARGO_BUILD_BUILD_DIR", &folder);
-    command.env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0").env("CARGO_PROFILE_RELEASE_LTO", "off");
-    command.env("CARGO_PROFILE_RELEASE_STRIP", "true");
+    // Unlike the profile's variables, these flags also override its settings for single packages.
+    command.env("RUSTFLAGS", "-C opt-level=0 -C codegen-units=16");
     command
 }
 
