@@ -62,8 +62,12 @@ pub(crate) fn identify<'s>(
         values.into_iter().flatten().filter_map(move |(value, is_wrapped)| {
             let keys = KeyMatch::of(schema, schema.object(&definition.node)?, value)?;
             let evidence = keys.evidence(is_wrapped)?;
-            let rank =
-                (keys.unknown, problems(schema, definition, value), keys.missing, keys.misspelt);
+            let (wrong, undeclared) = problems(schema, definition, value);
+            // One familiar key says little if what it holds is both wrong and unfamiliar.
+            if evidence == Evidence::Partial && !keys.has_tag && wrong > 0 && undeclared > 0 {
+                return None;
+            }
+            let rank = (keys.unknown, wrong + undeclared, keys.missing, keys.misspelt);
             let first_word = definition.name[1..]
                 .find(char::is_uppercase)
                 .map_or(definition.name.len(), |at| at + 1);
@@ -87,12 +91,12 @@ fn is_named_after(definition: &Definition, key: &str) -> bool {
     last_words.is_some_and(|it| it.starts_with(char::is_uppercase) && it.eq_ignore_ascii_case(key))
 }
 
-/// How many parts of `value`, at any depth, are wrong or undeclared.
-fn problems(schema: &Schema, definition: &Definition, value: Json<'_>) -> usize {
+/// How many parts of `value`, at any depth, are wrong, and how many are undeclared.
+fn problems(schema: &Schema, definition: &Definition, value: Json<'_>) -> (usize, usize) {
     let mut walk = Walk::new(schema);
     walk.definition(definition.id, value);
     let wrong = walk.mismatches.iter().filter(|it| !matches!(it.problem, Problem::Missing(_)));
-    wrong.count() + walk.undeclared.len()
+    (wrong.count(), walk.undeclared.len())
 }
 
 /// How the keys of a value compare with the properties of a definition.

@@ -63,6 +63,12 @@ fn other_json_is_counted_but_not_checked() {
 }
 
 #[test]
+fn one_familiar_key_does_not_make_a_fragment() {
+    let error = r#"{"error":{"code":"no_login","message":"Sign in","status":401}}"#;
+    assert_eq!(check(STATELESS_PAGE, &block(error), &[]).messages, 0);
+}
+
+#[test]
 fn only_a_certain_fragment_gets_errors() {
     check("a.md", &block(r#"{"type":"text","text":5}"#), &["2 error wrong-type /text"]);
     check("a.md", &block(r#"{"type":"text","text":5,"own":1}"#), &["2 warning wrong-type /text"]);
