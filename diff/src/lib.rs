@@ -32,6 +32,7 @@ mod wording;
 pub use crate::kind::Kind;
 pub use crate::protocol::compare;
 pub use crate::report::{
-    ANY_METHOD, Acceptance, Break, Change, Description, Diff, Doubt, Place, Receiver, Verdict,
+    ANY_METHOD, Acceptance, Break, Bump, Change, Description, Diff, Doubt, Place, Receiver,
+    Release, Verdict,
 };
-pub use crate::server::{Bump, Release, compare_servers};
+pub use crate::server::compare_servers;

@@ -2,11 +2,12 @@
 
 use std::fmt;
 
+use mcplumb_listing::Cost;
 use mcplumb_schema::Side;
 use serde_json::Value;
 
+use crate::Kind;
 use crate::types::{Age, OLD};
-use crate::{Kind, Release};
 
 /// Stands for the method where a change is to the envelope, which all methods share.
 pub const ANY_METHOD: &str = "*";
@@ -109,6 +110,28 @@ pub enum Receiver {
     OldServer,
     NewClient,
     NewServer,
+}
+
+/// What a server's changes mean for its next release.
+#[derive(Debug, Clone)]
+pub struct Release {
+    /// What the changes call for. An accepted break is still a break.
+    pub bump: Bump,
+    /// The old and the new server's own version, where the inputs show it.
+    pub versions: [Option<String>; 2],
+    /// What all tools cost before and after, if both inputs list tools.
+    pub cost: Option<[Cost; 2]>,
+    /// The tools whose cost changed, the largest change first. A missing tool costs nothing.
+    pub tools: Vec<(String, [Cost; 2])>,
+}
+
+/// A step in semantic versioning.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Bump {
+    None,
+    Patch,
+    Minor,
+    Major,
 }
 
 /// A break that is intended.

@@ -4,6 +4,8 @@ use std::io::{self, Read};
 use std::ops::ControlFlow;
 use std::path::Path;
 
+use mcplumb_schema::Unsupported;
+
 use crate::coverage::{Coverage, Uncovered};
 use crate::engine::{Analysis, Detail, Engine};
 use crate::finding::{Finding, Tally};
@@ -21,6 +23,12 @@ pub struct Linter(Engine);
 impl Linter {
     pub fn new(settings: &Settings) -> Result<Self, SettingsError> {
         Engine::new(settings).map(Self)
+    }
+
+    /// The keywords that are not enforced, each with its schema's label. This loads every schema.
+    pub fn unsupported(&self) -> impl Iterator<Item = (&str, &Unsupported)> {
+        let schemas = self.0.services.schemas.all().map(|it| &it.schema);
+        schemas.flat_map(|schema| schema.unsupported().into_iter().map(|it| (schema.label(), it)))
     }
 
     /// Passes each finding to `sink`. `name` is the file's path, whose extension and folder say

@@ -3,7 +3,7 @@
 use mcplumb_diff::{Change, Kind};
 use mcplumb_lint::Cause;
 use mcplumb_lint::fit::Fit;
-use mcplumb_lint::validate::{Mismatch, Problem, Role};
+use mcplumb_lint::validate::{Constraint, Mismatch, Problem, Role};
 use mcplumb_scan::json::{self, Json};
 
 pub(crate) fn of_change(change: &Change) -> Cause {
@@ -67,12 +67,23 @@ fn may_cause(kind: Kind, mismatch: &Mismatch<'_>, is_token: bool) -> bool {
     match (kind, &mismatch.problem) {
         (Kind::VariantRemoved | Kind::TypeNarrowed | Kind::TypeChanged, _) => true,
         (Kind::PropertyAdded | Kind::ObjectClosed | Kind::MethodRemoved, _) => true,
-        (Kind::RequiredPropertyAdded, _) => true,
+        (Kind::RequiredPropertyAdded | Kind::ConditionAdded | Kind::ConditionChanged, _) => true,
+        (Kind::UniqueItemsChanged, Problem::Violates(Constraint::Unique))
+        | (Kind::PropertyNamesChanged, Problem::Violates(Constraint::PropertyName(_))) => true,
         _ if !is_token => false,
         (Kind::PropertyMadeRequired, Problem::Missing(_))
         | (Kind::PropertyRemoved | Kind::RequiredPropertyRemoved, _)
         | (Kind::ValueRemoved | Kind::ValueChanged, Problem::NotAmong(_))
         | (Kind::MaxItemsChanged, Problem::TooManyItems(_)) => true,
+        (Kind::MultipleOfChanged, Problem::OutOfRange(_)) => true,
+        (
+            Kind::MinLengthChanged | Kind::MaxLengthChanged | Kind::MinItemsChanged,
+            Problem::Violates(it),
+        )
+        | (Kind::MinPropertiesChanged | Kind::MaxPropertiesChanged, Problem::Violates(it)) => {
+            matches!(it, Constraint::Size { .. })
+        }
+        (Kind::PatternChanged, Problem::Violates(Constraint::Pattern(_))) => true,
         (Kind::MinimumChanged, Problem::OutOfRange(range)) => is_too_small(range),
         (Kind::MaximumChanged, Problem::OutOfRange(range)) => !is_too_small(range),
         _ => false,

@@ -13,15 +13,15 @@ use anyhow::{Context, Result};
 use mcplumb_lint::rules::UNMET_EXPECTATION;
 use mcplumb_lint::{Level, Linter, Settings, SettingsError, Severity, Spec};
 use mcplumb_migrate::REJECTED_BY_TARGET;
-use mcplumb_schema::{Revision, Source};
+use mcplumb_schema::{Revision, Source, Unsupported};
 
 use super::job::{Target, is_expected};
 use super::{Input, Job, Options, Paths};
 use crate::baseline::{Baseline, Known};
 use crate::config::file::Override;
 use crate::config::{Config, Configs};
-use crate::files;
 use crate::files::walk::{Entry, walk};
+use crate::{files, terminal};
 
 const EXCLUDED: &str = "excluded by the configuration";
 /// More would only cost memory.
@@ -214,6 +214,15 @@ impl Plan {
             return Ok(linter.clone());
         }
         let linter = Arc::new(Linter::new(&settings)?);
+        // The built-in schemas have no such keyword, and are loaded only when they are needed.
+        if settings.spec.is_some() || !settings.extensions.is_empty() {
+            let mut seen = HashSet::new();
+            for (schema, keyword) in linter.unsupported().filter(|(_, it)| seen.insert(&it.pointer))
+            {
+                let Unsupported { pointer, reason, .. } = keyword;
+                terminal::note(format_args!("{schema}#{pointer} is not enforced: {reason}"));
+            }
+        }
         self.linters.push((settings, linter.clone()));
         Ok(linter)
     }

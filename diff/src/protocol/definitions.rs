@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 use mcplumb_schema::{Schema, Side};
 
-use super::routes::Route;
+use super::route::Route;
 use crate::pairs::{Edit, PairId, Pairs};
 use crate::types::{NEW, OLD, Ty};
 use crate::{ANY_METHOD, Kind, Place};

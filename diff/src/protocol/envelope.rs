@@ -3,7 +3,7 @@
 use mcplumb_schema::{MethodKind, Side};
 use serde_json::Value;
 
-use super::routes::{Route, Typing};
+use super::route::{Route, Typing};
 use crate::pairs::{Edit, PairId, Pairs};
 use crate::search::Step;
 use crate::types::{Age, Field, Form, NEW, OLD, Ty, Types};

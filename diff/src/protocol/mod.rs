@@ -3,6 +3,7 @@
 mod definitions;
 mod envelope;
 mod results;
+mod route;
 mod routes;
 mod witness;
 

@@ -2,7 +2,7 @@
 
 use mcplumb_schema::{Definition, Method, MethodKind, Schema, Shape, Side};
 
-use super::routes::{Route, Typing};
+use super::route::{Route, Typing};
 use crate::pairs::{Edit, PairId, Pairs};
 use crate::types::{Age, NEW, OLD, Ty, Types};
 use crate::{Kind, Place};

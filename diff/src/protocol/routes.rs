@@ -4,27 +4,11 @@ use std::collections::BTreeMap;
 
 use mcplumb_schema::{Method, MethodKind, Side};
 
+use super::route::{Route, Typing};
 use super::{envelope, results};
-use crate::pairs::{Edit, PairId, Pairs};
+use crate::pairs::{Edit, Pairs};
 use crate::types::{Age, NEW, OLD, Ty};
 use crate::{ANY_METHOD, Kind, Place};
-
-/// One kind of message, in one direction, in both schemas.
-pub(super) struct Route<'s> {
-    pub method: &'s str,
-    pub sender: Side,
-    pub pair: PairId,
-    /// All that a receiver of each age takes in this message's place.
-    pub accepted: [Ty; 2],
-    /// Definitions other than the message's own that a witness may be a value of.
-    pub also_typed: Vec<Typing>,
-}
-
-pub(super) enum Typing {
-    As(&'static str),
-    /// The definition of a whole response, which holds the value as its `result`.
-    InResponse(String),
-}
 
 /// A union of the messages that one side sends in one way.
 #[derive(Clone, Copy)]
@@ -61,12 +45,6 @@ pub(super) fn all<'s>(pairs: &mut Pairs<'s>) -> Vec<Route<'s>> {
     }
     envelope::routes(pairs, &shared, &mut routes);
     routes
-}
-
-impl<'s> Route<'s> {
-    pub fn new(pairs: &Pairs, method: &'s str, sender: Side, pair: PairId) -> Self {
-        Self { method, sender, pair, accepted: pairs.all[pair].types, also_typed: Vec::new() }
-    }
 }
 
 fn messages<'s>(pairs: &mut Pairs<'s>, channel: Channel, routes: &mut Vec<Route<'s>>) {

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::results::Interim;
-use super::routes::{Route, Typing};
+use super::route::{Route, Typing};
 use crate::causes::Outcome;
 use crate::pairs::Pairs;
 use crate::search::GaveUp;

@@ -1,12 +1,13 @@
 //! Compares one tool, prompt or resource template with its successor.
 
 use mcplumb_listing::Kind as EntryKind;
-use mcplumb_schema::{method, pointer_to, same_value};
+use mcplumb_schema::{pointer_to, same_value};
 use serde_json::{Map, Value, json};
 
 use super::Comparison;
+use super::entry::Entry;
 use crate::pairs::Edit;
-use crate::{Break, Kind, Place, Receiver, Verdict};
+use crate::{Kind, Receiver, Verdict};
 
 /// Each behaviour hint, with the value that it has when it is absent.
 const HINTS: [(&str, bool); 4] = [
@@ -15,53 +16,6 @@ const HINTS: [(&str, bool); 4] = [
     ("idempotentHint", false),
     ("openWorldHint", true),
 ];
-
-#[derive(Clone, Copy)]
-pub(super) struct Entry<'a> {
-    pub kind: EntryKind,
-    pub name: &'a str,
-}
-
-impl Entry<'_> {
-    /// The method that uses the entry.
-    pub fn method(self) -> &'static str {
-        match self.kind {
-            EntryKind::Tool => method::CALL_TOOL,
-            EntryKind::Prompt => method::GET_PROMPT,
-            EntryKind::Template => method::READ_RESOURCE,
-        }
-    }
-
-    /// A part of the entry. `suffix` continues its name, and `pointer` its pointer.
-    pub fn place(self, suffix: &str, pointer: &str) -> Place {
-        let entry = pointer_to(&format!("/{}", self.kind.field()), self.name);
-        // A prompt may have the name of a tool.
-        let prefix = if self.kind == EntryKind::Prompt { "prompts/" } else { "" };
-        Place { name: format!("{prefix}{}{suffix}", self.name), pointer: entry + pointer }
-    }
-
-    /// A break that no schema shows, since it lies in what the server no longer does.
-    pub fn loss(self, receiver: Receiver, what: &str) -> Break {
-        let (method, name) = (self.method().to_owned(), Some(self.name.to_owned()));
-        Break {
-            receiver,
-            method,
-            name,
-            type_name: what.to_owned(),
-            receiver_type: None,
-            witness: None,
-        }
-    }
-
-    /// The kinds of change for the entry's removal and addition, and its name in a break.
-    fn kinds(self) -> (Kind, Kind, &'static str) {
-        match self.kind {
-            EntryKind::Tool => (Kind::ToolRemoved, Kind::ToolAdded, "tool"),
-            EntryKind::Prompt => (Kind::PromptRemoved, Kind::PromptAdded, "prompt"),
-            EntryKind::Template => (Kind::TemplateRemoved, Kind::TemplateAdded, "template"),
-        }
-    }
-}
 
 impl Comparison {
     pub(super) fn removed(&mut self, entry: Entry, successor: Option<&str>) {

@@ -1,6 +1,7 @@
 //! Compares what two versions of a server offer, as its existing callers see it.
 
 mod entries;
+mod entry;
 mod release;
 mod schemas;
 
@@ -8,13 +9,12 @@ use mcplumb_listing::{Entries, Kind as EntryKind, Listing};
 use mcplumb_schema::{canonical, pointer_to};
 use serde_json::Value;
 
-use self::entries::Entry;
-pub use self::release::{Bump, Release};
+use self::entry::Entry;
 use crate::causes::{Cause, Causes};
 use crate::pairs::Edit;
 use crate::search::Automata;
 use crate::wording::{Rename, digest, probable_renames};
-use crate::{ANY_METHOD, Description, Diff, Kind, Place, Verdict};
+use crate::{ANY_METHOD, Description, Diff, Kind, Place, Release, Verdict};
 
 /// Compares two listings, each with its label. What only one of them shows is not compared.
 pub fn compare_servers([old_label, new_label]: [&str; 2], [old, new]: [&Listing; 2]) -> Diff {

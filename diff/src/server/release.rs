@@ -3,31 +3,10 @@
 use mcplumb_listing::{Cost, Listing};
 use serde_json::Value;
 
-use crate::{Change, Kind, Verdict};
+use crate::{Bump, Change, Kind, Release, Verdict};
 
 /// A first number from here on is a year, and such a version has no bumps.
 const FIRST_YEAR: u64 = 1000;
-
-#[derive(Debug, Clone)]
-pub struct Release {
-    /// What the changes call for. An accepted break is still a break.
-    pub bump: Bump,
-    /// The old and the new server's own version, where the inputs show it.
-    pub versions: [Option<String>; 2],
-    /// What all tools cost before and after, if both inputs list tools.
-    pub cost: Option<[Cost; 2]>,
-    /// The tools whose cost changed, the largest change first. A missing tool costs nothing.
-    pub tools: Vec<(String, [Cost; 2])>,
-}
-
-/// A step in semantic versioning.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Bump {
-    None,
-    Patch,
-    Minor,
-    Major,
-}
 
 impl Release {
     pub(super) fn new(listings: [&Listing; 2], changes: &[Change]) -> Self {

@@ -6,7 +6,7 @@ use mcplumb_schema::{Bound, Decimal, Number, Schema};
 use serde_json::{Value, json};
 
 use super::Comparison;
-use super::entries::Entry;
+use super::entry::Entry;
 use crate::blame::{Blame, Scope};
 use crate::pairs::{Edit, Pairs, Subject};
 use crate::search::{GaveUp, Search};

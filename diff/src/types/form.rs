@@ -7,7 +7,22 @@ use foldhash::HashSet;
 use mcplumb_schema::{Number, Text, Unsupported, canonical, same_value};
 use serde_json::Value;
 
-use super::Ty;
+/// A type's place in the table.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Ty(pub(super) usize);
+
+/// The first entries of every table.
+impl Ty {
+    pub const ANY: Self = Self(0);
+    pub const NEVER: Self = Self(1);
+    pub const UNIQUE: Self = Self(2);
+    pub const NULL: Self = Self(3);
+    pub const BOOLEAN: Self = Self(4);
+    pub const NUMBER: Self = Self(5);
+    pub const STRING: Self = Self(6);
+    pub const ARRAY: Self = Self(7);
+    pub const OBJECT: Self = Self(8);
+}
 
 #[derive(Clone)]
 pub(crate) enum Form<'s> {

@@ -1,4 +1,4 @@
-//! The members of unions, indexed so that a large union costs no more to ask than a small one.
+//! Opens unions, and finds the tags that tell their members apart.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -7,40 +7,11 @@ use foldhash::{HashMap, HashSet};
 use mcplumb_schema::canonical;
 use serde_json::Value;
 
+use super::union::Members;
 use super::{Form, Ty, Types};
 
 /// A smaller union is quicker to search than to index.
 const MIN_INDEXED: usize = 8;
-
-/// What a union may be, with references followed and nested unions opened.
-pub(crate) struct Members<'s> {
-    pub all: Vec<Ty>,
-    /// The members, and the nested unions on the way to them.
-    pub parts: HashSet<Ty>,
-    has_any: bool,
-    /// The property whose constant tells most members apart. Without one, they are constants.
-    tag_key: Option<&'s str>,
-    tagged: HashMap<String, Vec<Ty>>,
-    untagged: Vec<Ty>,
-}
-
-impl<'s> Members<'s> {
-    /// The members that may accept a value. `tag_of` gives its constant under a key, or the
-    /// value itself without a key, if that is known.
-    pub fn candidates<'v>(
-        &self,
-        tag_of: impl FnOnce(Option<&'s str>) -> Option<&'v Value>,
-    ) -> Vec<Ty> {
-        match (!self.tagged.is_empty()).then(|| tag_of(self.tag_key)).flatten() {
-            None => self.all.clone(),
-            Some(Value::Array(_) | Value::Object(_)) => self.untagged.clone(),
-            Some(tag) => {
-                let tagged = self.tagged.get(&canonical(tag)).into_iter().flatten();
-                tagged.chain(&self.untagged).copied().collect()
-            }
-        }
-    }
-}
 
 impl<'s> Types<'s> {
     /// `union` is resolved.

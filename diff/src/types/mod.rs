@@ -6,6 +6,7 @@ mod describe;
 mod equality;
 mod form;
 mod members;
+mod union;
 
 use std::cell::RefCell;
 use std::ops::Index;
@@ -15,29 +16,13 @@ use foldhash::HashMap;
 use mcplumb_schema::{DefId, Node, Number, Schema};
 use serde_json::Value;
 
-pub(crate) use self::form::{Array, Contains, Field, Form, Object, Rule};
-use self::members::Members;
+pub(crate) use self::form::{Array, Contains, Field, Form, Object, Rule, Ty};
+use self::union::Members;
 
 /// Indexes every `[T; 2]` that holds something of each schema. `1 - age` is the other one.
 pub(crate) type Age = usize;
 pub(crate) const OLD: Age = 0;
 pub(crate) const NEW: Age = 1;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Ty(usize);
-
-/// The first entries of every table.
-impl Ty {
-    pub const ANY: Self = Self(0);
-    pub const NEVER: Self = Self(1);
-    pub const UNIQUE: Self = Self(2);
-    pub const NULL: Self = Self(3);
-    pub const BOOLEAN: Self = Self(4);
-    pub const NUMBER: Self = Self(5);
-    pub const STRING: Self = Self(6);
-    pub const ARRAY: Self = Self(7);
-    pub const OBJECT: Self = Self(8);
-}
 
 #[derive(Clone)]
 pub(crate) struct Type<'s> {

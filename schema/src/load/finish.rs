@@ -2,10 +2,11 @@
 
 use std::collections::HashSet;
 
-use super::{MAX_DEPTH, too_deep};
 use crate::error::DocumentError;
 use crate::{DefId, Node, Object, Schema, Shape, canonical};
 
+/// Levels of nesting and inheritance. The official schemas use fewer than 12.
+pub(super) const MAX_DEPTH: usize = 64;
 /// How far into two objects to look for a property that tells them apart.
 const MAX_TAG_DEPTH: usize = 3;
 /// A larger `oneOf` is only checked for one property that tells all its members apart.
@@ -37,6 +38,10 @@ pub(super) fn finish(mut schema: Schema) -> Result<Schema, DocumentError> {
     schema.definitions.iter_mut().for_each(|it| it.id = sorted[it.id.0]);
     schema.definitions.sort_by_key(|it| it.id);
     Ok(schema)
+}
+
+pub(super) fn too_deep(pointer: &str) -> DocumentError {
+    DocumentError::new(pointer, format!("references form a cycle, or nest over {MAX_DEPTH} deep"))
 }
 
 /// Refuses references, unions and conditions that lead back to themselves, which no validator

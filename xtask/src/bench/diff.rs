@@ -1,4 +1,4 @@
-//! `mcplumb diff` against jsoncompat.
+//! `mcplumb diff` against jsoncompat and mcp-compat, and on large inputs.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -10,6 +10,7 @@ use mcplumb_schema::Schema;
 use serde_json::{Map, Value, json};
 
 use super::table::{Job, Table, Target};
+use crate::conformance::contracts::{UPGRADES, recorded};
 use crate::context::{Context, target};
 use crate::toolchains;
 
@@ -40,6 +41,52 @@ pub fn run(cx: &Context, table: &mut Table) -> Result<()> {
             ("jsoncompat", Job::new(Command::new(&jsoncompat).arg("ci").args(&golden)).exiting(1)),
             Target::wall(2.0),
         )?;
+    }
+    servers(cx, table)?;
+    large_schemas(cx, table)
+}
+
+/// The published upgrades, and one of them with its tools repeated under new names.
+fn servers(cx: &Context, table: &mut Table) -> Result<()> {
+    const MANY_TOOLS: usize = 5_000;
+    let files = ["old-tools.json", "new-tools.json"].map(|file| cx.scratch.join(file));
+    let ours = || {
+        Ok::<_, anyhow::Error>(
+            Job::new(Command::new(cx.mcplumb()?).arg("diff").args(&files)).exiting(1),
+        )
+    };
+    let mut tools = [Vec::new(), Vec::new()];
+    for names in UPGRADES {
+        for (age, name) in names.into_iter().enumerate() {
+            tools[age] = recorded(cx, name)?.tools.unwrap_or_default().into_values().collect();
+            fs::write(&files[age], Value::from(tools[age].clone()).to_string())?;
+        }
+        let peer = Job::new(Command::new(toolchains::python("mcp-compat")?).args(&files));
+        let work = format!("diff {} to {}", names[0], names[1]);
+        table.race(&work, ours()?, ("mcp-compat", peer), Target::wall(10.0))?;
+    }
+    let copies = MANY_TOOLS.div_ceil(tools[0].len());
+    for (file, tools) in files.iter().zip(&tools) {
+        let copy = |(number, tool): (usize, &Value)| {
+            let mut copy = tool.clone();
+            copy["name"] = format!("{}_{number}", tool["name"].as_str().unwrap_or_default()).into();
+            copy
+        };
+        let all = (0..copies).flat_map(|number| tools.iter().map(move |tool| (number, tool)));
+        fs::write(file, Value::from_iter(all.map(copy)).to_string())?;
+    }
+    table.time(&format!("diff of {} tools, most of them changed", copies * tools[0].len()), ours()?)
+}
+
+/// A recursive union and a graph of types, each with one breaking edit.
+fn large_schemas(cx: &Context, table: &mut Table) -> Result<()> {
+    for scale in [2, 20] {
+        toolchains::run(cx.tool("make-shapes").arg(&cx.scratch).arg(scale.to_string()))?;
+        for (shape, size) in [("union", 15 * scale), ("graph", 50 * scale)] {
+            let files = ["old", "new"].map(|age| cx.scratch.join(format!("{age}-{shape}.json")));
+            let ours = Job::new(Command::new(cx.mcplumb()?).arg("diff").args(files)).exiting(1);
+            table.time(&format!("diff of a recursive {shape} of {size} types"), ours)?;
+        }
     }
     Ok(())
 }

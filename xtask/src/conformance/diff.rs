@@ -42,6 +42,10 @@ pub fn run(cx: &Context) -> Result<()> {
         let mut cases = Command::new(toolchains::python("python")?);
         cases.arg(cx.shared.join("tools/check-diff-cases")).arg(cx.mcplumb()?);
         print!("{}", toolchains::run(cases.arg(cx.shared.join("cases/diff")))?);
+        print!(
+            "{}",
+            toolchains::run(cx.tool("check-scenarios").arg(cx.mcplumb()?).arg("schemas"))?
+        );
         pull_request(cx)?;
     }
     let file = |revision| Official::read(cx, &format!("schema/{revision}/schema.json"));

@@ -1,6 +1,7 @@
 //! The checks that need the reference material or another toolchain.
 
 mod bounds;
+pub mod contracts;
 mod diff;
 mod distribution;
 mod lint;
@@ -31,6 +32,7 @@ const PARTS: &[(&str, Part)] = &[
     ("installs", distribution::installs::run),
     ("npm", distribution::npm::run),
     ("diff", diff::run),
+    ("contracts", contracts::run),
     ("migrate", migrate::run),
     ("types", types::run),
     ("probe-cases", probe_cases::run),
@@ -40,7 +42,7 @@ const PARTS: &[(&str, Part)] = &[
 
 /// The parts that have nothing to check without the reference material. The others ask
 /// [`Context::has_shared`] before each step that needs it.
-const NEED_SHARED: &[&str] = &["bounds", "migrate", "probe-cases", "safety", "tokens"];
+const NEED_SHARED: &[&str] = &["bounds", "contracts", "migrate", "probe-cases", "safety", "tokens"];
 
 /// Runs every chosen part, even after one has failed.
 pub fn run(selection: &Selection) -> Result<()> {
