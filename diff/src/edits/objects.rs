@@ -208,13 +208,15 @@ impl<'s> Pairs<'s> {
     }
 
     /// Whether a removed property has no place left in the new schema. It has one if its object
-    /// became a map, or if a condition or another member of a union declares it.
+    /// became an explicit map, or if a condition or another member of a union declares it.
     fn is_lost(&self, id: PairId, field: Field, [old, new]: [&Object; 2]) -> bool {
         let types = self.types();
         let outer = self.all[id].outer.map(|outer| self.all[outer].types[NEW]);
         let was_declared = !types.is_never(field.ty)
             && !types.pointer(field.ty).ends_with("/additionalProperties");
-        let became_map = new.is_map && !types.is_never(new.others) && outer.is_some();
+        let takes_others = new.is_explicitly_open || !types.is_any(new.others);
+        let became_map =
+            new.is_map && takes_others && !types.is_never(new.others) && outer.is_some();
         let unions = outer.filter(|ty| types.object(*ty).is_none());
         let mut open: Vec<_> = unions.into_iter().chain([self.all[id].types[NEW]]).collect();
         let mut seen = foldhash::HashSet::default();

@@ -48,11 +48,15 @@ fn callers_send_only_declared_parameters() {
     let nested = |inner| object(json!({"filter": inner}));
     let one = || object(json!({"a?": of("string")}));
     assert_eq!(
+        input(nested(one()), nested(of("object"))),
+        "breaking property-removed:find.filter.a"
+    );
+    assert_eq!(
         input(nested(object(json!({"a?": of("string"), "b?": {}}))), nested(one())),
         "breaking property-removed:find.filter.b"
     );
     assert_eq!(
-        input(nested(one()), nested(of("object"))),
+        input(nested(one()), nested(with(of("object"), "additionalProperties", json!(true)))),
         "compatible property-removed:find.filter.a"
     );
     assert_eq!(
