@@ -60,7 +60,7 @@ fn hugging(function: &str, first: Option<Code>, last: Code) -> Code {
 /// `key: value`. Prettier moves a name that is too long to the next line, unless the key is short.
 fn entry(key: &str, value: Code) -> Code {
     match (property(key), value) {
-        (key, Code::Text(name)) if key.len() > 3 && !name.contains('(') => {
+        (key, Code::Text(name)) if key.len() > 4 && !name.contains('(') => {
             row![key, ":", Code::Hanging(name)]
         }
         (key, value) => row![key, ": ", value],
