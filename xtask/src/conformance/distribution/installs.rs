@@ -11,8 +11,10 @@ use super::{FAULTY, RULE, VERSION, building, expect, snapshot, url};
 use crate::context::Context;
 use crate::toolchains::{self, python};
 
-const LIBRARIES: &[&str] =
-    &["capture", "codegen", "diff", "lint", "listing", "migrate", "scan", "schema", "secrets"];
+const LIBRARIES: &[&str] = &[
+    "capture", "codegen", "diff", "lint", "listing", "migrate", "scan", "schema", "secrets",
+    "vectors",
+];
 
 pub fn run(cx: &Context) -> Result<()> {
     let source = snapshot(cx)?;
