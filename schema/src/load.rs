@@ -24,7 +24,9 @@ const MAX_COPIES: usize = 500_000;
 
 pub(crate) fn definitions_key(document: &Value) -> Result<&'static str, DocumentError> {
     let key = TABLES.into_iter().find(|key| document[key].is_object());
-    key.ok_or_else(|| DocumentError::new("", "this is no MCP schema: it has no `$defs` or `definitions`"))
+    key.ok_or_else(|| {
+        DocumentError::new("", "this is no MCP schema: it has no `$defs` or `definitions`")
+    })
 }
 
 /// Loads every definition of a document, and its root if that describes a value.
@@ -203,7 +205,9 @@ impl<'a> Loader<'a> {
             (_, Some(keywords)) => self.in_dialect(keywords.text("$schema"), |it| {
                 it.deeper(&pointer, |it| it.annotated(keywords))
             }),
-            (_, None) => Err(DocumentError::new(&pointer, "a schema must be an object or a boolean")),
+            (_, None) => {
+                Err(DocumentError::new(&pointer, "a schema must be an object or a boolean"))
+            }
         };
         match loaded {
             Ok(node) => Ok(Node { pointer, ..node }),
@@ -226,7 +230,11 @@ impl<'a> Loader<'a> {
     }
 
     /// The values of `shape` that meet all the keywords.
-    fn shape(&mut self, mut shape: Shape, keywords: Keywords<'a, '_>) -> Result<Shape, DocumentError> {
+    fn shape(
+        &mut self,
+        mut shape: Shape,
+        keywords: Keywords<'a, '_>,
+    ) -> Result<Shape, DocumentError> {
         let at = keywords.at;
         if !self.tolerant {
             keywords.check_spelling()?;
@@ -266,14 +274,22 @@ impl<'a> Loader<'a> {
         Ok(shape.refined(conditions, at))
     }
 
-    fn list(&mut self, keywords: Keywords<'a, '_>, key: &str) -> Result<Option<Vec<Node>>, DocumentError> {
+    fn list(
+        &mut self,
+        keywords: Keywords<'a, '_>,
+        key: &str,
+    ) -> Result<Option<Vec<Node>>, DocumentError> {
         let Some(members) = keywords.read(key, "a list", Value::as_array)? else { return Ok(None) };
         let (at, members) = (keywords.at, members.iter().enumerate());
         let nodes = members.map(|(index, member)| self.node(member, format!("{at}/{key}/{index}")));
         nodes.collect::<Result<_, _>>().map(Some)
     }
 
-    fn optional(&mut self, keywords: Keywords<'a, '_>, key: &str) -> Result<Option<Node>, DocumentError> {
+    fn optional(
+        &mut self,
+        keywords: Keywords<'a, '_>,
+        key: &str,
+    ) -> Result<Option<Node>, DocumentError> {
         keywords.get(key).map(|stated| self.node(stated, pointer_to(keywords.at, key))).transpose()
     }
 
