@@ -151,6 +151,7 @@ pub(crate) fn load_all() -> serde_json::Result<Vec<Profile>> {
 impl Revision {
     /// The profile of this revision. One that is not built in takes that of the release whose
     /// definitions its schema has, or else that of the newest release before it.
+    #[inline]
     pub fn profile(self) -> &'static Profile {
         &PROFILES[self.profile_index()]
     }

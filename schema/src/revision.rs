@@ -93,6 +93,7 @@ impl Revision {
     }
 
     /// The position of the built-in revision whose profile applies.
+    #[inline]
     pub(crate) fn profile_index(self) -> usize {
         let by_date = || embedded::revisions().iter().rposition(|revision| *revision <= self);
         self.profile.map(usize::from).or_else(by_date).unwrap_or_default()

@@ -65,7 +65,9 @@ impl State for Suspects {
 fn check(event: &Event<'_>, state: &mut RuleState<'_>, cx: &mut SessionContext<'_, '_>) {
     let (request, result) = match (event.final_result(), *event) {
         (Some((request, result)), _) => (request, Some(result)),
-        (_, Event::Response { request, answer }) if !matches!(answer, Answer::Task(_)) => (request, None),
+        (_, Event::Response { request, answer }) if !matches!(answer, Answer::Task(_)) => {
+            (request, None)
+        }
         (_, Event::Request(request)) => {
             if let Some(suspect) = suspect(request, cx) {
                 let suspects = state.session.get::<Suspects>();
@@ -90,7 +92,9 @@ fn check(event: &Event<'_>, state: &mut RuleState<'_>, cx: &mut SessionContext<'
 fn suspect(request: &Request<'_>, cx: &SessionContext<'_, '_>) -> Option<Suspect> {
     let tool = cx.view.session.tools.get(request.target?)?;
     let saved = match cx.envelope.param("arguments").filter(|it| it.kind() != Kind::Null) {
-        Some(arguments) if arguments.kind() != Kind::Object || is_valid(tool, arguments) => return None,
+        Some(arguments) if arguments.kind() != Kind::Object || is_valid(tool, arguments) => {
+            return None;
+        }
         Some(arguments) => Saved::of(cx.message, arguments),
         None if is_valid(tool, Document::parse("{}").ok()?.root()) => return None,
         None => Saved::position_of(cx.message, cx.envelope.params.filter(|it| !it.is_elided())?),
@@ -119,11 +123,16 @@ fn report(cx: &mut MessageContext<'_, '_>, Suspect { saved, schema, context }: &
     // A `format` is only an annotation.
     for Violation { at, reason, keyword, .. } in violations.into_iter().filter(|it| !it.is_format) {
         let site = if is_absent { Site::saved(saved) } else { Site::within(saved, arguments, at) };
-        let message = format!("the call succeeded, but this does not match the tool's `inputSchema`: {reason}");
+        let message = format!(
+            "the call succeeded, but this does not match the tool's `inputSchema`: {reason}"
+        );
         let help = "refuse such arguments, or list a schema that allows them";
         cx.diagnostics
             .report_at(&MISMATCHED_ARGUMENTS, site, message, help)
-            .related(Some(keyword.map_or_else(|| schema.clone(), |span| schema.part(span))), "the schema")
+            .related(
+                Some(keyword.map_or_else(|| schema.clone(), |span| schema.part(span))),
+                "the schema",
+            )
             .unless_placeholder(is_placeholder(at, *context));
     }
 }

@@ -75,7 +75,9 @@ fn insert(reported: &mut Vec<&'static str>, capability: &'static str) -> bool {
 
 fn check(event: &Event<'_>, state: &mut RuleState<'_>, cx: &mut SessionContext<'_, '_>) {
     let (provider, capability) = match *event {
-        Event::Request(request) | Event::Response { request, .. } => (request.sender.map(Side::other), request.capability),
+        Event::Request(request) | Event::Response { request, .. } => {
+            (request.sender.map(Side::other), request.capability)
+        }
         Event::Notification { sender, capability, .. } => (sender, capability),
         _ => return,
     };
@@ -88,15 +90,26 @@ fn check(event: &Event<'_>, state: &mut RuleState<'_>, cx: &mut SessionContext<'
     match (*event, declared.has(capability)) {
         (Event::Response { request, answer: Answer::Error(error) }, is_declared) => {
             // For `tools/call`, this code also refuses an unknown tool or a wrong use of tasks.
-            let is_unknown = cx.envelope.error_code() == Some(code::METHOD_NOT_FOUND) && request.name() != method::CALL_TOOL;
+            let is_unknown = cx.envelope.error_code() == Some(code::METHOD_NOT_FOUND)
+                && request.name() != method::CALL_TOOL;
             if is_declared && is_unknown {
-                let message = format!("the {} declared `{capability}`, but does not know this method", provider.name());
-                cx.report(&UNIMPLEMENTED_CAPABILITY, error, message, "add a handler, or drop the capability");
+                let message = format!(
+                    "the {} declared `{capability}`, but does not know this method",
+                    provider.name()
+                );
+                cx.report(
+                    &UNIMPLEMENTED_CAPABILITY,
+                    error,
+                    message,
+                    "add a handler, or drop the capability",
+                );
             }
         }
         (_, true) => {}
         // SDKs answer a listing that the server does not have with an empty list.
-        (Event::Response { request, .. }, _) if request.purpose == Some(purpose::UNDECLARED_LISTING) && at.get(capability).is_none_or(|list| list.items().next().is_none()) => {}
+        (Event::Response { request, .. }, _)
+            if request.purpose == Some(purpose::UNDECLARED_LISTING)
+                && at.get(capability).is_none_or(|list| list.items().next().is_none()) => {}
         (Event::Request(request), _) => {
             if let Some(revision) = request.revision {
                 report_request(provider, capability, revision, at, state.session.get(), cx);
@@ -106,11 +119,17 @@ fn check(event: &Event<'_>, state: &mut RuleState<'_>, cx: &mut SessionContext<'
     }
 }
 
-fn check_input_requests(request: &Request<'_>, result: Json<'_>, state: &mut RuleState<'_>, cx: &mut SessionContext<'_, '_>) {
+fn check_input_requests(
+    request: &Request<'_>,
+    result: Json<'_>,
+    state: &mut RuleState<'_>,
+    cx: &mut SessionContext<'_, '_>,
+) {
     let Some((client, revision)) = request.client.as_ref().zip(request.revision) else { return };
     for (_, input) in result.get("inputRequests").into_iter().flat_map(Json::members) {
         if let Some(at) = input.get("method")
-            && let Some(needed) = at.as_str().and_then(|name| capability_for(&name, input.get("params"), revision))
+            && let Some(needed) =
+                at.as_str().and_then(|name| capability_for(&name, input.get("params"), revision))
             && !client.has(needed)
         {
             report_request(Side::Client, needed, revision, at, state.session.get(), cx);
@@ -130,12 +149,23 @@ fn report_request(
         let message = format!("the {} has not declared `{capability}`", provider.name());
         let profile = revision.profile();
         let may_try = !profile.has_handshake && provider == Side::Server;
-        cx.report(&REQUEST_WITHOUT_CAPABILITY, at, message, "look at the peer's capabilities before asking")
-            .warning_if(may_try || !profile.has_binding_negotiation);
+        cx.report(
+            &REQUEST_WITHOUT_CAPABILITY,
+            at,
+            message,
+            "look at the peer's capabilities before asking",
+        )
+        .warning_if(may_try || !profile.has_binding_negotiation);
     }
 }
 
-fn report_undeclared(provider: Side, capability: &'static str, at: Json<'_>, reported: &mut Reported, cx: &mut SessionContext<'_, '_>) {
+fn report_undeclared(
+    provider: Side,
+    capability: &'static str,
+    at: Json<'_>,
+    reported: &mut Reported,
+    cx: &mut SessionContext<'_, '_>,
+) {
     // A client that obliges a server is not the one to blame.
     let was_asked = provider == Side::Client
         && reported.requested.contains(&capability)

@@ -20,7 +20,9 @@ static UNPARSABLE_SERVER_OUTPUT: Rule = Rule {
           usual cause is a server that prints a banner or a log line to standard output.",
     clause: r#"every revision, transports, "stdio""#,
     example: Some(Example {
-        setup: &[r#"10:15:00 [debug] [editor -> server] {"jsonrpc":"2.0","id":1,"method":"tools/list"}"#],
+        setup: &[
+            r#"10:15:00 [debug] [editor -> server] {"jsonrpc":"2.0","id":1,"method":"tools/list"}"#,
+        ],
         bad: r#"10:15:01 [warning] Failed to parse message: "Server ready\n""#,
         good: "10:15:01 [warning] [server stderr] Server ready",
     }),

@@ -111,9 +111,16 @@ static COMPLETION_CURSOR: Rule = Rule {
 pub(super) fn register(registry: &mut Registry) {
     let completion = Location::result(method::COMPLETE, &["completion"]);
     registry
-        .rules(&[&NON_STRING_COMPLETION_VALUE, &INVALID_COMPLETION_TITLE, &UNKNOWN_COMPLETION_FIELD, &RICH_VALUE_WITHOUT_PROPOSAL])
+        .rules(&[
+            &NON_STRING_COMPLETION_VALUE,
+            &INVALID_COMPLETION_TITLE,
+            &UNKNOWN_COMPLETION_FIELD,
+            &RICH_VALUE_WITHOUT_PROPOSAL,
+        ])
         .on_mismatch_in(COMPLETION_VALUES, claim);
-    registry.rules(&[&TOO_MANY_COMPLETION_VALUES, &CONTRADICTORY_COMPLETION_COUNT]).on_value(completion, check_counts);
+    registry
+        .rules(&[&TOO_MANY_COMPLETION_VALUES, &CONTRADICTORY_COMPLETION_COUNT])
+        .on_value(completion, check_counts);
     registry
         .rules(&[&COMPLETION_CURSOR])
         .on_value(Location::call(method::COMPLETE, &["params"]), check_cursor)
@@ -130,7 +137,8 @@ const SYNONYMS: [(&str, &[&str]); 3] = [
 
 fn claim(cx: &mut RuleContext<'_, '_>, values: Json<'_>, mismatch: &Mismatch<'_>) -> bool {
     let at = mismatch.at;
-    let field = mismatch.field.map(|field| field.property.name.as_str()).filter(|_| !at.same(values));
+    let field =
+        mismatch.field.map(|field| field.property.name.as_str()).filter(|_| !at.same(values));
     let Explanation { message, help, fix } = explain(&cx.schema.schema, cx.message, mismatch);
     match (&mismatch.problem, field) {
         // `check_counts` counts the items itself, because older schemas have no limit.
@@ -143,7 +151,8 @@ fn claim(cx: &mut RuleContext<'_, '_>, values: Json<'_>, mismatch: &Mismatch<'_>
             cx.report(&NON_STRING_COMPLETION_VALUE, at, message, help);
         }
         (Problem::WrongType(_), None) if at.kind() == Kind::Object => {
-            let message = format!("{} allows only strings as completion values", cx.schema.revision);
+            let message =
+                format!("{} allows only strings as completion values", cx.schema.revision);
             let help = "send the value alone, or pass `--proposal sep-2293`";
             cx.report(&RICH_VALUE_WITHOUT_PROPOSAL, at, message, help);
         }
@@ -176,7 +185,12 @@ fn report_non_string(cx: &mut RuleContext<'_, '_>, value: Json<'_>) {
         cx.report(&NON_STRING_COMPLETION_VALUE, value, message, help)
             .fix(MessageFix::safe("put it in quotes", vec![quoted]));
     } else {
-        cx.report(&NON_STRING_COMPLETION_VALUE, value, message, "send a string, or leave the item out");
+        cx.report(
+            &NON_STRING_COMPLETION_VALUE,
+            value,
+            message,
+            "send a string, or leave the item out",
+        );
     }
 }
 

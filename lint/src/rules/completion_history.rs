@@ -52,7 +52,12 @@ static TITLE_SUBMITTED_AS_VALUE: Rule = Rule {
 };
 
 pub(super) fn register(registry: &mut Registry) {
-    let listings = [method::LIST_PROMPTS, method::LIST_RESOURCE_TEMPLATES, method::PROMPTS_CHANGED, method::RESOURCES_CHANGED];
+    let listings = [
+        method::LIST_PROMPTS,
+        method::LIST_RESOURCE_TEMPLATES,
+        method::PROMPTS_CHANGED,
+        method::RESOURCES_CHANGED,
+    ];
     registry
         .rules(&[&UNLISTED_COMPLETION_TARGET])
         .on_events(&listings, track_listings)
@@ -132,12 +137,20 @@ fn check_target(event: &Event<'_>, state: &mut RuleState<'_>, cx: &mut SessionCo
     }
 }
 
-fn report_unlisted(request: &Request<'_>, listings: &Listings, cx: &mut SessionContext<'_, '_>) -> Option<()> {
+fn report_unlisted(
+    request: &Request<'_>,
+    listings: &Listings,
+    cx: &mut SessionContext<'_, '_>,
+) -> Option<()> {
     let reference = cx.envelope.param("ref")?;
     let (listing, kind, token) = match &*reference.get("type")?.as_str()? {
         "ref/prompt" => (&listings.prompts, "prompt", reference.get("name")?),
         // A reference may also be the URI of a plain resource.
-        _ => (&listings.templates, "template", reference.get("uri").filter(|it| it.raw().contains('{'))?),
+        _ => (
+            &listings.templates,
+            "template",
+            reference.get("uri").filter(|it| it.raw().contains('{'))?,
+        ),
     };
     let session = cx.view.session;
     if !listing.has_last_page || listing.gaps != Some(session.gaps) || session.is_ambiguous {
@@ -205,7 +218,9 @@ fn check_titles(event: &Event<'_>, state: &mut RuleState<'_>, cx: &mut SessionCo
     if let Some((request, result)) = event.final_result() {
         let values = result.get("completion").and_then(|completion| completion.get("values"));
         let text = values.map_or("", Json::raw);
-        if let Some(key) = request.target.filter(|_| memchr::memchr(b'{', text.as_bytes()).is_some()) {
+        if let Some(key) =
+            request.target.filter(|_| memchr::memchr(b'{', text.as_bytes()).is_some())
+        {
             let offers = state.session.get::<Offers>().0.get_or_insert_with(key, VecDeque::new);
             offers.truncate(OFFERS_PER_ARGUMENT - 1);
             offers.push_front(Offer::Text(text.to_owned()));

@@ -39,11 +39,13 @@ static CONTROL_CHARACTER_IN_COMPLETION: Rule = Rule {
 
 pub(super) fn register(registry: &mut Registry) {
     registry.rules(&[&DUPLICATE_COMPLETION_VALUE]).on_value(COMPLETION_VALUES, check_duplicates);
-    registry.rules(&[&CONTROL_CHARACTER_IN_COMPLETION]).on_value(COMPLETION_VALUES, check_characters);
+    registry
+        .rules(&[&CONTROL_CHARACTER_IN_COMPLETION])
+        .on_value(COMPLETION_VALUES, check_characters);
 }
 
 /// A plain item is its own value.
-#[inline]
+#[inline(always)]
 fn value_of(item: Json<'_>) -> Option<Json<'_>> {
     let value = if item.kind() == Kind::Object { item.get("value")? } else { item };
     (value.kind() == Kind::String).then_some(value)
@@ -51,7 +53,7 @@ fn value_of(item: Json<'_>) -> Option<Json<'_>> {
 
 fn check_duplicates(cx: &mut RuleContext<'_, '_>, values: Json<'_>) {
     let mut sieve = Sieve([0; 256]);
-    if values.items().filter_map(value_of).all(|value| sieve.insert(&value.bytes())) {
+    if values.items().all(|item| value_of(item).is_none_or(|value| sieve.insert(&value.bytes()))) {
         return;
     }
     let mut seen = HashMap::default();
@@ -72,7 +74,7 @@ impl Sieve {
     const MAX_PROBES: u8 = 16;
 
     /// Returns whether the value is certainly new.
-    #[inline]
+    #[inline(always)]
     fn insert(&mut self, value: &[u8]) -> bool {
         let mut hasher = foldhash::fast::FixedState::default().build_hasher();
         hasher.write(value);
@@ -103,8 +105,14 @@ fn check_characters(cx: &mut RuleContext<'_, '_>, values: Json<'_>) {
             let mut suspects = text.chars().filter(|c| c.is_control() || is_override(*c));
             if let Some(found) = suspects.find(|c| !allowed.contains(*c)) {
                 let kind = if found.is_control() { "control" } else { "bidirectional" };
-                let message = format!("this text has the {kind} character U+{:04X}", u32::from(found));
-                cx.report(&CONTROL_CHARACTER_IN_COMPLETION, token, message, "strip it before sending");
+                let message =
+                    format!("this text has the {kind} character U+{:04X}", u32::from(found));
+                cx.report(
+                    &CONTROL_CHARACTER_IN_COMPLETION,
+                    token,
+                    message,
+                    "strip it before sending",
+                );
             }
         }
     }

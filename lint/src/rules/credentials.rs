@@ -70,7 +70,11 @@ fn check_message(cx: &mut MessageContext<'_, '_>) {
     let completions = result.and_then(|result| result.at("/completion/values"));
     let opaque = OPAQUE_KEYS.map(|key| result.and_then(|result| result.get(key)));
     let is_exempt = |token: &Json<'_>| {
-        opaque.iter().chain([&completions]).flatten().any(|it| it.span().contains(&token.span().start))
+        opaque
+            .iter()
+            .chain([&completions])
+            .flatten()
+            .any(|it| it.span().contains(&token.span().start))
     };
     // A tool's result often says the same as text and as structured content.
     let mut seen = foldhash::HashSet::default();
@@ -96,7 +100,12 @@ impl State for Reported {
     }
 }
 
-fn check_headers(item: &Item<'_>, state: &mut TypeMap, services: &Services, diagnostics: &mut Diagnostics<'_>) {
+fn check_headers(
+    item: &Item<'_>,
+    state: &mut TypeMap,
+    services: &Services,
+    diagnostics: &mut Diagnostics<'_>,
+) {
     let Item::Http(head) = item else { return };
     for header in head.headers() {
         let (name, value) = (header.name(), header.value());
@@ -107,7 +116,8 @@ fn check_headers(item: &Item<'_>, state: &mut TypeMap, services: &Services, diag
             state.get::<Reported>().0.insert(hash(value), ());
             let message = format!("the `{name}` header holds {}", leak.what);
             let help = "revoke it if it is real, and have the recorder replace the header's value";
-            diagnostics.report_at(&LEAKED_AUTHORIZATION_HEADER, Site::Text(header.place()), message, help)
+            diagnostics
+                .report_at(&LEAKED_AUTHORIZATION_HEADER, Site::Text(header.place()), message, help)
                 .credentials_in(value, [&leak])
                 .needs_mcp_if(true);
         }

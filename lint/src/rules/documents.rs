@@ -85,7 +85,9 @@ fn is_in_sibling(schema: &Schema, object: &Object, key: Json<'_>) -> bool {
 
 /// An example that shows no revision may use the fields of any.
 fn is_in_some_revision(cx: &RuleContext<'_, '_>, key: Json<'_>) -> bool {
-    let is_key = |(role, other): &(Role<'_>, Json<'_>)| matches!(role, Role::Undeclared(_)) && other.same(key);
+    let is_key = |(role, other): &(Role<'_>, Json<'_>)| {
+        matches!(role, Role::Undeclared(_)) && other.same(key)
+    };
     let mut fits = cx.services.schemas.all().filter_map(|it| Fit::of(it, cx.info, cx.envelope));
     cx.info.revision.is_none() && fits.any(|fit| !fit.walk.roles.iter().any(is_key))
 }
@@ -94,11 +96,16 @@ fn check_version(cx: &mut MessageContext<'_, '_>) {
     let Some(page) = cx.diagnostics.policy.as_ref().and_then(|it| it.page_revision) else { return };
     let envelope = cx.envelope;
     let of_result = || envelope.result_or_bare()?.get("protocolVersion");
-    let token = envelope.param("protocolVersion").or(envelope.meta(meta::PROTOCOL_VERSION)).or_else(of_result);
+    let token = envelope
+        .param("protocolVersion")
+        .or(envelope.meta(meta::PROTOCOL_VERSION))
+        .or_else(of_result);
     let named = token.and_then(|token| cx.services.schemas.revision_named(&token.as_str()?));
-    if let Some((token, named)) = token.zip(named.filter(|named| named.on_wire() != page.on_wire())) {
+    if let Some((token, named)) = token.zip(named.filter(|named| named.on_wire() != page.on_wire()))
+    {
         let message = format!("this example names {named}, but the page describes {page}");
-        let help = format!("update it, or put `<!-- mcplumb: revision={named} -->` above the block");
+        let help =
+            format!("update it, or put `<!-- mcplumb: revision={named} -->` above the block");
         cx.report(&EXAMPLE_OF_OTHER_REVISION, token, message, help);
     }
 }

@@ -102,15 +102,23 @@ fn follow_request(event: &Event<'_>, state: &mut RuleState<'_>, cx: &mut Session
     let forms = state.session.get::<Forms>();
     match *event {
         Event::Request(request) => forms.open(request.serial, cx.envelope.root, cx),
-        Event::Response { request, answer: Answer::Error(_) } => forms.close(request.serial, None, cx),
-        _ => _ = event.final_result().map(|(request, result)| forms.close(request.serial, Some(result), cx)),
+        Event::Response { request, answer: Answer::Error(_) } => {
+            forms.close(request.serial, None, cx)
+        }
+        _ => {
+            _ = event
+                .final_result()
+                .map(|(request, result)| forms.close(request.serial, Some(result), cx))
+        }
     }
 }
 
 /// From 2026-07-28 on, the form is in a result and the answer in the retry.
 fn follow_retry(event: &Event<'_>, state: &mut RuleState<'_>, cx: &mut SessionContext<'_, '_>) {
     let (request, holder, key) = match (*event, cx.envelope.params) {
-        (Event::Response { request, answer: Answer::InputRequired(result) }, _) => (request, result, "inputRequests"),
+        (Event::Response { request, answer: Answer::InputRequired(result) }, _) => {
+            (request, result, "inputRequests")
+        }
         (Event::Request(request), Some(params)) => (request, params, "inputResponses"),
         _ => return,
     };
@@ -129,7 +137,8 @@ fn check_answer(schema: &SavedPart, result: Json<'_>, cx: &mut SessionContext<'_
         let form = schema.saved.parse();
         if form.is_some_and(|form| form.root().get("required").is_some_and(|it| !it.is_empty())) {
             let message = "the form has required fields, but this answer has no `content`";
-            cx.report(&MISMATCHED_ELICITED_CONTENT, result, message, help).related(Some(schema.clone()), "the form");
+            cx.report(&MISMATCHED_ELICITED_CONTENT, result, message, help)
+                .related(Some(schema.clone()), "the form");
         }
         return;
     };
@@ -148,8 +157,17 @@ fn check_answer(schema: &SavedPart, result: Json<'_>, cx: &mut SessionContext<'_
 
 fn check_fields(cx: &mut RuleContext<'_, '_>, properties: Json<'_>) {
     const ENDINGS: [&str; 11] = [
-        "password", "passphrase", "apikey", "secretkey", "privatekey", "clientsecret", "accesstoken", "authtoken",
-        "apitoken", "cardnumber", "cvv",
+        "password",
+        "passphrase",
+        "apikey",
+        "secretkey",
+        "privatekey",
+        "clientsecret",
+        "accesstoken",
+        "authtoken",
+        "apitoken",
+        "cardnumber",
+        "cvv",
     ];
     for (key, field) in properties.members() {
         let name = key.as_str().unwrap_or_default().to_lowercase().replace(['_', '-', ' '], "");
@@ -185,13 +203,16 @@ fn follow_urls(event: &Event<'_>, state: &mut RuleState<'_>, cx: &mut SessionCon
             let required = error.get("data").and_then(|data| data.get("elicitations"));
             required.into_iter().flat_map(Json::items).for_each(|params| start(Some(params)));
         }
-        Event::Notification { .. } if event.method() == method::ELICITATION_COMPLETE && cx.view.session.is_exclusive() => {
+        Event::Notification { .. }
+            if event.method() == method::ELICITATION_COMPLETE && cx.view.session.is_exclusive() =>
+        {
             let UrlElicitations(started) = state.session.get();
             if let Some(id) = cx.envelope.param("elicitationId")
                 && hash_str(id).is_some_and(|id| !started.contains(&id))
             {
                 let help = "echo the `elicitationId` of the request";
-                cx.report(&UNKNOWN_ELICITATION_ID, id, "no elicitation has this id", help).fallback();
+                cx.report(&UNKNOWN_ELICITATION_ID, id, "no elicitation has this id", help)
+                    .fallback();
             }
         }
         _ => {}

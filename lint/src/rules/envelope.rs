@@ -79,7 +79,9 @@ fn check_members(cx: &mut MessageContext<'_, '_>) {
     let help = r#"write `"jsonrpc": "2.0"`"#;
     match envelope.jsonrpc {
         Some(version) if version.is_str("2.0") => {}
-        Some(version) => _ = cx.report(&MALFORMED_ENVELOPE, version, "`jsonrpc` must be the string 2.0", help),
+        Some(version) => {
+            _ = cx.report(&MALFORMED_ENVELOPE, version, "`jsonrpc` must be the string 2.0", help)
+        }
         None => _ = cx.report(&MALFORMED_ENVELOPE, root, "the message lacks `jsonrpc`", help),
     }
     match (envelope.method, envelope.result, envelope.error) {
@@ -95,7 +97,8 @@ fn check_members(cx: &mut MessageContext<'_, '_>) {
             // Code may fill in the rest later.
             let is_stub = cx.message.context().in_document;
             let message = "the message has no `method`, `result` or `error`";
-            cx.report(&MALFORMED_ENVELOPE, root, message, "an empty result is `\"result\": {}`").warning_if(is_stub);
+            cx.report(&MALFORMED_ENVELOPE, root, message, "an empty result is `\"result\": {}`")
+                .warning_if(is_stub);
         }
         _ => {}
     }
@@ -106,9 +109,12 @@ fn check_members(cx: &mut MessageContext<'_, '_>) {
 
 fn report_both(cx: &mut MessageContext<'_, '_>, result: Json<'_>, error: Json<'_>) {
     let root = cx.envelope.root;
-    let spare = if result.kind() == Kind::Null && error.kind() != Kind::Null { result } else { error };
+    let spare =
+        if result.kind() == Kind::Null && error.kind() != Kind::Null { result } else { error };
     let null_member = root.members().find(|(_, it)| it.same(spare) && it.kind() == Kind::Null);
-    let fix = null_member.map(|(key, _)| MessageFix::safe("remove the field", edit::remove_member(cx.message.text(), root, key)));
+    let fix = null_member.map(|(key, _)| {
+        MessageFix::safe("remove the field", edit::remove_member(cx.message.text(), root, key))
+    });
     let message = "a response may have `result` or `error`, not both";
     cx.report(&RESULT_WITH_ERROR, spare, message, "send only the one that applies").fix(fix);
 }
@@ -127,7 +133,9 @@ fn check_batch(event: &Event<'_>, state: &mut RuleState<'_>, cx: &mut SessionCon
         (Event::Request(request), _) if request.name() == method::INITIALIZE => {
             "`initialize` may not be part of a batch".to_owned()
         }
-        (_, Some(revision)) if !revision.profile().has_batches => format!("{revision} has no batches"),
+        (_, Some(revision)) if !revision.profile().has_batches => {
+            format!("{revision} has no batches")
+        }
         _ => return,
     };
     let (root, line) = (cx.envelope.root, cx.message.place(0..1).line);

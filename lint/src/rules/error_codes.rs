@@ -56,7 +56,8 @@ fn check_code(cx: &mut RuleContext<'_, '_>) -> Option<()> {
         CodeStatus::Forbidden => (true, outside),
         CodeStatus::Retired { replacement } => (true, replacement),
     };
-    let message = format!("the code {code} is reserved, and has no meaning in {}", cx.schema.revision);
+    let message =
+        format!("the code {code} is reserved, and has no meaning in {}", cx.schema.revision);
     cx.report(&RESERVED_ERROR_CODE, token, message, help).warning_if(!is_forbidden);
     None
 }

@@ -37,14 +37,18 @@ fn check(event: &Event<'_>, state: &mut RuleState<'_>, cx: &mut SessionContext<'
     let (request, side) = match *event {
         // The capabilities of core methods are the common case, and have their own rules.
         Event::Request(request) if request.capability.is_none() => (request, Side::Client),
-        Event::Response { request, answer: Answer::Result(_) } if request.capability.is_none() => (request, Side::Server),
+        Event::Response { request, answer: Answer::Result(_) } if request.capability.is_none() => {
+            (request, Side::Server)
+        }
         Event::Response { request, answer: Answer::Task(_) } => (request, Side::Server),
         _ => return,
     };
     let Some(identifier) = identifier(request, event, cx) else { return };
     let is_declared = match side {
         Side::Client => request.client.as_ref().is_none_or(|it| it.has_extension(identifier)),
-        Side::Server => cx.view.session.capabilities(side).is_none_or(|it| it.has_extension(identifier)),
+        Side::Server => {
+            cx.view.session.capabilities(side).is_none_or(|it| it.has_extension(identifier))
+        }
     };
     if is_declared || request.sender == Some(Side::Server) {
         return;
@@ -54,16 +58,23 @@ fn check(event: &Event<'_>, state: &mut RuleState<'_>, cx: &mut SessionContext<'
         reported.push(key);
         let at = cx.envelope.method.or(cx.envelope.result).unwrap_or(cx.envelope.root);
         let message = format!("the {} uses `{identifier}` without having declared it", side.name());
-        cx.report(&UNDECLARED_EXTENSION, at, message, "add it to `extensions` in the capabilities").fallback();
+        cx.report(&UNDECLARED_EXTENSION, at, message, "add it to `extensions` in the capabilities")
+            .fallback();
     }
 }
 
 /// The identifier of the extension that defines the request or its result.
-fn identifier<'a>(request: &Request<'_>, event: &Event<'_>, cx: &SessionContext<'a, '_>) -> Option<&'a str> {
+fn identifier<'a>(
+    request: &Request<'_>,
+    event: &Event<'_>,
+    cx: &SessionContext<'a, '_>,
+) -> Option<&'a str> {
     let revision = request.revision.filter(|revision| revision.profile().has_extensions)?;
     let schema = cx.services.schemas.candidates(Some(revision), None).next()?;
     match *event {
-        Event::Response { answer: Answer::Task(task), .. } => schema.identifier_for(schema.interim_result(task.get("resultType")?)?),
+        Event::Response { answer: Answer::Task(task), .. } => {
+            schema.identifier_for(schema.interim_result(task.get("resultType")?)?)
+        }
         _ => schema.extension_of_method(request.name())?.identifier.as_deref(),
     }
 }

@@ -75,7 +75,10 @@ pub(super) fn register(registry: &mut Registry) {
         .rules(&[&INVALID_BASE64, &INVALID_URI])
         .on_validated(check_formats)
         .on_value(Location::result(method::LIST_ROOTS, &["roots", EACH]), check_root)
-        .on_value(Location::result(method::LIST_TOOLS, &["tools", EACH, "icons", EACH]), check_icon);
+        .on_value(
+            Location::result(method::LIST_TOOLS, &["tools", EACH, "icons", EACH]),
+            check_icon,
+        );
     registry
         .rules(&[&INVALID_MIME_TYPE])
         .on_value(content.tagged("image"), check_mime_type)

@@ -68,7 +68,9 @@ static REPLY_TO_NOTIFICATION: Rule = Rule {
 };
 
 pub(super) fn register(registry: &mut Registry) {
-    registry.rules(&[&INVALID_ID, &RETYPED_ID, &REUSED_REQUEST_ID, &REPLY_TO_NOTIFICATION]).on_any_event(check);
+    registry
+        .rules(&[&INVALID_ID, &RETYPED_ID, &REUSED_REQUEST_ID, &REPLY_TO_NOTIFICATION])
+        .on_any_event(check);
 }
 
 fn check(event: &Event<'_>, _: &mut RuleState<'_>, cx: &mut SessionContext<'_, '_>) {
@@ -79,8 +81,12 @@ fn check(event: &Event<'_>, _: &mut RuleState<'_>, cx: &mut SessionContext<'_, '
         }
         (Event::Notification { method, .. }, _) => check_call(method.map(|method| method.kind), cx),
         (Event::Response { request, .. }, Some(id)) => check_echo(request, id, cx),
-        (Event::UnmatchedResponse { .. }, Some(id)) if id.kind() != Kind::Null => check_type(id, cx),
-        (Event::UnmatchedResponse { follows_notification, .. }, _) => check_anonymous(follows_notification, cx),
+        (Event::UnmatchedResponse { .. }, Some(id)) if id.kind() != Kind::Null => {
+            check_type(id, cx)
+        }
+        (Event::UnmatchedResponse { follows_notification, .. }, _) => {
+            check_anonymous(follows_notification, cx)
+        }
         _ => {}
     }
 }
@@ -115,11 +121,16 @@ fn check_type(id: Json<'_>, cx: &mut SessionContext<'_, '_>) {
 
 fn check_reuse(request: &Request<'_>, id: Json<'_>, cx: &mut SessionContext<'_, '_>) {
     let (view, session) = (cx.view, cx.view.session);
-    if !session.has_used(request.id, request.sender) || request.sender.is_none() || !session.is_exclusive() {
+    if !session.has_used(request.id, request.sender)
+        || request.sender.is_none()
+        || !session.is_exclusive()
+    {
         return;
     }
-    let identity = |of: &Request<'_>| (of.id, of.sender, of.session, of.generation, of.is_cancelled);
-    let in_flight = view.pending.with_id(request.id).rfind(|other| identity(other) == identity(request));
+    let identity =
+        |of: &Request<'_>| (of.id, of.sender, of.session, of.generation, of.is_cancelled);
+    let in_flight =
+        view.pending.with_id(request.id).rfind(|other| identity(other) == identity(request));
     // Without a handshake there is no session, so an id is free again once its request has ended.
     if in_flight.is_some() || session.handshake == Handshake::Confirmed {
         let answered = || Some(view.history.find(session.key, request.id)?.request);

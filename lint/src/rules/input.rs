@@ -45,28 +45,42 @@ pub(super) fn register(registry: &mut Registry) {
     registry.rules(&[&NON_JSON_ON_STREAM]).on_item(check_noise).on_message(check_framing);
 }
 
-fn check_broken(item: &Item<'_>, _: &mut TypeMap, services: &Services, diagnostics: &mut Diagnostics<'_>) {
+fn check_broken(
+    item: &Item<'_>,
+    _: &mut TypeMap,
+    services: &Services,
+    diagnostics: &mut Diagnostics<'_>,
+) {
     let Item::Broken { place, cause, text, in_document, .. } = item else { return };
     let is_mcp = mentions_mcp(text, &services.schemas);
     // A page about MCP shows other JSON too, and not always whole.
     let is_specification = diagnostics.policy.as_ref().is_some_and(|it| it.page_revision.is_some());
     if is_mcp || !in_document || is_specification {
-        let (message, help) = (format!("this is not valid JSON: {cause}"), "fix it, so that the rest can be checked");
-        diagnostics.report_at(&BROKEN_JSON, Site::Text(place.clone()), message, help).warning_if(!is_mcp && *in_document).needs_mcp_if(!is_mcp && !in_document);
+        let (message, help) =
+            (format!("this is not valid JSON: {cause}"), "fix it, so that the rest can be checked");
+        diagnostics
+            .report_at(&BROKEN_JSON, Site::Text(place.clone()), message, help)
+            .warning_if(!is_mcp && *in_document)
+            .needs_mcp_if(!is_mcp && !in_document);
     }
 }
 
 fn check_noise(item: &Item<'_>, _: &mut TypeMap, _: &Services, diagnostics: &mut Diagnostics<'_>) {
     let Item::Noise { place, is_recorded, text, is_lossy, .. } = item else { return };
-    let is_frame_header = text.get(..15).is_some_and(|it| it.eq_ignore_ascii_case("content-length:"));
+    let is_frame_header =
+        text.get(..15).is_some_and(|it| it.eq_ignore_ascii_case("content-length:"));
     let (message, help) = if *is_lossy {
-        ("this line has bytes that are not UTF-8", "encode every message as UTF-8, whatever the locale")
+        (
+            "this line has bytes that are not UTF-8",
+            "encode every message as UTF-8, whatever the locale",
+        )
     } else if is_frame_header {
         ("MCP has no `Content-Length` framing", "on stdio, write each message as one line of JSON")
     } else {
         ("this line is not a message", "on stdio, write everything but messages to standard error")
     };
-    diagnostics.report_at(&NON_JSON_ON_STREAM, Site::Text(place.clone()), message, help)
+    diagnostics
+        .report_at(&NON_JSON_ON_STREAM, Site::Text(place.clone()), message, help)
         .warning_if(!is_recorded)
         .needs_mcp_if(!is_recorded);
 }

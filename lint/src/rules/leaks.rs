@@ -68,7 +68,7 @@ fn check_completion(cx: &mut RuleContext<'_, '_>, values: Json<'_>) {
 }
 
 /// Checks a value or, with the `item` that it is in, a title or description.
-#[inline]
+#[inline(always)]
 fn check_text(cx: &mut RuleContext<'_, '_>, token: Json<'_>, item: Option<Json<'_>>) {
     let Some(text) = token.as_str() else { return };
     let leaks = cx.services.detector.find(&text);
@@ -88,7 +88,13 @@ fn rule_for(leak: &Leak) -> (&'static Rule, &'static str) {
 
 /// What `value` shows too is no leak. A credential is reported all the same, but only once.
 #[cold]
-fn report_worst(cx: &mut RuleContext<'_, '_>, token: Json<'_>, leaks: &[Leak], text: &str, value: Option<&str>) {
+fn report_worst(
+    cx: &mut RuleContext<'_, '_>,
+    token: Json<'_>,
+    leaks: &[Leak],
+    text: &str,
+    value: Option<&str>,
+) {
     let is_credential = |leak: &Leak| leak.class == Class::Credential;
     let value_is_reported =
         value.is_some_and(|value| cx.services.detector.find(value).iter().any(is_credential));
@@ -97,9 +103,13 @@ fn report_worst(cx: &mut RuleContext<'_, '_>, token: Json<'_>, leaks: &[Leak], t
         (is_credential(leak) && !value_is_reported)
             || !value.contains(&essence(&text[leak.range.clone()]))
     };
-    let rank = |leak: &Leak| Some((cx.diagnostics.severity(rule_for(leak).0)?, std::cmp::Reverse(leak.class)));
+    let rank = |leak: &Leak| {
+        Some((cx.diagnostics.severity(rule_for(leak).0)?, std::cmp::Reverse(leak.class)))
+    };
     // The first of the most severe leaks, among the rules that are on.
-    let Some(leak) = leaks.iter().rev().filter(is_new).max_by_key(|leak| rank(leak)) else { return };
+    let Some(leak) = leaks.iter().rev().filter(is_new).max_by_key(|leak| rank(leak)) else {
+        return;
+    };
     let (rule, help) = rule_for(leak);
     cx.report(rule, token, format!("this suggestion shows {}", leak.what), help)
         .credentials_in(text, leaks.iter().filter(|it| is_credential(leak) && is_credential(it)));

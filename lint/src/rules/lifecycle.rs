@@ -63,10 +63,15 @@ pub(super) fn register(registry: &mut Registry) {
 fn check_version(cx: &mut MessageContext<'_, '_>) {
     let context = cx.message.context();
     let stated = match (cx.info.subject, cx.envelope.result) {
-        (Subject::Call(_) | Subject::UnknownCall { .. }, _) => {
-            Version::of_call(cx.info.method().unwrap_or_default(), cx.envelope, context, &cx.services.schemas)
+        (Subject::Call(_) | Subject::UnknownCall { .. }, _) => Version::of_call(
+            cx.info.method().unwrap_or_default(),
+            cx.envelope,
+            context,
+            &cx.services.schemas,
+        ),
+        (Subject::Result(Some(method::INITIALIZE)), Some(result)) => {
+            Version::of_handshake(result, context, &cx.services.schemas)
         }
-        (Subject::Result(Some(method::INITIALIZE)), Some(result)) => Version::of_handshake(result, context, &cx.services.schemas),
         _ => None,
     };
     if let Some((Version::Unknown { nearest }, token)) = stated {
@@ -75,9 +80,14 @@ fn check_version(cx: &mut MessageContext<'_, '_>) {
 }
 
 fn report_unknown(cx: &mut MessageContext<'_, '_>, version: Json<'_>, nearest: Revision) {
-    let (problem, help) = match version.as_str().and_then(|text| cx.services.schemas.revision_named(&text)) {
+    let (problem, help) = match version
+        .as_str()
+        .and_then(|text| cx.services.schemas.revision_named(&text))
+    {
         Some(_) => ("has no handshake", format!("answer `initialize` with {nearest} or earlier")),
-        None => ("is not a known revision", "correct it, or pass its schema with `--spec`".to_owned()),
+        None => {
+            ("is not a known revision", "correct it, or pass its schema with `--spec`".to_owned())
+        }
     };
     let used = cx.services.schemas.forced.unwrap_or(nearest);
     let message = format!("{} {problem}, so {used} is used instead", quote(version));
@@ -87,8 +97,11 @@ fn report_unknown(cx: &mut MessageContext<'_, '_>, version: Json<'_>, nearest: R
 fn check_order(event: &Event<'_>, _: &mut RuleState<'_>, cx: &mut SessionContext<'_, '_>) {
     let session = cx.view.session;
     let (Event::Request(request), Handshake::Answered) = (event, session.handshake) else { return };
-    let must_wait = request.method.is_some_and(|it| it.kind == MethodKind::Request && it.name != method::PING);
-    let Some(at) = cx.envelope.method.filter(|_| must_wait && session.is_exclusive()) else { return };
+    let must_wait =
+        request.method.is_some_and(|it| it.kind == MethodKind::Request && it.name != method::PING);
+    let Some(at) = cx.envelope.method.filter(|_| must_wait && session.is_exclusive()) else {
+        return;
+    };
     let (rule, message, help) = match request.sender {
         Some(Side::Client) => (
             &MISSING_INITIALIZED,

@@ -45,7 +45,10 @@ pub(super) fn register(registry: &mut Registry) {
         .rules(&[&INVALID_META_KEY, &INVALID_TRACEPARENT])
         .on_validated(check_meta)
         .on_value(Location::call(method::DISCOVER, client), check_extensions)
-        .on_value(Location::result(method::DISCOVER, &["capabilities", "extensions"]), check_extensions);
+        .on_value(
+            Location::result(method::DISCOVER, &["capabilities", "extensions"]),
+            check_extensions,
+        );
 }
 
 /// Nearly every stateless message has these, so they are not parsed each time.
@@ -57,7 +60,9 @@ fn check_meta(cx: &mut RuleContext<'_, '_>) {
         return;
     }
     for (_, object) in cx.walk.roles.iter().filter(|(role, _)| matches!(role, Role::Meta)) {
-        for (key, value) in object.members().filter(|(key, _)| !USUAL_KEYS.iter().any(|it| key.is_str(it))) {
+        for (key, value) in
+            object.members().filter(|(key, _)| !USUAL_KEYS.iter().any(|it| key.is_str(it)))
+        {
             check_key(cx, key, false);
             if key.is_str(meta::TRACEPARENT) {
                 check_traceparent(cx, value);

@@ -64,7 +64,12 @@ fn check_call(cx: &mut MessageContext<'_, '_>) {
         }
         (Subject::Call(method), Some(sender)) if !method.senders.contains(&sender) => {
             let message = format!("a {} may not send `{}`", sender.name(), method.name);
-            cx.report(&WRONG_SENDER, name, message, format!("only a {} sends it", sender.other().name()));
+            cx.report(
+                &WRONG_SENDER,
+                name,
+                message,
+                format!("only a {} sends it", sender.other().name()),
+            );
         }
         _ => {}
     }

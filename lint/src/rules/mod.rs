@@ -1,8 +1,59 @@
 //! The rules. Each file holds one rule or a few related ones: their documentation and examples,
 //! their checks, messages and fixes, and any state that they need.
 
+mod arguments;
+mod cancellation;
+mod capabilities;
+mod client_reports;
+mod clients;
+mod completion;
+mod completion_history;
+mod completion_requests;
+mod completion_texts;
+mod credentials;
+mod documents;
+mod elicitation;
+mod envelope;
+mod error_codes;
 mod examples;
+mod expectation;
+mod extensions;
+mod formats;
+mod http_origin;
+mod http_requests;
+mod http_responses;
+mod http_sessions;
+mod http_streams;
+mod http_validation;
+mod ids;
+mod input;
+mod leaks;
+mod lifecycle;
+mod limits;
 mod listing_total;
+mod meta;
+mod methods;
+mod output_schema;
+mod pagination;
+mod probe;
+mod probe_completions;
+mod progress;
+mod replies;
+mod required_methods;
+mod results;
+mod retries;
+mod sampling;
+mod schema;
+mod subscriptions;
+mod task_support;
+mod tasks;
+mod token_budget;
+mod tool_headers;
+mod tool_names;
+mod tool_results;
+mod tool_schema_mistakes;
+mod tool_schemas;
+mod wire;
 
 use std::sync::LazyLock;
 
@@ -16,73 +67,66 @@ pub(crate) use self::methods::MISSPELLED_METHOD;
 use crate::registry::Registry;
 use crate::rule::{Levels, Rule};
 
-/// Declares the files of rules, and calls the `register` function of each.
-macro_rules! rule_files {
-    ($(mod $name:ident;)+) => {
-        $(mod $name;)+
+/// In the order of the manual. `schema` takes every mismatch that no earlier file claims.
+const REGISTRATIONS: &[fn(&mut Registry)] = &[
+    completion::register,
+    completion_texts::register,
+    completion_requests::register,
+    completion_history::register,
+    leaks::register,
+    credentials::register,
+    results::register,
+    schema::register,
+    formats::register,
+    meta::register,
+    error_codes::register,
+    required_methods::register,
+    retries::register,
+    pagination::register,
+    tasks::register,
+    task_support::register,
+    tool_names::register,
+    tool_schemas::register,
+    tool_schema_mistakes::register,
+    clients::register,
+    token_budget::register,
+    tool_headers::register,
+    arguments::register,
+    tool_results::register,
+    output_schema::register,
+    sampling::register,
+    elicitation::register,
+    envelope::register,
+    ids::register,
+    replies::register,
+    methods::register,
+    lifecycle::register,
+    capabilities::register,
+    extensions::register,
+    progress::register,
+    cancellation::register,
+    subscriptions::register,
+    http_responses::register,
+    http_sessions::register,
+    http_origin::register,
+    http_validation::register,
+    http_streams::register,
+    http_requests::register,
+    probe::register,
+    probe_completions::register,
+    input::register,
+    wire::register,
+    client_reports::register,
+    documents::register,
+    limits::register,
+    expectation::register,
+];
 
-        /// The checks of the rules that are not turned off.
-        pub(crate) fn registry(levels: Levels) -> Registry {
-            let mut registry = Registry { levels, ..Registry::default() };
-            $($name::register(&mut registry);)+
-            registry
-        }
-    };
-}
-
-// In the order of the manual. `schema` takes every mismatch that no earlier file claims.
-rule_files! {
-    mod completion;
-    mod completion_texts;
-    mod completion_requests;
-    mod completion_history;
-    mod leaks;
-    mod credentials;
-    mod results;
-    mod schema;
-    mod formats;
-    mod meta;
-    mod error_codes;
-    mod required_methods;
-    mod retries;
-    mod pagination;
-    mod tasks;
-    mod task_support;
-    mod tool_names;
-    mod tool_schemas;
-    mod tool_schema_mistakes;
-    mod clients;
-    mod token_budget;
-    mod tool_headers;
-    mod arguments;
-    mod tool_results;
-    mod output_schema;
-    mod sampling;
-    mod elicitation;
-    mod envelope;
-    mod ids;
-    mod replies;
-    mod methods;
-    mod lifecycle;
-    mod capabilities;
-    mod extensions;
-    mod progress;
-    mod cancellation;
-    mod subscriptions;
-    mod http_responses;
-    mod http_sessions;
-    mod http_origin;
-    mod http_validation;
-    mod http_streams;
-    mod http_requests;
-    mod probe;
-    mod probe_completions;
-    mod input;
-    mod wire;
-    mod client_reports;
-    mod documents;
-    mod limits;
-    mod expectation;
+/// The checks of the rules that are not turned off.
+pub(crate) fn registry(levels: Levels) -> Registry {
+    let mut registry = Registry { levels, ..Registry::default() };
+    REGISTRATIONS.iter().for_each(|register| register(&mut registry));
+    registry
 }
 
 /// Every rule, in the order of the manual.

@@ -12,9 +12,9 @@ use mcplumb_scan::json::{Json, Kind};
 use mcplumb_schema::method;
 
 use crate::context::{MessageContext, RuleState, Services, SessionContext};
-use crate::envelope::task_result;
 use crate::diagnostic::{Diagnostics, Site};
 use crate::envelope::hash_str;
+use crate::envelope::task_result;
 use crate::placeholder::is_placeholder;
 use crate::recent::Recent;
 use crate::registry::Registry;
@@ -68,7 +68,8 @@ pub(super) fn register(registry: &mut Registry) {
 
 /// The bytes that held results may take, and those that the tools of other sessions may take.
 const MEMORY_BUDGET: usize = 6 << 20;
-const NOT_LISTED: &str = "structured content whose tool is not listed in the file, so its outputSchema is unknown";
+const NOT_LISTED: &str =
+    "structured content whose tool is not listed in the file, so its outputSchema is unknown";
 const LISTED_TOO_LATE: &str = "more tool results came before their listing than fit in memory";
 const TOO_MANY_TOOLS: &str = "the file lists more tools than fit in memory";
 
@@ -110,15 +111,20 @@ fn check_call(event: &Event<'_>, state: &mut RuleState<'_>, cx: &mut SessionCont
     }
     let (request, result) = match (event.final_result(), *event) {
         (Some((request, result)), _) => (Some(request), result),
-        (_, Event::UnmatchedResponse { result: Some(result), .. }) if !cx.is_illustration() => (None, result),
+        (_, Event::UnmatchedResponse { result: Some(result), .. }) if !cx.is_illustration() => {
+            (None, result)
+        }
         _ => return,
     };
-    if result.kind() != Kind::Object || result.get("isError").is_some_and(|it| it.as_bool() != Some(false)) {
+    if result.kind() != Kind::Object
+        || result.get("isError").is_some_and(|it| it.as_bool() != Some(false))
+    {
         return;
     }
     let tools = &cx.view.session.tools;
     // If the tools changed during the call, no listing is sure to apply.
-    let call = request.filter(|it| it.tool_changes == tools.changes).and_then(|it| Some((it, it.target?)));
+    let call =
+        request.filter(|it| it.tool_changes == tools.changes).and_then(|it| Some((it, it.target?)));
     match call.map(|(request, name)| (request, name, tools.get(name))) {
         Some((_, _, Some(tool))) => {
             if let Some(schema) = tool.output_schema.clone() {
@@ -135,7 +141,9 @@ fn check_call(event: &Event<'_>, state: &mut RuleState<'_>, cx: &mut SessionCont
 /// Checks the current message.
 fn check_result(cx: &mut MessageContext<'_, '_>, is_in_task: bool, schema: &SavedPart) {
     let payload = cx.envelope.result.or(cx.envelope.params);
-    let Some(result) = (if is_in_task { payload.and_then(task_result) } else { payload }) else { return };
+    let Some(result) = (if is_in_task { payload.and_then(task_result) } else { payload }) else {
+        return;
+    };
     let (message, services) = (cx.message, cx.services);
     let site = |token: Json<'_>| Site::token(message, token);
     let content = result.get("structuredContent").ok_or_else(|| site(result));
@@ -164,8 +172,10 @@ fn compare(
     let content = match content {
         Ok(content) => content,
         Err(site) => {
-            let message = "the tool has an `outputSchema`, but this result has no `structuredContent`";
-            diagnostics.report_at(&MISSING_STRUCTURED_CONTENT, site, message, "add it, or set `isError`")
+            let message =
+                "the tool has an `outputSchema`, but this result has no `structuredContent`";
+            diagnostics
+                .report_at(&MISSING_STRUCTURED_CONTENT, site, message, "add it, or set `isError`")
                 .warning_if(!is_own_listing)
                 .related(Some(schema.clone()), label);
             return;
@@ -178,10 +188,13 @@ fn compare(
     for Violation { at, reason, keyword, is_format } in violations {
         let message = format!("this does not match the tool's `outputSchema`: {reason}");
         let help = match is_format {
-            true => "correct the result or the `format`, which the TypeScript SDK's client enforces",
+            true => {
+                "correct the result or the `format`, which the TypeScript SDK's client enforces"
+            }
             false => "correct the result or the schema",
         };
-        diagnostics.report_at(&MISMATCHED_STRUCTURED_CONTENT, site(at), message, help)
+        diagnostics
+            .report_at(&MISMATCHED_STRUCTURED_CONTENT, site(at), message, help)
             .warning_if(is_format || !is_own_listing)
             .related(Some(keyword.map_or_else(|| schema.clone(), |span| schema.part(span))), label)
             .unless_placeholder(is_placeholder(at, context))
@@ -189,13 +202,25 @@ fn compare(
     }
 }
 
-fn check_held(held: &HeldResult, tool: &ListedTool, is_own_listing: bool, services: &Services, diagnostics: &mut Diagnostics<'_>) {
+fn check_held(
+    held: &HeldResult,
+    tool: &ListedTool,
+    is_own_listing: bool,
+    services: &Services,
+    diagnostics: &mut Diagnostics<'_>,
+) {
     let Some(schema) = &tool.output_schema else { return };
     let document = held.saved.parse();
     let root = document.as_ref().map(|document| document.root());
     let content = root.ok_or_else(|| Site::saved(&held.saved));
     let site = |token: Json<'_>| Site::within(&held.saved, root.unwrap_or(token), token);
-    compare(Target { content, context: held.context, is_own_listing }, site, schema, services, diagnostics);
+    compare(
+        Target { content, context: held.context, is_own_listing },
+        site,
+        schema,
+        services,
+        diagnostics,
+    );
 }
 
 fn take_listing(event: &Event<'_>, state: &mut RuleState<'_>, cx: &mut SessionContext<'_, '_>) {
@@ -208,13 +233,15 @@ fn take_listing(event: &Event<'_>, state: &mut RuleState<'_>, cx: &mut SessionCo
         if let Some(server) = session.server.filter(|_| session.tools.changes == 0) {
             unlisted.remember(server, name, tool);
         }
-        if unlisted.given_up.remove(&(session.key, name)).is_some() && tool.output_schema.is_some() {
+        if unlisted.given_up.remove(&(session.key, name)).is_some() && tool.output_schema.is_some()
+        {
             cx.exceed_limit(LISTED_TOO_LATE);
         }
     }
     let Some(held) = unlisted.held.get_mut(&session.key) else { return };
     held.retain(|held| {
-        let tool = session.tools.get(held.tool).filter(|_| held.tool_changes == session.tools.changes);
+        let tool =
+            session.tools.get(held.tool).filter(|_| held.tool_changes == session.tools.changes);
         if let Some(tool) = tool {
             unlisted.held_memory -= held.memory();
             check_held(held, tool, true, cx.services, &mut cx.diagnostics);
@@ -226,21 +253,37 @@ fn take_listing(event: &Event<'_>, state: &mut RuleState<'_>, cx: &mut SessionCo
     }
 }
 
-fn finish(state: &mut TypeMap, services: &Services, diagnostics: &mut Diagnostics<'_>) -> Option<(&'static str, u64)> {
+fn finish(
+    state: &mut TypeMap,
+    services: &Services,
+    diagnostics: &mut Diagnostics<'_>,
+) -> Option<(&'static str, u64)> {
     let unlisted = state.find::<Unlisted>()?;
     while unlisted.release_oldest(services, diagnostics).is_some() {}
     Some((NOT_LISTED, unlisted.unchecked))
 }
 
 impl Unlisted {
-    fn hold(&mut self, request: &Request<'_>, tool: u64, result: Json<'_>, cx: &mut SessionContext<'_, '_>) {
+    fn hold(
+        &mut self,
+        request: &Request<'_>,
+        tool: u64,
+        result: Json<'_>,
+        cx: &mut SessionContext<'_, '_>,
+    ) {
         let saved = match result.get("structuredContent") {
             Some(content) => Saved::of(cx.message, content),
             None if cx.is_placeholder(result) => return,
             None => Saved::position_of(cx.message, result),
         };
         let (session, context) = (cx.view.session, cx.message.context());
-        let held = HeldResult { tool, server: session.server, tool_changes: request.tool_changes, saved, context };
+        let held = HeldResult {
+            tool,
+            server: session.server,
+            tool_changes: request.tool_changes,
+            saved,
+            context,
+        };
         self.held_memory += held.memory();
         self.held.entry(session.key).or_default().push(held);
         while self.held_memory > MEMORY_BUDGET
@@ -249,7 +292,11 @@ impl Unlisted {
     }
 
     /// Stops waiting for the oldest session's own listing, and uses those of other sessions.
-    fn release_oldest(&mut self, services: &Services, diagnostics: &mut Diagnostics<'_>) -> Option<()> {
+    fn release_oldest(
+        &mut self,
+        services: &Services,
+        diagnostics: &mut Diagnostics<'_>,
+    ) -> Option<()> {
         let (session, results) = self.held.pop_first()?;
         for held in results {
             self.held_memory -= held.memory();
@@ -274,7 +321,9 @@ impl Unlisted {
             tool.output_schema.as_ref().map(SavedPart::text)
         }
         match self.listed.get_mut(&(server, name)) {
-            Some(known) => _ = known.take_if(|it| !Arc::ptr_eq(it, tool) && schema(it) != schema(tool)),
+            Some(known) => {
+                _ = known.take_if(|it| !Arc::ptr_eq(it, tool) && schema(it) != schema(tool))
+            }
             None if self.listed_memory <= MEMORY_BUDGET => {
                 self.listed_memory += tool.saved.memory();
                 self.listed.insert((server, name), Some(tool.clone()));

@@ -30,7 +30,12 @@ static MIXED_CACHE_SCOPE: Rule = Rule {
 };
 
 pub(super) fn register(registry: &mut Registry) {
-    let listings = [method::LIST_TOOLS, method::LIST_PROMPTS, method::LIST_RESOURCES, method::LIST_RESOURCE_TEMPLATES];
+    let listings = [
+        method::LIST_TOOLS,
+        method::LIST_PROMPTS,
+        method::LIST_RESOURCES,
+        method::LIST_RESOURCE_TEMPLATES,
+    ];
     registry.rules(&[&MIXED_CACHE_SCOPE]).on_events(&listings, check);
 }
 

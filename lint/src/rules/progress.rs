@@ -74,22 +74,30 @@ struct Tokens {
 
 impl State for Tokens {
     fn memory(&self) -> usize {
-        self.active.capacity() * (size_of::<(Id, Token)>() + size_of::<Holder>()) + self.ended.memory()
+        self.active.capacity() * (size_of::<(Id, Token)>() + size_of::<Holder>())
+            + self.ended.memory()
     }
 }
 
 fn follow_requests(event: &Event<'_>, state: &mut RuleState<'_>, cx: &mut SessionContext<'_, '_>) {
-    let Some((request, id)) = event.request().and_then(|it| Some((it, it.progress_token?))) else { return };
+    let Some((request, id)) = event.request().and_then(|it| Some((it, it.progress_token?))) else {
+        return;
+    };
     let tokens = state.session.get::<Tokens>();
     match event {
         Event::Request(_) => open(tokens.active.entry(id).or_default(), request, cx),
         Event::Cancelled(_) | Event::Response { answer: Answer::Task(_), .. } => {
             let holders = tokens.active.get_mut(&id).into_iter().flat_map(|it| &mut it.holders);
-            holders.filter(|it| it.serial == request.serial).for_each(|it| it.may_have_ended = true);
+            holders
+                .filter(|it| it.serial == request.serial)
+                .for_each(|it| it.may_have_ended = true);
         }
         Event::Response { .. } | Event::TaskEnded(_) => {
             let Some(token) = tokens.active.get_mut(&id) else { return };
-            let is_superseded = |it: &Holder| it.serial < request.serial && (it.may_have_ended || it.generation != request.generation);
+            let is_superseded = |it: &Holder| {
+                it.serial < request.serial
+                    && (it.may_have_ended || it.generation != request.generation)
+            };
             token.holders.retain(|it| it.serial != request.serial && !is_superseded(it));
             if token.holders.is_empty() {
                 tokens.active.remove(&id);
@@ -103,7 +111,8 @@ fn follow_requests(event: &Event<'_>, state: &mut RuleState<'_>, cx: &mut Sessio
 fn open(token: &mut Token, request: &Request<'_>, cx: &mut SessionContext<'_, '_>) {
     let Some(at) = cx.envelope.meta(meta::PROGRESS_TOKEN) else { return };
     let Request { serial, sender, generation, .. } = *request;
-    let is_rival = |it: &&Holder| !it.may_have_ended && (it.sender, it.generation) == (sender, generation);
+    let is_rival =
+        |it: &&Holder| !it.may_have_ended && (it.sender, it.generation) == (sender, generation);
     if let Some(rival) = token.holders.iter().rfind(is_rival)
         && sender.is_some()
         && cx.view.session.is_exclusive()
@@ -116,11 +125,21 @@ fn open(token: &mut Token, request: &Request<'_>, cx: &mut SessionContext<'_, '_
         token.holders.remove(0);
     }
     token.holders.reserve_exact(1);
-    token.holders.push(Holder { serial, sender, generation, mark: cx.mark(at), may_have_ended: false });
+    token.holders.push(Holder {
+        serial,
+        sender,
+        generation,
+        mark: cx.mark(at),
+        may_have_ended: false,
+    });
     token.latest = None;
 }
 
-fn check_notification(event: &Event<'_>, state: &mut RuleState<'_>, cx: &mut SessionContext<'_, '_>) {
+fn check_notification(
+    event: &Event<'_>,
+    state: &mut RuleState<'_>,
+    cx: &mut SessionContext<'_, '_>,
+) {
     if matches!(event, Event::Notification { .. }) && cx.is_proven() {
         advance(state.session.get(), cx);
     }
@@ -132,8 +151,13 @@ fn advance(tokens: &mut Tokens, cx: &mut SessionContext<'_, '_>) -> Option<()> {
     let Some(token) = tokens.active.get_mut(&id) else {
         let end = tokens.ended.get(&id).copied();
         let (message, help) = match end {
-            Some(_) => ("the request with this token has ended", "send all progress before the response"),
-            None => ("no request in flight has this token", "report progress only when `_meta` has a `progressToken`, and echo it"),
+            Some(_) => {
+                ("the request with this token has ended", "send all progress before the response")
+            }
+            None => (
+                "no request in flight has this token",
+                "report progress only when `_meta` has a `progressToken`, and echo it",
+            ),
         };
         cx.report(&INVALID_PROGRESS_TOKEN, at, message, help).related(end, "it ended here");
         return None;

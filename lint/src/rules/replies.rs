@@ -49,13 +49,16 @@ pub(super) fn register(registry: &mut Registry) {
 fn check(event: &Event<'_>, _: &mut RuleState<'_>, cx: &mut SessionContext<'_, '_>) {
     let Event::UnmatchedResponse { method, follows_notification, .. } = *event else { return };
     let (view, session) = (cx.view, cx.view.session);
-    let Some((token, id)) = cx.envelope.id.and_then(|token| Some((token, Id::of(token)?))) else { return };
+    let Some((token, id)) = cx.envelope.id.and_then(|token| Some((token, Id::of(token)?))) else {
+        return;
+    };
     if !session.is_unbroken() {
         return;
     }
     // Each side has its own ids, so a request of the responder does not count.
     let senders = method.and_then(|name| cx.services.schemas.method(name, view.revision));
-    let by_shape = senders.and_then(|it| if let [only] = it.senders[..] { Some(only) } else { None });
+    let by_shape =
+        senders.and_then(|it| if let [only] = it.senders[..] { Some(only) } else { None });
     let was_used = match view.labelled_sender.map(Side::other).or(by_shape) {
         Some(requester) => session.has_used(id, Some(requester)) || session.has_used(id, None),
         None => session.has_anyone_used(id),
@@ -71,7 +74,11 @@ fn check(event: &Event<'_>, _: &mut RuleState<'_>, cx: &mut SessionContext<'_, '
             .warning_if(!session.is_proven() || may_be_copy)
             .related(first.map(|exchange| exchange.response), "the first response");
     } else if session.is_proven() {
-        let help = if follows_notification { "do not answer notifications" } else { "echo the request's `id`" };
+        let help = if follows_notification {
+            "do not answer notifications"
+        } else {
+            "echo the request's `id`"
+        };
         cx.report(&REPLY_TO_UNKNOWN_REQUEST, token, "no request has this id", help);
     }
 }

@@ -55,11 +55,16 @@ static REFUSED_DISCOVERY: Rule = Rule {
 
 pub(super) fn register(registry: &mut Registry) {
     registry.rules(&[&NON_EMPTY_PING_RESULT]).on_validated(check_ping_result);
-    registry.rules(&[&REFUSED_PING, &REFUSED_DISCOVERY]).on_events(&[method::PING, method::DISCOVER], check_refusal);
+    registry
+        .rules(&[&REFUSED_PING, &REFUSED_DISCOVERY])
+        .on_events(&[method::PING, method::DISCOVER], check_refusal);
 }
 
 fn check_ping_result(cx: &mut RuleContext<'_, '_>) {
-    let (Subject::Result(Some(method::PING)), Some(result)) = (cx.info.subject, cx.envelope.result) else { return };
+    let (Subject::Result(Some(method::PING)), Some(result)) = (cx.info.subject, cx.envelope.result)
+    else {
+        return;
+    };
     let mut keys = result.members().map(|(key, _)| key);
     if let Some(key) = keys.find(|key| !key.is_str("_meta") && !key.is_str("resultType")) {
         cx.report(&NON_EMPTY_PING_RESULT, key, "a ping's result must be empty", "send `{}`");
@@ -74,11 +79,23 @@ fn check_refusal(event: &Event<'_>, _: &mut RuleState<'_>, cx: &mut SessionConte
     let session = cx.view.session;
     match (request.name(), request.revision.map(Era::of)) {
         (method::PING, Some(Era::Handshake)) if session.handshake >= Handshake::Answered => {
-            cx.report(&REFUSED_PING, error, "every peer must implement `ping`", "answer it with `{}`");
+            cx.report(
+                &REFUSED_PING,
+                error,
+                "every peer must implement `ping`",
+                "answer it with `{}`",
+            );
         }
-        (method::DISCOVER, _) if session.era == Era::Stateless && session.has_result && session.generation == 0 => {
+        (method::DISCOVER, _)
+            if session.era == Era::Stateless && session.has_result && session.generation == 0 =>
+        {
             let message = "a server without a handshake must implement `server/discover`";
-            cx.report(&REFUSED_DISCOVERY, error, message, "answer it with the versions and capabilities");
+            cx.report(
+                &REFUSED_DISCOVERY,
+                error,
+                message,
+                "answer it with the versions and capabilities",
+            );
         }
         _ => {}
     }

@@ -41,8 +41,15 @@ fn claim_missing(cx: &mut RuleContext<'_, '_>, _: Json<'_>, mismatch: &Mismatch<
 
 fn check(cx: &mut RuleContext<'_, '_>) {
     let is_result = matches!(cx.info.subject, Subject::Result(_) | Subject::Instance(_));
-    let Some(result) = cx.envelope.result_or_bare().filter(|_| is_result && cx.schema.profile.has_result_type) else { return };
-    let Some((tag, name)) = result.get("resultType").and_then(|tag| Some((tag, tag.as_str()?))) else { return };
+    let Some(result) =
+        cx.envelope.result_or_bare().filter(|_| is_result && cx.schema.profile.has_result_type)
+    else {
+        return;
+    };
+    let Some((tag, name)) = result.get("resultType").and_then(|tag| Some((tag, tag.as_str()?)))
+    else {
+        return;
+    };
     let core_types = ["complete", "input_required"];
     let may_be_unknown = || cx.info.declared_extensions.as_ref().is_none_or(|all| !all.is_empty());
     match &*name {
@@ -60,12 +67,21 @@ fn check(cx: &mut RuleContext<'_, '_>) {
 fn check_extension_result(cx: &mut RuleContext<'_, '_>, id: DefId, tag: Json<'_>) {
     let method = cx.info.method().and_then(|method| cx.schema.schema.method(method));
     if let Some(identifier) = cx.schema.identifier_for(id).filter(|it| !cx.info.may_use(it)) {
-        let message = format!("{} belongs to `{identifier}`, which the request did not declare", quote(tag));
-        let help = format!("answer with the final result, or with error {}", code::MISSING_CLIENT_CAPABILITY);
+        let message =
+            format!("{} belongs to `{identifier}`, which the request did not declare", quote(tag));
+        let help = format!(
+            "answer with the final result, or with error {}",
+            code::MISSING_CLIENT_CAPABILITY
+        );
         cx.report(&INVALID_RESULT_TYPE, tag, message, help);
     } else if let Some(method) = method.filter(|method| !method.interim_results.contains(&id)) {
         let message = format!("`{}` may not be answered with {}", method.name, quote(tag));
-        cx.report(&INVALID_RESULT_TYPE, tag, message, "answer with the method's own result or an error");
+        cx.report(
+            &INVALID_RESULT_TYPE,
+            tag,
+            message,
+            "answer with the method's own result or an error",
+        );
     }
 }
 

@@ -17,7 +17,8 @@ use crate::source::Mark;
 use crate::type_map::State;
 
 const CLAUSE: &str = r#"2026-07-28, basic/patterns/mrtr, "Client Requirements""#;
-const ASKS_AGAIN: &str = r#"{"jsonrpc":"2.0","id":1,"result":{"resultType":"input_required","requestState":"step-1"}}"#;
+const ASKS_AGAIN: &str =
+    r#"{"jsonrpc":"2.0","id":1,"result":{"resultType":"input_required","requestState":"step-1"}}"#;
 const RETRY: &str = r#"{"jsonrpc":"2.0","id":2,"method":"prompts/get","params":{"name":"review","requestState":"step-1","_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{}}}}"#;
 
 static ALTERED_REQUEST_STATE: Rule = Rule {
@@ -98,9 +99,18 @@ fn check(event: &Event<'_>, state: &mut RuleState<'_>, cx: &mut SessionContext<'
             let Retries(retries) = state.session.get();
             let key = request.retry_key(result.get("requestState"));
             let keys = result.get("inputRequests").into_iter().flat_map(Json::members);
-            let inputs = keys.filter_map(|(key, _)| Some((key.as_str()?.into_owned(), cx.mark(key))));
+            let inputs =
+                keys.filter_map(|(key, _)| Some((key.as_str()?.into_owned(), cx.mark(key))));
             let open = retries.get(&key).map_or(0, |asked| asked.open).saturating_add(1);
-            retries.insert(key, Asked { id: Some(request.id), request: request.mark, inputs: inputs.collect(), open });
+            retries.insert(
+                key,
+                Asked {
+                    id: Some(request.id),
+                    request: request.mark,
+                    inputs: inputs.collect(),
+                    open,
+                },
+            );
         }
         Event::Request(request) if cx.is_proven() => {
             if let Some(retries) = state.session.find() {
@@ -111,8 +121,13 @@ fn check(event: &Event<'_>, state: &mut RuleState<'_>, cx: &mut SessionContext<'
     }
 }
 
-fn check_retry(request: &Request<'_>, Retries(retries): &mut Retries, cx: &mut SessionContext<'_, '_>) -> Option<()> {
-    let (state, responses) = (cx.envelope.param("requestState"), cx.envelope.param("inputResponses"));
+fn check_retry(
+    request: &Request<'_>,
+    Retries(retries): &mut Retries,
+    cx: &mut SessionContext<'_, '_>,
+) -> Option<()> {
+    let (state, responses) =
+        (cx.envelope.param("requestState"), cx.envelope.param("inputResponses"));
     let at = state.or(responses)?;
     let has_forgotten = retries.has_forgotten();
     let Some(asked) = retries.get_mut(&request.retry_key(state)) else {
@@ -142,10 +157,17 @@ fn check_retry(request: &Request<'_>, Retries(retries): &mut Retries, cx: &mut S
         cx.report(&RETRY_WITH_SAME_ID, id, message, "give the retry a new id")
             .related(Some(asked.request), "the first attempt");
     }
-    for (key, mark) in asked.inputs.iter().filter(|(key, _)| responses.and_then(|it| it.get(key)).is_none()) {
+    for (key, mark) in
+        asked.inputs.iter().filter(|(key, _)| responses.and_then(|it| it.get(key)).is_none())
+    {
         let message = format!("this retry does not answer the input request `{key}`");
-        cx.report(&MISSING_INPUT_RESPONSE, responses.unwrap_or(at), message, "add it to `inputResponses`")
-            .related(Some(*mark), "requested here");
+        cx.report(
+            &MISSING_INPUT_RESPONSE,
+            responses.unwrap_or(at),
+            message,
+            "add it to `inputResponses`",
+        )
+        .related(Some(*mark), "requested here");
     }
     None
 }

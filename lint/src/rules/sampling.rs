@@ -33,7 +33,9 @@ static IGNORED_TOOL_CHOICE: Rule = Rule {
     why: "Servers end a tool loop with `none`, and expect a tool call to parse after `required`.",
     clause: r#"2025-11-25 on, client/sampling, "Tool Choice Modes""#,
     example: Some(Example {
-        setup: &[r#"{"jsonrpc":"2.0","id":1,"method":"sampling/createMessage","params":{"maxTokens":99,"messages":[],"tools":[],"toolChoice":{"mode":"none"}}}"#],
+        setup: &[
+            r#"{"jsonrpc":"2.0","id":1,"method":"sampling/createMessage","params":{"maxTokens":99,"messages":[],"tools":[],"toolChoice":{"mode":"none"}}}"#,
+        ],
         bad: r#"{"jsonrpc":"2.0","id":1,"result":{"model":"m","role":"assistant","content":{"type":"tool_use","id":"u1","name":"find","input":{}}}}"#,
         good: r#"{"jsonrpc":"2.0","id":1,"result":{"model":"m","role":"assistant","content":{"type":"text","text":"Done"}}}"#,
     }),
@@ -71,12 +73,7 @@ fn check_balance(cx: &mut RuleContext<'_, '_>, messages: Json<'_>) {
             && let Some(other) = blocks(message).find(|block| !is_a(*block, "tool_result"))
         {
             let message = "a message with tool results may hold nothing else";
-            cx.report(
-                &UNBALANCED_TOOL_USE,
-                other,
-                message,
-                "move this to a message of its own",
-            );
+            cx.report(&UNBALANCED_TOOL_USE, other, message, "move this to a message of its own");
         }
     }
 }
@@ -101,15 +98,30 @@ fn check_choice(event: &Event<'_>, state: &mut RuleState<'_>, cx: &mut SessionCo
             }
         }
         Event::Response { request, answer } => {
-            let (Some(is_required), Answer::Result(result)) = (choices.remove(&request.serial), answer) else { return };
+            let (Some(is_required), Answer::Result(result)) =
+                (choices.remove(&request.serial), answer)
+            else {
+                return;
+            };
             let help = "pass `toolChoice` on to the model";
-            match (blocks(result).find(|block| is_a(*block, "tool_use")), result.get("stopReason")) {
+            match (blocks(result).find(|block| is_a(*block, "tool_use")), result.get("stopReason"))
+            {
                 (Some(block), _) if !is_required => {
-                    cx.report(&IGNORED_TOOL_CHOICE, block, "the request forbids the use of tools", help);
+                    cx.report(
+                        &IGNORED_TOOL_CHOICE,
+                        block,
+                        "the request forbids the use of tools",
+                        help,
+                    );
                 }
                 // A model that ran out of tokens has not completed its turn.
                 (None, Some(reason)) if is_required && reason.is_str("endTurn") => {
-                    cx.report(&IGNORED_TOOL_CHOICE, reason, "the request requires the use of a tool", help);
+                    cx.report(
+                        &IGNORED_TOOL_CHOICE,
+                        reason,
+                        "the request requires the use of a tool",
+                        help,
+                    );
                 }
                 _ => {}
             }

@@ -107,7 +107,14 @@ static INVALID_IN_LATER_REVISIONS: Rule = Rule {
 
 pub(super) fn register(registry: &mut Registry) {
     registry
-        .rules(&[&WRONG_TYPE, &NULL_FOR_OPTIONAL_FIELD, &MISSING_FIELD, &DISALLOWED_VALUE, &UNCHECKED_CONSTRAINT, &INVALID_IN_LATER_REVISIONS])
+        .rules(&[
+            &WRONG_TYPE,
+            &NULL_FOR_OPTIONAL_FIELD,
+            &MISSING_FIELD,
+            &DISALLOWED_VALUE,
+            &UNCHECKED_CONSTRAINT,
+            &INVALID_IN_LATER_REVISIONS,
+        ])
         .on_mismatch(claim);
     registry.rules(&[&MISSPELLED_FIELD]).on_validated(check_spelling);
 }

@@ -42,7 +42,11 @@ static UNACKNOWLEDGED_SUBSCRIPTION: Rule = Rule {
     what: "A server sends a notification on a subscription, or closes it, before acknowledging it.",
     why: "The client waits for the acknowledgment to learn that the subscription is open.",
     clause: ACKNOWLEDGMENT,
-    example: Some(Example { setup: &[DISCOVER, DISCOVER_RESULT, LISTEN], bad: CHANGED, good: ACKNOWLEDGED }),
+    example: Some(Example {
+        setup: &[DISCOVER, DISCOVER_RESULT, LISTEN],
+        bad: CHANGED,
+        good: ACKNOWLEDGED,
+    }),
 };
 
 static INVALID_SUBSCRIPTION_MESSAGE: Rule = Rule {
@@ -62,12 +66,17 @@ static INVALID_SUBSCRIPTION_MESSAGE: Rule = Rule {
 
 pub(super) fn register(registry: &mut Registry) {
     registry
-        .rules(&[&UNREQUESTED_NOTIFICATION, &UNACKNOWLEDGED_SUBSCRIPTION, &INVALID_SUBSCRIPTION_MESSAGE])
+        .rules(&[
+            &UNREQUESTED_NOTIFICATION,
+            &UNACKNOWLEDGED_SUBSCRIPTION,
+            &INVALID_SUBSCRIPTION_MESSAGE,
+        ])
         .on_any_event(check);
 }
 
 /// From the least severe to the most.
-const LOG_LEVELS: [&str; 8] = ["debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"];
+const LOG_LEVELS: [&str; 8] =
+    ["debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"];
 
 /// The kinds of notification in a request or an acknowledgment.
 #[derive(Default)]
@@ -79,7 +88,8 @@ struct Filter {
 impl Filter {
     fn of(notifications: Option<Json<'_>>) -> Self {
         let kinds = enabled(notifications).filter_map(|(key, _)| key.as_str());
-        let uris = enabled(notifications).flat_map(|(_, value)| value.items()).filter_map(Json::as_str);
+        let uris =
+            enabled(notifications).flat_map(|(_, value)| value.items()).filter_map(Json::as_str);
         Self { kinds: kinds.map(Into::into).collect(), uris: uris.map(Into::into).collect() }
     }
 
@@ -90,7 +100,10 @@ impl Filter {
 
 /// The members of a filter that ask for something.
 fn enabled(notifications: Option<Json<'_>>) -> impl Iterator<Item = (Json<'_>, Json<'_>)> {
-    let is_off = |value: Json<'_>| matches!(value.raw(), "false" | "null") || (value.raw().starts_with('[') && value.is_empty());
+    let is_off = |value: Json<'_>| {
+        matches!(value.raw(), "false" | "null")
+            || (value.raw().starts_with('[') && value.is_empty())
+    };
     notifications.into_iter().flat_map(Json::members).filter(move |(_, value)| !is_off(*value))
 }
 
@@ -127,26 +140,47 @@ fn check(event: &Event<'_>, state: &mut RuleState<'_>, cx: &mut SessionContext<'
     match *event {
         Event::Request(request) => {
             if request.wants_logs
- && let Some(level) = cx.envelope.meta(meta::LOG_LEVEL) {
-                state.session.get::<OptIns>().log_levels.insert(request.serial, log_level(level).unwrap_or(0));
+                && let Some(level) = cx.envelope.meta(meta::LOG_LEVEL)
+            {
+                state
+                    .session
+                    .get::<OptIns>()
+                    .log_levels
+                    .insert(request.serial, log_level(level).unwrap_or(0));
             }
             if request.name() == method::LISTEN {
                 let requested = Filter::of(cx.envelope.param("notifications"));
-                let subscription = Subscription { request: request.mark, requested, acknowledged: None, is_reported: false, end: None };
+                let subscription = Subscription {
+                    request: request.mark,
+                    requested,
+                    acknowledged: None,
+                    is_reported: false,
+                    end: None,
+                };
                 state.session.get::<OptIns>().subscriptions.insert(request.id, subscription);
             }
         }
         Event::Response { request, answer } => {
             let Some(opt_ins) = state.session.find::<OptIns>() else { return };
             opt_ins.log_levels.remove(&request.serial);
-            let subscription = opt_ins.subscriptions.get_mut(&request.id).filter(|_| request.name() == method::LISTEN);
-            if let Some(subscription) = subscription.filter(|_| request.generation == cx.view.session.generation) {
+            let subscription = opt_ins
+                .subscriptions
+                .get_mut(&request.id)
+                .filter(|_| request.name() == method::LISTEN);
+            if let Some(subscription) =
+                subscription.filter(|_| request.generation == cx.view.session.generation)
+            {
                 close(subscription, request.id, answer, cx);
             }
         }
         // After a client's cancellation, notifications may still be on their way.
-        Event::Cancelled(request) if request.name() == method::LISTEN && cx.view.labelled_sender == Some(Side::Server) => {
-            if let Some(subscription) = state.session.get::<OptIns>().subscriptions.get_mut(&request.id) {
+        Event::Cancelled(request)
+            if request.name() == method::LISTEN
+                && cx.view.labelled_sender == Some(Side::Server) =>
+        {
+            if let Some(subscription) =
+                state.session.get::<OptIns>().subscriptions.get_mut(&request.id)
+            {
                 subscription.end = cx.envelope.method.map(|method| cx.mark(method));
             }
         }
@@ -163,44 +197,84 @@ fn log_level(token: Json<'_>) -> Option<usize> {
     LOG_LEVELS.iter().position(|level| token.is_str(level))
 }
 
-fn close(subscription: &mut Subscription, id: Id, answer: Answer<'_>, cx: &mut SessionContext<'_, '_>) {
+fn close(
+    subscription: &mut Subscription,
+    id: Id,
+    answer: Answer<'_>,
+    cx: &mut SessionContext<'_, '_>,
+) {
     subscription.end = cx.envelope.id.map(|id| cx.mark(id));
     let Answer::Result(result) = answer else { return };
     let named = result.get("_meta").and_then(|it| it.get(meta::SUBSCRIPTION_ID));
     if let Some(named) = named.filter(|named| Id::of(*named) != Some(id)) {
         let message = "this is not the id of the subscription that the response closes";
-        cx.report(&INVALID_SUBSCRIPTION_MESSAGE, named, message, "echo the request's `id`").fallback();
+        cx.report(&INVALID_SUBSCRIPTION_MESSAGE, named, message, "echo the request's `id`")
+            .fallback();
     }
     if cx.is_proven() {
         require_acknowledgment(subscription, result, cx);
     }
 }
 
-fn require_acknowledgment(subscription: &mut Subscription, at: Json<'_>, cx: &mut SessionContext<'_, '_>) {
-    if subscription.acknowledged.is_none() && !std::mem::replace(&mut subscription.is_reported, true) {
+fn require_acknowledgment(
+    subscription: &mut Subscription,
+    at: Json<'_>,
+    cx: &mut SessionContext<'_, '_>,
+) {
+    if subscription.acknowledged.is_none()
+        && !std::mem::replace(&mut subscription.is_reported, true)
+    {
         let help = format!("send `{}` first", method::SUBSCRIPTION_ACKNOWLEDGED);
-        cx.report(&UNACKNOWLEDGED_SUBSCRIPTION, at, "the subscription has not been acknowledged", help)
-            .related(Some(subscription.request), "the subscription");
+        cx.report(
+            &UNACKNOWLEDGED_SUBSCRIPTION,
+            at,
+            "the subscription has not been acknowledged",
+            help,
+        )
+        .related(Some(subscription.request), "the subscription");
     }
 }
 
-fn check_notification(name: &str, revision: Revision, opt_ins: &mut OptIns, cx: &mut SessionContext<'_, '_>) {
+fn check_notification(
+    name: &str,
+    revision: Revision,
+    opt_ins: &mut OptIns,
+    cx: &mut SessionContext<'_, '_>,
+) {
     let at = cx.envelope.method.unwrap_or(cx.envelope.root);
     let named = cx.envelope.meta(meta::SUBSCRIPTION_ID);
-    let kind = revision.profile().subscriptions().find(|(each, _)| *each == name).map(|(_, kind)| kind);
+    let kind =
+        revision.profile().subscriptions().find(|(each, _)| *each == name).map(|(_, kind)| kind);
     let has_forgotten = opt_ins.subscriptions.has_forgotten();
     let subscription = named.and_then(Id::of).and_then(|id| opt_ins.subscriptions.get_mut(&id));
     match (name, named, subscription, kind) {
         (method::LOG_MESSAGE | method::PROGRESS, Some(named), ..) => {
             let message = format!("`{name}` may not be sent on a subscription");
-            cx.report(&INVALID_SUBSCRIPTION_MESSAGE, named, message, "send it with the request that it is about");
+            cx.report(
+                &INVALID_SUBSCRIPTION_MESSAGE,
+                named,
+                message,
+                "send it with the request that it is about",
+            );
         }
-        (method::LOG_MESSAGE, ..) => check_log_message(opt_ins.log_levels.values().min().copied(), at, cx),
-        (_, Some(_), None, _) if has_forgotten => cx.exceed_limit("the session has more subscriptions than can be remembered"),
-        (method::SUBSCRIPTION_ACKNOWLEDGED, _, Some(subscription), _) => acknowledge(subscription, at, cx),
+        (method::LOG_MESSAGE, ..) => {
+            check_log_message(opt_ins.log_levels.values().min().copied(), at, cx)
+        }
+        (_, Some(_), None, _) if has_forgotten => {
+            cx.exceed_limit("the session has more subscriptions than can be remembered")
+        }
+        (method::SUBSCRIPTION_ACKNOWLEDGED, _, Some(subscription), _) => {
+            acknowledge(subscription, at, cx)
+        }
         (method::SUBSCRIPTION_ACKNOWLEDGED, ..) => {
             let help = format!("put the request's `id` in `{}`", meta::SUBSCRIPTION_ID);
-            cx.report(&INVALID_SUBSCRIPTION_MESSAGE, named.unwrap_or(at), "this acknowledges no open subscription", help).fallback();
+            cx.report(
+                &INVALID_SUBSCRIPTION_MESSAGE,
+                named.unwrap_or(at),
+                "this acknowledges no open subscription",
+                help,
+            )
+            .fallback();
         }
         (_, _, Some(subscription), Some(kind)) => check_change(subscription, kind, at, cx),
         (_, named, None, Some(kind)) => {
@@ -223,12 +297,26 @@ fn check_log_message(lowest: Option<usize>, at: Json<'_>, cx: &mut SessionContex
     let level = cx.envelope.param("level").and_then(|token| Some((token, log_level(token)?)));
     match (lowest, level) {
         (None, _) => {
-            let help = format!("log only for requests that have `{}`, before their response", meta::LOG_LEVEL);
-            cx.report(&UNREQUESTED_NOTIFICATION, at, "no request in flight has asked for log messages", help);
+            let help = format!(
+                "log only for requests that have `{}`, before their response",
+                meta::LOG_LEVEL
+            );
+            cx.report(
+                &UNREQUESTED_NOTIFICATION,
+                at,
+                "no request in flight has asked for log messages",
+                help,
+            );
         }
         (Some(lowest), Some((token, level))) if level < lowest => {
             let message = format!("the request asked for `{}` and above", LOG_LEVELS[lowest]);
-            cx.report(&UNREQUESTED_NOTIFICATION, token, message, "drop messages below the request's level").warning();
+            cx.report(
+                &UNREQUESTED_NOTIFICATION,
+                token,
+                message,
+                "drop messages below the request's level",
+            )
+            .warning();
         }
         _ => {}
     }
@@ -245,34 +333,69 @@ fn acknowledge(subscription: &mut Subscription, at: Json<'_>, cx: &mut SessionCo
         };
         if let Some(extra) = extra {
             let message = format!("the subscription did not ask for {}", quote(extra));
-            cx.report(&INVALID_SUBSCRIPTION_MESSAGE, extra, message, "acknowledge only what was requested")
-                .related(Some(subscription.request), "the subscription");
+            cx.report(
+                &INVALID_SUBSCRIPTION_MESSAGE,
+                extra,
+                message,
+                "acknowledge only what was requested",
+            )
+            .related(Some(subscription.request), "the subscription");
         }
     }
-    if subscription.acknowledged.replace(Filter::of(granted)).is_some() && cx.view.session.is_exclusive() {
+    if subscription.acknowledged.replace(Filter::of(granted)).is_some()
+        && cx.view.session.is_exclusive()
+    {
         let message = "the subscription has already been acknowledged";
         cx.report(&INVALID_SUBSCRIPTION_MESSAGE, at, message, "acknowledge it once").warning();
     }
 }
 
-fn check_change(subscription: &mut Subscription, kind: &str, at: Json<'_>, cx: &mut SessionContext<'_, '_>) {
+fn check_change(
+    subscription: &mut Subscription,
+    kind: &str,
+    at: Json<'_>,
+    cx: &mut SessionContext<'_, '_>,
+) {
     let request = Some(subscription.request);
     // A server may report a part of the resource that was subscribed to.
     let is_covered = |uri: &str| subscription.requested.uris.iter().any(|it| uri.starts_with(it));
     if let Some(end) = subscription.end {
-        cx.report(&UNREQUESTED_NOTIFICATION, at, "the subscription has ended", "send nothing after closing it")
-            .related(Some(end), "it ended here");
+        cx.report(
+            &UNREQUESTED_NOTIFICATION,
+            at,
+            "the subscription has ended",
+            "send nothing after closing it",
+        )
+        .related(Some(end), "it ended here");
         return;
     } else if !subscription.requested.has(kind) {
-        cx.report(&UNREQUESTED_NOTIFICATION, at, "the subscription did not ask for this notification", only_where(kind))
-            .related(request, "the subscription");
+        cx.report(
+            &UNREQUESTED_NOTIFICATION,
+            at,
+            "the subscription did not ask for this notification",
+            only_where(kind),
+        )
+        .related(request, "the subscription");
     } else if subscription.acknowledged.as_ref().is_some_and(|granted| !granted.has(kind)) {
         let message = format!("the acknowledgment did not grant `{kind}`");
-        cx.report(&UNREQUESTED_NOTIFICATION, at, message, "acknowledge every kind that will be sent").warning();
-    } else if let Some(uri) = cx.envelope.param("uri").filter(|it| it.as_str().is_some_and(|it| !is_covered(&it))) {
-        cx.report(&UNREQUESTED_NOTIFICATION, uri, "the subscription does not name this resource", only_where(kind))
-            .warning()
-            .related(request, "the subscription");
+        cx.report(
+            &UNREQUESTED_NOTIFICATION,
+            at,
+            message,
+            "acknowledge every kind that will be sent",
+        )
+        .warning();
+    } else if let Some(uri) =
+        cx.envelope.param("uri").filter(|it| it.as_str().is_some_and(|it| !is_covered(&it)))
+    {
+        cx.report(
+            &UNREQUESTED_NOTIFICATION,
+            uri,
+            "the subscription does not name this resource",
+            only_where(kind),
+        )
+        .warning()
+        .related(request, "the subscription");
     }
     require_acknowledgment(subscription, at, cx);
 }

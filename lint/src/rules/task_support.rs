@@ -2,7 +2,9 @@
 
 use mcplumb_schema::{Side, method};
 
-use super::examples::{CALL_AS_TASK, HANDSHAKE, INITIALIZE, INITIALIZED, TASK_CREATED, TASKS_OFFERED};
+use super::examples::{
+    CALL_AS_TASK, HANDSHAKE, INITIALIZE, INITIALIZED, TASK_CREATED, TASKS_OFFERED,
+};
 use crate::context::{RuleState, SessionContext};
 use crate::registry::Registry;
 use crate::rule::{Example, Rule, Severity};
@@ -59,7 +61,12 @@ fn support(request: &Request<'_>, cx: &SessionContext<'_, '_>) -> Option<Support
     if !request.wants_task && !declared.has("tasks") {
         return None;
     }
-    cx.services.schemas.candidates(Some(request.revision?), None).next()?.schema.method(method::GET_TASK_RESULT)?;
+    cx.services
+        .schemas
+        .candidates(Some(request.revision?), None)
+        .next()?
+        .schema
+        .method(method::GET_TASK_RESULT)?;
     let capability = format!("tasks.requests.{}", request.name().replace('/', "."));
     if !declared.has(&capability) {
         return Some(Support::Undeclared(capability));
@@ -82,12 +89,14 @@ fn check_request(request: &Request<'_>, cx: &mut SessionContext<'_, '_>) -> Opti
         (Support::Undeclared(capability), true) => {
             (format!("the {} has not declared `{capability}`", receiver.name()), "leave `task` out")
         }
-        (Support::Declared(Some(TaskSupport::Forbidden)), true) => {
-            ("the tool's `execution.taskSupport` does not allow a task".to_owned(), "leave `task` out")
-        }
-        (Support::Declared(Some(TaskSupport::Required)), false) => {
-            ("the tool's `execution.taskSupport` requires a task".to_owned(), "add `task` to the parameters")
-        }
+        (Support::Declared(Some(TaskSupport::Forbidden)), true) => (
+            "the tool's `execution.taskSupport` does not allow a task".to_owned(),
+            "leave `task` out",
+        ),
+        (Support::Declared(Some(TaskSupport::Required)), false) => (
+            "the tool's `execution.taskSupport` requires a task".to_owned(),
+            "add `task` to the parameters",
+        ),
         _ => return None,
     };
     let at = cx.envelope.param("task").or(cx.envelope.param("name"))?;
@@ -95,19 +104,37 @@ fn check_request(request: &Request<'_>, cx: &mut SessionContext<'_, '_>) -> Opti
     None
 }
 
-fn check_response(request: &Request<'_>, answer: Answer<'_>, cx: &mut SessionContext<'_, '_>) -> Option<()> {
+fn check_response(
+    request: &Request<'_>,
+    answer: Answer<'_>,
+    cx: &mut SessionContext<'_, '_>,
+) -> Option<()> {
     let (at, message, help) = match (answer, support(request, cx)?) {
-        (Answer::Task(task), Support::Undeclared(capability)) => {
-            (task, format!("this creates a task without `{capability}`"), "declare the capability, or ignore `task` in the request")
-        }
+        (Answer::Task(task), Support::Undeclared(capability)) => (
+            task,
+            format!("this creates a task without `{capability}`"),
+            "declare the capability, or ignore `task` in the request",
+        ),
         // SDKs report a refusal to run the tool like this.
-        (Answer::Result(result), _) if result.get("isError").is_some_and(|it| it.as_bool() == Some(true)) => return None,
-        (Answer::Result(result), Support::Declared(tool)) if request.wants_task && tool != Some(TaskSupport::Forbidden) => {
-            (result, "the request asked for a task, but this is its final result".to_owned(), "answer with a `task`, and give the result through `tasks/result`")
+        (Answer::Result(result), _)
+            if result.get("isError").is_some_and(|it| it.as_bool() == Some(true)) =>
+        {
+            return None;
         }
-        (Answer::Result(result), Support::Declared(Some(TaskSupport::Required))) => {
-            (result, "the tool requires a task, but ran without one".to_owned(), "refuse the call with error -32601")
+        (Answer::Result(result), Support::Declared(tool))
+            if request.wants_task && tool != Some(TaskSupport::Forbidden) =>
+        {
+            (
+                result,
+                "the request asked for a task, but this is its final result".to_owned(),
+                "answer with a `task`, and give the result through `tasks/result`",
+            )
         }
+        (Answer::Result(result), Support::Declared(Some(TaskSupport::Required))) => (
+            result,
+            "the tool requires a task, but ran without one".to_owned(),
+            "refuse the call with error -32601",
+        ),
         _ => return None,
     };
     cx.report(&UNEXPECTED_TASK_RESPONSE, at, message, help);

@@ -26,7 +26,14 @@ static REOPENED_TASK: Rule = Rule {
           warning, because it may have been overtaken on another stream.",
     clause: LIFECYCLE,
     example: Some(Example {
-        setup: &[INITIALIZE, TASKS_OFFERED, INITIALIZED, CANCEL, CANCELLED, r#"{"jsonrpc":"2.0","id":3,"method":"tasks/get","params":{"taskId":"t1"}}"#],
+        setup: &[
+            INITIALIZE,
+            TASKS_OFFERED,
+            INITIALIZED,
+            CANCEL,
+            CANCELLED,
+            r#"{"jsonrpc":"2.0","id":3,"method":"tasks/get","params":{"taskId":"t1"}}"#,
+        ],
         bad: r#"{"jsonrpc":"2.0","id":3,"result":{"taskId":"t1","status":"completed","ttl":null,"createdAt":"2025-11-25T10:00:00Z","lastUpdatedAt":"2025-11-25T10:00:00Z"}}"#,
         good: r#"{"jsonrpc":"2.0","id":3,"result":{"taskId":"t1","status":"cancelled","ttl":null,"createdAt":"2025-11-25T10:00:00Z","lastUpdatedAt":"2025-11-25T10:00:00Z"}}"#,
     }),
@@ -55,7 +62,14 @@ static INVALID_TASK_ID: Rule = Rule {
     why: "The id is all that ties a status or a result to its task.",
     clause: r#"2025-11-25, basic/utilities/tasks, "Task ID Requirements" and "Related Task Metadata""#,
     example: Some(Example {
-        setup: &[INITIALIZE, TASKS_OFFERED, INITIALIZED, CALL_AS_TASK, TASK_CREATED, r#"{"jsonrpc":"2.0","id":2,"method":"tasks/result","params":{"taskId":"t1"}}"#],
+        setup: &[
+            INITIALIZE,
+            TASKS_OFFERED,
+            INITIALIZED,
+            CALL_AS_TASK,
+            TASK_CREATED,
+            r#"{"jsonrpc":"2.0","id":2,"method":"tasks/result","params":{"taskId":"t1"}}"#,
+        ],
         bad: r#"{"jsonrpc":"2.0","id":2,"result":{"content":[]}}"#,
         good: r#"{"jsonrpc":"2.0","id":2,"result":{"content":[],"_meta":{"io.modelcontextprotocol/related-task":{"taskId":"t1"}}}}"#,
     }),
@@ -63,10 +77,19 @@ static INVALID_TASK_ID: Rule = Rule {
 
 pub(super) fn register(registry: &mut Registry) {
     let methods = [
-        method::CALL_TOOL, method::CREATE_MESSAGE, method::ELICIT, method::GET_TASK, method::GET_TASK_RESULT,
-        method::LIST_TASKS, method::CANCEL_TASK, method::TASK_STATUS, method::TASK_CHANGED,
+        method::CALL_TOOL,
+        method::CREATE_MESSAGE,
+        method::ELICIT,
+        method::GET_TASK,
+        method::GET_TASK_RESULT,
+        method::LIST_TASKS,
+        method::CANCEL_TASK,
+        method::TASK_STATUS,
+        method::TASK_CHANGED,
     ];
-    registry.rules(&[&REOPENED_TASK, &INVALID_TASK_STATUS, &INVALID_TASK_ID]).on_events(&methods, check);
+    registry
+        .rules(&[&REOPENED_TASK, &INVALID_TASK_STATUS, &INVALID_TASK_ID])
+        .on_events(&methods, check);
 }
 
 #[derive(Default)]
@@ -127,9 +150,15 @@ fn is_extension(cx: &SessionContext<'_, '_>) -> bool {
     cx.view.revision.map(Era::of) == Some(Era::Stateless)
 }
 
-fn check_creation(task: Json<'_>, Tasks(tasks): &mut Tasks, cx: &mut SessionContext<'_, '_>) -> Option<()> {
-    if let Some(status) = task.get("status").filter(|it| !it.is_str("working") && !is_extension(cx)) {
-        let (message, help) = ("a new task must be `working`", "report any later status through `tasks/get`");
+fn check_creation(
+    task: Json<'_>,
+    Tasks(tasks): &mut Tasks,
+    cx: &mut SessionContext<'_, '_>,
+) -> Option<()> {
+    if let Some(status) = task.get("status").filter(|it| !it.is_str("working") && !is_extension(cx))
+    {
+        let (message, help) =
+            ("a new task must be `working`", "report any later status through `tasks/get`");
         cx.report(&INVALID_TASK_STATUS, status, message, help).warning().fallback();
     }
     let id = task.get("taskId")?;
@@ -137,8 +166,13 @@ fn check_creation(task: Json<'_>, Tasks(tasks): &mut Tasks, cx: &mut SessionCont
     let first = known.created.replace(cx.mark(id))?;
     known.end = None;
     if cx.is_proven() {
-        cx.report(&INVALID_TASK_ID, id, "an earlier task has the same id", "give each task a new id")
-            .related(Some(first), "first used here");
+        cx.report(
+            &INVALID_TASK_ID,
+            id,
+            "an earlier task has the same id",
+            "give each task a new id",
+        )
+        .related(Some(first), "first used here");
     }
     None
 }
@@ -146,7 +180,12 @@ fn check_creation(task: Json<'_>, Tasks(tasks): &mut Tasks, cx: &mut SessionCont
 fn check_id(id: Option<Json<'_>>, request: &Request<'_>, cx: &mut SessionContext<'_, '_>) {
     let differs = |id: &Json<'_>| hash_str(*id).zip(request.target).is_some_and(|(a, b)| a != b);
     if let Some(id) = id.filter(differs).filter(|_| !cx.view.session.is_ambiguous) {
-        cx.report(&INVALID_TASK_ID, id, "the request asked about another task", "echo the request's `taskId`");
+        cx.report(
+            &INVALID_TASK_ID,
+            id,
+            "the request asked about another task",
+            "echo the request's `taskId`",
+        );
     }
 }
 
@@ -160,7 +199,12 @@ fn check_related_task(result: Json<'_>, request: &Request<'_>, cx: &mut SessionC
 }
 
 /// `request` is absent for a notification.
-fn check_status(task: Json<'_>, request: Option<&Request<'_>>, Tasks(tasks): &mut Tasks, cx: &mut SessionContext<'_, '_>) -> Option<()> {
+fn check_status(
+    task: Json<'_>,
+    request: Option<&Request<'_>>,
+    Tasks(tasks): &mut Tasks,
+    cx: &mut SessionContext<'_, '_>,
+) -> Option<()> {
     let (key, status) = (hash_str(task.get("taskId")?)?, task.get("status")?);
     let known = tasks.get_or_insert_with(key, Task::default);
     // A response that was already under way cannot know of the end.
@@ -176,14 +220,20 @@ fn check_status(task: Json<'_>, request: Option<&Request<'_>>, Tasks(tasks): &mu
                 .fallback();
         }
         Some(end) if is_cancel => {
-            cx.report(&INVALID_TASK_STATUS, status, "the task had already ended", "refuse to cancel it, with error -32602")
-                .related(Some(end.mark), "it ended here");
+            cx.report(
+                &INVALID_TASK_STATUS,
+                status,
+                "the task had already ended",
+                "refuse to cancel it, with error -32602",
+            )
+            .related(Some(end.mark), "it ended here");
         }
         _ => {}
     }
     if is_cancel && !status.is_str("cancelled") {
         let help = "cancel the task before answering, or refuse with error -32602 if it has ended";
-        cx.report(&INVALID_TASK_STATUS, status, "a cancelled task must be `cancelled`", help).fallback();
+        cx.report(&INVALID_TASK_STATUS, status, "a cancelled task must be `cancelled`", help)
+            .fallback();
     }
     let end = End { status: final_status(status)?, serial: cx.view.serial, mark: cx.mark(status) };
     known.end.get_or_insert(end);

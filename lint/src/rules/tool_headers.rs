@@ -31,17 +31,25 @@ pub(super) fn register(registry: &mut Registry) {
 
 fn check(cx: &mut RuleContext<'_, '_>, tool: Json<'_>) {
     let has_headers = cx.info.revision.is_none() || cx.schema.profile.http.has_routing_headers;
-    let Some(schema) = tool.get("inputSchema").filter(|it| has_headers && it.raw().contains(KEYWORD)) else { return };
+    let Some(schema) =
+        tool.get("inputSchema").filter(|it| has_headers && it.raw().contains(KEYWORD))
+    else {
+        return;
+    };
     let (parameters, mut seen) = (parameters(schema), HashSet::default());
     for subschema in user_schema::subschemas(schema) {
         let Some(token) = subschema.get(KEYWORD) else { continue };
         let name = token.as_str().unwrap_or_default().to_ascii_lowercase();
-        let is_token = |byte: u8| byte.is_ascii_alphanumeric() || b"!#$%&'*+-.^_`|~".contains(&byte);
+        let is_token =
+            |byte: u8| byte.is_ascii_alphanumeric() || b"!#$%&'*+-.^_`|~".contains(&byte);
         let mut types = subschema.get("type").into_iter().flat_map(|it| it.items().chain([it]));
         let (message, help) = if name.is_empty() || !name.bytes().all(is_token) {
             ("this is not a valid header name", "use letters, digits and hyphens")
         } else if !parameters.contains(&subschema.span().start) {
-            ("this annotation is not reached through `properties` alone", "move it out of `items`, `anyOf`, `$defs` and the like, or remove it")
+            (
+                "this annotation is not reached through `properties` alone",
+                "move it out of `items`, `anyOf`, `$defs` and the like, or remove it",
+            )
         } else if !seen.insert(name) {
             ("another parameter has this header, in upper or lower case", "rename one of them")
         } else if types.any(|it| ["number", "array", "object"].iter().any(|name| it.is_str(name))) {

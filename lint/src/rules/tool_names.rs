@@ -49,12 +49,20 @@ fn check_format(cx: &mut RuleContext<'_, '_>, tool: Json<'_>) {
         } else {
             return;
         };
-    cx.report(&INVALID_TOOL_NAME, name, message, "keep the name plain, and put the wording in `title`");
+    cx.report(
+        &INVALID_TOOL_NAME,
+        name,
+        message,
+        "keep the name plain, and put the wording in `title`",
+    );
 }
 
 /// The name of each tool, with its hash.
 fn names(tools: Json<'_>) -> impl Iterator<Item = (u64, Json<'_>)> {
-    tools.items().filter_map(|tool| tool.get("name")).filter_map(|name| Some((hash_str(name)?, name)))
+    tools
+        .items()
+        .filter_map(|tool| tool.get("name"))
+        .filter_map(|name| Some((hash_str(name)?, name)))
 }
 
 fn check_page(cx: &mut RuleContext<'_, '_>, tools: Json<'_>) {
@@ -82,16 +90,28 @@ impl State for OpenListing {
     }
 }
 
-fn check_across_pages(event: &Event<'_>, state: &mut RuleState<'_>, cx: &mut SessionContext<'_, '_>) {
+fn check_across_pages(
+    event: &Event<'_>,
+    state: &mut RuleState<'_>,
+    cx: &mut SessionContext<'_, '_>,
+) {
     let Some((request, result)) = event.final_result() else { return };
     let next_cursor = result.get("nextCursor").and_then(hash_str);
-    let Some(tools) = result.get("tools").filter(|_| request.target.or(next_cursor).is_some()) else { return };
+    let Some(tools) = result.get("tools").filter(|_| request.target.or(next_cursor).is_some())
+    else {
+        return;
+    };
     let (listing, changes) = (state.session.get::<OpenListing>(), cx.view.session.tools.changes);
     // A cursor that leads back to its own page is another rule's concern.
-    if listing.next != request.target.map(|it| (it, changes)) || request.target == next_cursor || cx.view.session.is_ambiguous {
+    if listing.next != request.target.map(|it| (it, changes))
+        || request.target == next_cursor
+        || cx.view.session.is_ambiguous
+    {
         listing.names.clear();
     }
-    for (first, name) in names(tools).filter_map(|(key, name)| Some((listing.names.get(&key)?, name))) {
+    for (first, name) in
+        names(tools).filter_map(|(key, name)| Some((listing.names.get(&key)?, name)))
+    {
         report_duplicate(cx, name, *first);
     }
     listing.next = next_cursor.map(|cursor| (cursor, changes));
@@ -103,5 +123,7 @@ fn check_across_pages(event: &Event<'_>, state: &mut RuleState<'_>, cx: &mut Ses
 
 fn report_duplicate(reporter: &mut Reporter<'_>, name: Json<'_>, first: Mark) {
     let message = format!("another tool is named {} too", quote(name));
-    reporter.report(&INVALID_TOOL_NAME, name, message, "rename one of them").related(Some(first), "the other tool");
+    reporter
+        .report(&INVALID_TOOL_NAME, name, message, "rename one of them")
+        .related(Some(first), "the other tool");
 }

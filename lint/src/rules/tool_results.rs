@@ -42,7 +42,10 @@ static OUTPUT_VALIDATION_ERROR: Rule = Rule {
 pub(super) fn register(registry: &mut Registry) {
     let result = Location::result(method::CALL_TOOL, &[]);
     registry.rules(&[&STRUCTURED_CONTENT_WITHOUT_TEXT]).on_value(result, check_text);
-    registry.rules(&[&OUTPUT_VALIDATION_ERROR]).on_value(result, check_failed_result).on_validated(check_error);
+    registry
+        .rules(&[&OUTPUT_VALIDATION_ERROR])
+        .on_value(result, check_failed_result)
+        .on_validated(check_error);
 }
 
 fn is_failure(result: Json<'_>) -> bool {
@@ -50,7 +53,8 @@ fn is_failure(result: Json<'_>) -> bool {
 }
 
 fn check_text(cx: &mut RuleContext<'_, '_>, result: Json<'_>) {
-    if let Some(empty) = result.get("content").filter(|it| it.kind() == Kind::Array && it.is_empty())
+    if let Some(empty) =
+        result.get("content").filter(|it| it.kind() == Kind::Array && it.is_empty())
         && result.get("structuredContent").is_some_and(|it| it.kind() != Kind::Null)
         && cx.schema.profile.has_structured_content
         && !is_failure(result)

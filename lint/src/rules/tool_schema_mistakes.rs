@@ -65,9 +65,12 @@ fn check(cx: &mut RuleContext<'_, '_>, tool: Json<'_>) {
             let subschemas = user_schema::subschemas(schema);
             if let Some(validator) = user_schema::serialized_validator(&subschemas) {
                 let message = format!("{} has a zod object in place of a schema", tool_name(tool));
-                let help = "convert it with `z.toJSONSchema()`, or give it to the SDK's `registerTool`";
+                let help =
+                    "convert it with `z.toJSONSchema()`, or give it to the SDK's `registerTool`";
                 cx.report(&SERIALIZED_VALIDATOR, validator, message, help);
-            } else if !schema.is_elided() && !schema.descendants().any(|it| it.is_elided() || cx.is_placeholder(it)) {
+            } else if !schema.is_elided()
+                && !schema.descendants().any(|it| it.is_elided() || cx.is_placeholder(it))
+            {
                 check_required(cx, tool, schema);
                 if subschemas.iter().any(|it| it.get("default").is_some()) {
                     check_defaults(cx, tool, schema);
@@ -79,7 +82,8 @@ fn check(cx: &mut RuleContext<'_, '_>, tool: Json<'_>) {
 
 fn check_required(cx: &mut RuleContext<'_, '_>, tool: Json<'_>, root: Json<'_>) {
     for value in user_schema::described_values(root) {
-        let mut required = value.own.iter().filter_map(|it| it.get("required")).flat_map(Json::items).peekable();
+        let mut required =
+            value.own.iter().filter_map(|it| it.get("required")).flat_map(Json::items).peekable();
         if required.peek().is_none() {
             continue;
         }
@@ -91,7 +95,8 @@ fn check_required(cx: &mut RuleContext<'_, '_>, tool: Json<'_>, root: Json<'_>) 
         if schemas.iter().any(has_other_keys) {
             continue;
         }
-        let properties = schemas.iter().filter_map(|it| it.get("properties")).flat_map(Json::members);
+        let properties =
+            schemas.iter().filter_map(|it| it.get("properties")).flat_map(Json::members);
         let declared: Vec<_> = properties.filter_map(|(key, _)| key.as_str()).collect();
         // A definition without properties may be meant to be combined with one that has them.
         if declared.is_empty() && value.may_be_part {
@@ -99,8 +104,11 @@ fn check_required(cx: &mut RuleContext<'_, '_>, tool: Json<'_>, root: Json<'_>) 
         }
         let lookup: HashSet<&str> = declared.iter().map(|name| &**name).collect();
         let undeclared = required.filter_map(|token| Some((token, token.as_str()?)));
-        for (token, name) in undeclared.filter(|(_, name)| !lookup.contains(&**name)).take(MAX_PER_OBJECT) {
-            let message = format!("{} requires {}, but does not declare it", tool_name(tool), quote(token));
+        for (token, name) in
+            undeclared.filter(|(_, name)| !lookup.contains(&**name)).take(MAX_PER_OBJECT)
+        {
+            let message =
+                format!("{} requires {}, but does not declare it", tool_name(tool), quote(token));
             let help = match closest(&name, declared.iter().map(|name| &**name)) {
                 Some(meant) => format!("did you mean `{meant}`?"),
                 None => "add it to `properties`, or remove it from `required`".to_owned(),
@@ -123,7 +131,8 @@ fn check_defaults(cx: &mut RuleContext<'_, '_>, tool: Json<'_>, root: Json<'_>) 
     while let Some(node) = nodes.pop() {
         nodes.extend(node.shape.children());
         if let Some(default) = &node.default {
-            *is_rejected.entry(&node.pointer).or_insert(true) &= schema.accepts(node, default) == Some(false);
+            *is_rejected.entry(&node.pointer).or_insert(true) &=
+                schema.accepts(node, default) == Some(false);
         }
     }
     let rejected = is_rejected.into_iter().filter(|(_, is_rejected)| *is_rejected);

@@ -57,7 +57,12 @@ fn check(cx: &mut RuleContext<'_, '_>, tool: Json<'_>) {
 }
 
 /// Returns whether the schema was checked and has no problem.
-fn check_schema(cx: &mut RuleContext<'_, '_>, schema: Json<'_>, has_default_dialect: bool, is_input: bool) -> bool {
+fn check_schema(
+    cx: &mut RuleContext<'_, '_>,
+    schema: Json<'_>,
+    has_default_dialect: bool,
+    is_input: bool,
+) -> bool {
     if schema.descendants().any(|token| cx.is_placeholder(token)) {
         cx.skip(HAS_PLACEHOLDERS);
         return false;
@@ -71,12 +76,19 @@ fn check_schema(cx: &mut RuleContext<'_, '_>, schema: Json<'_>, has_default_dial
         let mut keywords = subschemas.iter().flat_map(|subschema| subschema.members());
         let keyword = keywords.find(|(_, value)| value.same(*at)).and_then(|(key, _)| key.as_str());
         let help = how_to_fix(&keyword.unwrap_or_default(), *at);
-        cx.report(&INVALID_TOOL_SCHEMA, *at, format!("this is not valid JSON Schema: {reason}"), help).fallback();
+        cx.report(
+            &INVALID_TOOL_SCHEMA,
+            *at,
+            format!("this is not valid JSON Schema: {reason}"),
+            help,
+        )
+        .fallback();
     }
     let patterns: Vec<_> = subschemas.iter().flat_map(|it| invalid_patterns(*it)).collect();
     for pattern in &patterns {
         let message = "this is not an ECMA-262 regular expression";
-        let help = "write it as JavaScript does, without forms such as `(?P<name>…)`, `(?i)` or `\\Z`";
+        let help =
+            "write it as JavaScript does, without forms such as `(?P<name>…)`, `(?i)` or `\\Z`";
         cx.report(&INVALID_TOOL_SCHEMA, *pattern, message, help).warning_if(is_input);
     }
     let references = user_schema::references(schema, &subschemas);
@@ -86,14 +98,18 @@ fn check_schema(cx: &mut RuleContext<'_, '_>, schema: Json<'_>, has_default_dial
             Reference::External => "this points outside the schema, which clients do not fetch",
         };
         let help = "define it under this schema's `$defs`, and point there";
-        cx.report(&DANGLING_SCHEMA_REFERENCE, *token, message, help).warning_if(*reference == Reference::External);
+        cx.report(&DANGLING_SCHEMA_REFERENCE, *token, message, help)
+            .warning_if(*reference == Reference::External);
     }
     violations.is_empty() && patterns.is_empty() && references.is_empty()
 }
 
 fn invalid_patterns(schema: Json<'_>) -> impl Iterator<Item = Json<'_>> {
-    let keys = schema.get("patternProperties").into_iter().flat_map(Json::members).map(|(key, _)| key);
-    let is_invalid = |token: &Json<'_>| token.as_str().is_some_and(|it| !jsonschema_regex::is_valid_ecma_regex(&it));
+    let keys =
+        schema.get("patternProperties").into_iter().flat_map(Json::members).map(|(key, _)| key);
+    let is_invalid = |token: &Json<'_>| {
+        token.as_str().is_some_and(|it| !jsonschema_regex::is_valid_ecma_regex(&it))
+    };
     schema.get("pattern").into_iter().chain(keys).filter(is_invalid)
 }
 

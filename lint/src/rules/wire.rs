@@ -73,7 +73,10 @@ fn check(cx: &mut MessageContext<'_, '_>) {
         let around = root.descendants().take_while(|it| it.span().start <= span.start);
         let token = around.filter(|it| it.span().contains(&span.start)).last().unwrap_or(root);
         let fix = (flaw == Flaw::TrailingComma).then(|| {
-            MessageFix::safe("remove the comma", vec![Edit { range: span.clone(), text: String::new() }])
+            MessageFix::safe(
+                "remove the comma",
+                vec![Edit { range: span.clone(), text: String::new() }],
+            )
         });
         let site = Site::Token { span, pointer: root.pointer_to(token) };
         let may_be_file = flaw == Flaw::InvalidUtf8 && !context.on_wire;

@@ -141,8 +141,14 @@ pub fn list_of_types<'a>(schema: Json<'a>, hits: &mut Hits<'a>) {
 }
 
 pub fn keyword_unknown_to_gemini<'a>(schema: Json<'a>, hits: &mut Hits<'a>) {
-    let keywords =
-        ["$schema", "const", "exclusiveMinimum", "exclusiveMaximum", "propertyNames", "uniqueItems"];
+    let keywords = [
+        "$schema",
+        "const",
+        "exclusiveMinimum",
+        "exclusiveMaximum",
+        "propertyNames",
+        "uniqueItems",
+    ];
     hits.extend(keys_among(schema, &keywords).map(|key| (key, format!("it uses {}", quote(key)))));
 }
 

@@ -63,7 +63,9 @@ fn check_tool(cx: &mut RuleContext<'_, '_>, tool: Json<'_>) {
             let mut hits = Hits::new();
             match row.scope {
                 Scope::Tool(find) => find(tool, &mut hits),
-                Scope::Prose(find) => tool.get("description").into_iter().for_each(|it| find(it, &mut hits)),
+                Scope::Prose(find) => {
+                    tool.get("description").into_iter().for_each(|it| find(it, &mut hits))
+                }
                 _ if !is_schema => {}
                 Scope::InputSchema(find) => find(schema, &mut hits),
                 Scope::EachSchemaOfOlderDialect(_) if !is_older => {}
@@ -106,7 +108,9 @@ impl ListingTotal for ToolCount {
 
     fn report(reporter: &mut Reporter<'_>, tools: Json<'_>, total: usize, limit: usize) {
         let reason = format!("it lists {total} tools, and the limit is {limit}");
-        count_row().into_iter().for_each(|(row, _)| report(reporter, row, tools, "this server", &reason));
+        count_row()
+            .into_iter()
+            .for_each(|(row, _)| report(reporter, row, tools, "this server", &reason));
     }
 }
 
@@ -126,5 +130,10 @@ fn report(
 ) {
     let clients = all_of(row.clients.iter().map(Client::to_string).collect());
     let verb = if row.is_refusal { "refuse" } else { "truncate" };
-    reporter.report(&row.rule, at, format!("{clients} will {verb} {subject}: {reason}"), row.alternative);
+    reporter.report(
+        &row.rule,
+        at,
+        format!("{clients} will {verb} {subject}: {reason}"),
+        row.alternative,
+    );
 }

@@ -74,7 +74,10 @@ pub static RESTRICTIONS: [Restriction; 17] = [
             why: "VS Code and OpenAI's API fail the whole request.",
             clause: "toolSchemaNormalizer.ts in microsoft/vscode at 1e35be9c, \
                      microsoft/vscode#257537 and PrefectHQ/fastmcp#2464, as of 2027-01-02",
-            example: parameter!(r#"{"type":"array"}"#, r#"{"type":"array","items":{"type":"string"}}"#),
+            example: parameter!(
+                r#"{"type":"array"}"#,
+                r#"{"type":"array","items":{"type":"string"}}"#
+            ),
         },
         clients: &[VsCode, OpenAi],
         is_on_by_default: true,
