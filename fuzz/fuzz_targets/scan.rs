@@ -59,6 +59,8 @@ fn describe(chunk: &Chunk, item: Item) -> String {
         | Item::Stopped { place, .. } => {
             format!("{:?}", locate(place))
         }
-        Item::Skipped { place, reason, channel } => format!("{:?} {reason} {channel}", locate(place)),
+        Item::Skipped { place, reason, channel } => {
+            format!("{:?} {reason} {channel}", locate(place))
+        }
     }
 }

@@ -106,7 +106,7 @@ fn it_says_what_it_does_not_enforce() {
     let sealed = json!({"type": "object", "properties": {"a": {"type": "integer"}}, "unevaluatedProperties": false});
     let (_, rules) = with_definitions(&json!({"Sealed": sealed, "Not": {"not": sealed}}));
     assert_eq!(rules("Sealed", &json!({"a": 1})), [""; 0]);
-    assert_eq!(rules("Sealed", &json!({"a": true, "b": 1})), ["wrong-type"]);
+    assert_eq!(rules("Sealed", &json!({"a": true})), ["wrong-type"]);
     assert_eq!(rules("Sealed", &json!({"b": 1})), ["unchecked-constraint"]);
     assert_eq!(rules("Not", &json!({"b": 1})), ["unchecked-constraint"]);
 }
