@@ -2,6 +2,7 @@
 
 use std::hash::Hash;
 use std::ops::{Deref, DerefMut};
+use std::sync::Arc;
 
 use mcplumb_secrets::Detector;
 
@@ -21,7 +22,7 @@ use crate::validate::Walk;
 /// What all files and threads share.
 pub(crate) struct Services {
     pub schemas: Schemas,
-    pub detector: Detector,
+    pub detector: Arc<Detector>,
     pub user_schemas: SchemaCache,
     pub clean_values: CleanValues,
     pub max_tokens: Option<usize>,

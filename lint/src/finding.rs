@@ -1,13 +1,14 @@
 //! The results of a run. Every text in them is masked, but may still hold control characters.
 
 use std::collections::BTreeMap;
-use std::ops::{AddAssign, Range};
+use std::ops::AddAssign;
 
 use mcplumb_schema::Side;
 
 use crate::audit::Audit;
 use crate::fix::Fix;
 use crate::rule::{Rule, Severity};
+use crate::snippet::Snippet;
 
 #[derive(Debug, Clone)]
 pub struct Finding {
@@ -96,14 +97,6 @@ impl Finding {
         }
         pattern
     }
-}
-
-/// The token's line or, if that is long, a window of it with `…` for what is cut.
-#[derive(Debug, Clone)]
-pub struct Snippet {
-    pub text: String,
-    /// The token's bytes in `text`.
-    pub token: Range<usize>,
 }
 
 /// How much of the input was checked.

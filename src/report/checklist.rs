@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 
-use mcplumb_lint::{Finding, Snippet};
+use mcplumb_lint::{Finding, MaskedSnippet};
 use mcplumb_migrate::Readiness;
 
 use crate::terminal::{BOLD, DIM, counted, paint, safe};
@@ -49,7 +49,7 @@ impl<'a> Checklist<'a> {
             };
         let count = self.items.len();
         self.items.entry(key).or_insert_with(|| {
-            let example = finding.snippet.as_ref().map(shorten);
+            let example = finding.snippet.as_ref().map(|it| shorten(&it.masked()));
             Item { title: title.to_owned(), action: action.to_owned(), clause, example }
         });
         self.items.len() > count
@@ -60,7 +60,7 @@ impl<'a> Checklist<'a> {
     }
 }
 
-fn shorten(Snippet { text, token }: &Snippet) -> String {
+fn shorten(MaskedSnippet { text, token }: &MaskedSnippet) -> String {
     // The key before a value says more than what precedes that key.
     let before = &text[..token.start];
     let key = before.trim_end_matches(['"', ':', ' ']).rfind('"');

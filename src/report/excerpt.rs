@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use codespan_reporting::diagnostic::{Label, LabelStyle};
 use codespan_reporting::files::{Error, Files};
-use mcplumb_lint::{Finding, Snippet};
+use mcplumb_lint::{Finding, MaskedSnippet, Snippet};
 
 use crate::terminal::safe;
 
@@ -56,7 +56,7 @@ impl Excerpt {
 
     /// Adds a line unless it is the last one again, and returns the range of its token.
     fn add(&mut self, number: u64, snippet: Option<&Snippet>) -> Range<usize> {
-        let (text, token) = snippet.map_or(("", 0..0), |it| (&it.text, it.token.clone()));
+        let MaskedSnippet { text, token } = snippet.map(Snippet::masked).unwrap_or_default();
         let [before, marked, after] =
             [&text[..token.start], &text[token.clone()], &text[token.end..]].map(safe);
         let shown = [&*before, &*marked, &*after].concat();

@@ -1,6 +1,7 @@
 //! Turns diagnostics into findings: it gives them positions in the file, and masks their text.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use mcplumb_scan::{Chunk, Fidelity, Message, Place};
 use mcplumb_schema::Side;
@@ -11,7 +12,8 @@ use super::snippet::{self, Surroundings};
 use super::track::MARK_REACH;
 use super::{edits, fingerprint};
 use crate::diagnostic::{Diagnostic, Site};
-use crate::finding::{Finding, Related, Snippet};
+use crate::finding::{Finding, Related};
+use crate::snippet::Snippet;
 use crate::source::{Earlier, Mark, SavedPart};
 
 /// How much of each finding a run needs.
@@ -50,7 +52,7 @@ impl Position {
     fn of_saved(
         SavedPart { saved, span }: &SavedPart,
         surroundings: &Surroundings<'_>,
-        detector: &Detector,
+        detector: &Arc<Detector>,
     ) -> Self {
         if saved.text.is_empty() {
             return Self { line: saved.line, column: saved.column, snippet: None, width: 1 };
@@ -72,7 +74,7 @@ impl Position {
 }
 
 /// Locates a diagnostic about a saved value, which needs no chunk. `None` for any other.
-pub(super) fn saved(diagnostic: Diagnostic, detector: &Detector) -> Option<Located> {
+pub(super) fn saved(diagnostic: Diagnostic, detector: &Arc<Detector>) -> Option<Located> {
     let Site::Saved { part, .. } = &diagnostic.site else { return None };
     let (position, part) =
         (Position::of_saved(part, &Surroundings::Unknown, detector), part.clone());
@@ -139,7 +141,7 @@ pub(super) struct Locator<'c> {
     pub chunk: &'c Chunk,
     /// The text just before the chunk.
     pub preceding: &'c str,
-    pub detector: &'c Detector,
+    pub detector: &'c Arc<Detector>,
     pub detail: Detail,
 }
 

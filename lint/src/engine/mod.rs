@@ -54,7 +54,7 @@ impl Engine {
         let locations = registry.location_checks.iter().map(|(location, _)| *location).collect();
         let services = Services {
             schemas: Schemas::new(settings, locations)?,
-            detector: Detector::new(&settings.allowed_leaks, &settings.extra_leaks)?,
+            detector: Detector::new(&settings.allowed_leaks, &settings.extra_leaks)?.into(),
             user_schemas: SchemaCache::default(),
             clean_values: CleanValues::default(),
             max_tokens: settings.max_tokens,

@@ -1,15 +1,16 @@
-//! Cuts the piece of a line that a finding shows, and masks it.
+//! Cuts the piece of a line that a finding shows.
 //!
 //! No search finds a secret that has neither a format nor a label. So beside its token, a snippet
 //! shows only text that looks like keys and names, and ends where anything else begins.
 
 use std::ops::Range;
+use std::sync::Arc;
 
-use mcplumb_secrets::ranges::{hide, merged, within};
+use mcplumb_secrets::ranges::within;
 use mcplumb_secrets::{Detector, is_plain};
 
 use super::masking::Secrets;
-use crate::finding::Snippet;
+use crate::snippet::Snippet;
 
 /// A longer line is shown as a window around the token.
 const WIDEST: usize = 120;
@@ -36,7 +37,7 @@ pub(super) fn of(
     text: &str,
     token: Range<usize>,
     surroundings: &Surroundings<'_>,
-    detector: &Detector,
+    detector: &Arc<Detector>,
 ) -> (Snippet, usize) {
     let line = line_near(text, token.start);
     let latest_start = line.end.saturating_sub(WIDEST).max(line.start);
@@ -49,17 +50,23 @@ pub(super) fn of(
 
     let shown = needed(text, &token, bounded(text, &token, start..end, surroundings));
     let token = token.start..token.end.min(shown.end);
-    let hidden = hidden(text, &shown, is_token_cut, surroundings, detector);
-    let show = |part: Range<usize>| {
-        let ranges: Vec<_> = within(&hidden, part.clone()).collect();
-        hide(&text[part], &ranges)
+    let range = searched(text, &shown, is_token_cut, surroundings);
+    let excerpt = &text[range.clone()];
+    let mut known = Vec::new();
+    if let Surroundings::Message(_, secrets) = surroundings {
+        known = secrets.recurrences(excerpt);
+        known.extend(within(&secrets.ranges, range.clone()));
+    }
+    let in_excerpt = |part: &Range<usize>| part.start - range.start..part.end - range.start;
+    let snippet = Snippet {
+        searched: excerpt.to_owned(),
+        shown: in_excerpt(&shown),
+        token: in_excerpt(&token),
+        known,
+        is_cut: (shown.start > line.start, shown.end < line.end),
+        detector: Arc::clone(detector),
     };
-    let ellipsis = |is_cut: bool| if is_cut { "…" } else { "" };
-    let before = ellipsis(shown.start > line.start).to_owned() + &show(shown.start..token.start);
-    let marked = show(token.clone());
-    let after = show(token.end..shown.end);
-    let text = [&before, &marked, &after, ellipsis(shown.end < line.end)].concat();
-    (Snippet { text, token: before.len()..before.len() + marked.len() }, width)
+    (snippet, width)
 }
 
 /// The line that holds the offset `at`, without its line break, as far as a window could reach.
@@ -128,28 +135,19 @@ fn plain_length<'t>(pieces: impl Iterator<Item = &'t str>) -> usize {
     pieces.take_while(|piece| is_plain(piece)).map(|piece| piece.len() + 1).sum()
 }
 
-fn hidden(
+/// The text in which a secret that reaches into `shown` can be recognised.
+fn searched(
     text: &str,
     shown: &Range<usize>,
     is_token_cut: bool,
     surroundings: &Surroundings<'_>,
-    detector: &Detector,
-) -> Vec<Range<usize>> {
-    let searched = match surroundings {
+) -> Range<usize> {
+    match surroundings {
         // The labels and strings of a parsed message have been searched whole already.
         Surroundings::Message(..) if !is_token_cut => shown.clone(),
         Surroundings::Related if !is_token_cut => around(text, shown, NEAR),
         _ => to_whole_strings(text, around(text, shown, FAR)),
-    };
-    let excerpt = &text[searched.clone()];
-    let mut hidden = detector.sensitive(excerpt);
-    if let Surroundings::Message(_, secrets) = surroundings {
-        hidden.extend(secrets.recurrences(excerpt));
-        hidden.extend(within(&secrets.ranges, searched.clone()));
     }
-    merged(
-        hidden.into_iter().map(|it| searched.start + it.start..searched.start + it.end).collect(),
-    )
 }
 
 fn to_whole_strings(text: &str, range: Range<usize>) -> Range<usize> {

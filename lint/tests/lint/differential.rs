@@ -104,9 +104,15 @@ fn it_enforces_every_keyword() {
 #[test]
 fn it_says_what_it_does_not_enforce() {
     let sealed = json!({"type": "object", "properties": {"a": {"type": "integer"}}, "unevaluatedProperties": false});
-    let (_, rules) = with_definitions(&json!({"Sealed": sealed, "Not": {"not": sealed}}));
+    let (_, all_rules) = with_definitions(&json!({"Sealed": sealed, "Not": {"not": sealed}}));
+    // The values are in examples, where an extra field gets a warning of its own.
+    let rules = |name, value: &Value| {
+        let mut rules = all_rules(name, value);
+        rules.retain(|rule| *rule != "undeclared-field");
+        rules
+    };
     assert_eq!(rules("Sealed", &json!({"a": 1})), [""; 0]);
-    assert_eq!(rules("Sealed", &json!({"a": true})), ["wrong-type"]);
+    assert_eq!(rules("Sealed", &json!({"a": true, "b": 1})), ["wrong-type"]);
     assert_eq!(rules("Sealed", &json!({"b": 1})), ["unchecked-constraint"]);
     assert_eq!(rules("Not", &json!({"b": 1})), ["unchecked-constraint"]);
 }

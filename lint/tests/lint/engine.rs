@@ -91,7 +91,7 @@ fn a_response_points_to_its_request_across_the_edges_of_chunks() {
     assert_eq!(findings.len(), 1499);
     for finding in findings {
         let [request] = &finding.related[..] else { panic!("{finding:?}") };
-        let snippet = request.snippet.as_ref().unwrap();
+        let snippet = request.snippet.as_ref().unwrap().masked();
         assert_eq!((request.line, request.column), (finding.line - 1, 23));
         assert_eq!(snippet.text[snippet.token.clone()], (finding.line / 2).to_string());
     }

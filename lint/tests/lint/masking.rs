@@ -114,7 +114,7 @@ fn a_live_authorization_header_is_reported_once() {
 fn a_snippet_ends_before_text_that_could_be_an_unlabelled_secret() {
     let params = json!({"_meta": {"a": &token()[20..]}, "name": 5, "arguments": {"a": "one two three four five"}});
     let line = format!("INFO hunter {} hunter\n", request(1, "tools/call", params));
-    let snippet = |text: &str| lint(text).pop().unwrap().snippet.unwrap().text;
+    let snippet = |text: &str| lint(text).pop().unwrap().snippet.unwrap().masked().text;
     assert_eq!(snippet(&line), r#"…"},"name":5,"arguments":{"a":"…"#);
     let short = r#"{"completion":{"values":[45]}}"#;
     assert_eq!(snippet(&format!("[hunter] {short} hunter\n")), format!("…{short}…"));
@@ -133,7 +133,7 @@ proptest! {
     fn a_snippet_marks_its_token(before in "[ é東x]{0,150}", after in "[ é東y]{1,150}") {
         let text = completion(1, json!([before, 45, after + "z"])).to_string();
         let finding = &lint(&text)[0];
-        let snippet = finding.snippet.as_ref().unwrap();
+        let snippet = finding.snippet.as_ref().unwrap().masked();
         prop_assert_eq!(&snippet.text[snippet.token.clone()], "45");
         prop_assert_eq!(text.chars().skip(finding.column as usize - 1).take(2).collect::<String>(), "45");
         prop_assert_eq!(finding.end_column, finding.column + 2);
