@@ -94,13 +94,36 @@ pub fn logs(cx: &Context, table: &mut Table) -> Result<()> {
     Ok(())
 }
 
-/// Each report format and `--fix`, on completions of which every tenth has a fault.
+/// The inputs that are slowest to read, against ourselves on as many bytes of plain lines.
+pub fn shapes(cx: &Context, table: &mut Table) -> Result<()> {
+    const TARGET: Target = Target { wall: None, cpu: Some(0.5) };
+    let shapes = [
+        ("multi-line.sse", "events of many lines"),
+        ("compose.log", "indented JSON behind a prefix"),
+        ("repr.log", "Python reprs"),
+        ("listings.jsonl", "tool listings"),
+        ("tiny-sessions.jsonl", "tiny sessions"),
+        ("cassette.yaml", "a YAML cassette"),
+        ("lock.yaml", "YAML without MCP"),
+    ];
+    toolchains::run(cx.tool("make-shapes").arg(&cx.scratch).arg("40"))?;
+    let job = |file| lint(cx, &cx.scratch.join(file)).map(|command| Job::new(&command));
+    for (file, shape) in shapes {
+        let plain = ("plain JSON Lines", job("plain.jsonl")?);
+        // It is an error if the only file has no message.
+        let ours = job(file)?.exiting(if file == "lock.yaml" { 2 } else { 0 });
+        table.race(&format!("Lint 40 MB of {shape}"), ours, plain, TARGET)?;
+    }
+    Ok(())
+}
+
+/// Each report format and `--fix`, on completions of which every tenth has an error.
 pub fn reports(cx: &Context, table: &mut Table) -> Result<()> {
     let faulty = cx.traffic("--mix plain --seed 7 --mb 20 --fault-every 10")?;
     for format in ["text", "json", "sarif", "github", "junit"] {
         let job = Job::new(lint(cx, &faulty)?.args(["--format", format])).exiting(1);
         table.time(
-            &format!("Lint 20 MB, a fault in every tenth response: `--format {format}`"),
+            &format!("Lint 20 MB, an error in every tenth response: `--format {format}`"),
             job,
         )?;
     }

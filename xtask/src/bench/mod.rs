@@ -22,6 +22,7 @@ const PARTS: &[(&str, Part)] = &[
     ("conversations", lint::conversations),
     ("responses", lint::responses),
     ("logs", lint::logs),
+    ("shapes", lint::shapes),
     ("reports", lint::reports),
     ("record", record::run),
     ("proxy", proxy::run),
