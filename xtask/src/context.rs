@@ -53,6 +53,16 @@ impl Selection {
         Ok(table.iter().copied().filter(|(name, _)| wanted(*name)).collect())
     }
 
+    /// A command that runs one part of `task` on `binary`, with the same options.
+    pub fn command(&self, task: &str, part: &str, binary: &Path) -> Result<Command> {
+        let mut command = Command::new(env::current_exe()?);
+        command.args([task, part, "--spec-url", &self.spec_url, "--binary"]).arg(binary);
+        if let Some(shared) = &self.shared {
+            command.arg("--shared").arg(shared);
+        }
+        Ok(command)
+    }
+
     /// A context whose scratch folder is `target/TASK/PART`.
     pub fn context(&self, task: &str, part: &str) -> Result<Context> {
         let shared = self.shared.clone().unwrap_or_else(default_shared);

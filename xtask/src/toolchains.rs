@@ -102,9 +102,12 @@ fn installed(
     let folder = target().join("toolchains").join(name);
     let wanted = fs::read(root().join("xtask").join(manifest))?;
     let stamp = folder.join("installed");
+    // Two parts may need the same packages at the same time.
+    fs::create_dir_all(&folder)?;
+    let lock = fs::File::create(folder.join("lock"))?;
+    lock.lock()?;
     if fs::read(&stamp).ok().as_ref() != Some(&wanted) {
         eprintln!("installing xtask/{manifest}");
-        fs::create_dir_all(&folder)?;
         fs::write(folder.join(manifest.rsplit('/').next().unwrap_or(manifest)), &wanted)?;
         install(&folder)?;
         fs::write(stamp, wanted)?;

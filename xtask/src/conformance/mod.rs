@@ -13,16 +13,22 @@ mod servers;
 mod tokens;
 mod types;
 
+use std::iter::from_fn;
+use std::sync::Mutex;
+use std::thread;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
 
 use crate::context::{Context, Selection};
+use crate::toolchains;
 
 type Part = fn(&Context) -> Result<()>;
 
+/// The longest comes first, so that the others run beside it.
 #[rustfmt::skip]
 const PARTS: &[(&str, Part)] = &[
+    ("types", types::run),
     ("schemas", schemas::run),
     ("lint", lint::run),
     ("safety", safety::run),
@@ -34,7 +40,6 @@ const PARTS: &[(&str, Part)] = &[
     ("diff", diff::run),
     ("contracts", contracts::run),
     ("migrate", migrate::run),
-    ("types", types::run),
     ("probe-cases", probe_cases::run),
     ("servers", servers::run),
     ("tokens", tokens::run),
@@ -44,34 +49,52 @@ const PARTS: &[(&str, Part)] = &[
 /// [`Context::has_shared`] before each step that needs it.
 const NEED_SHARED: &[&str] = &["bounds", "contracts", "migrate", "probe-cases", "safety", "tokens"];
 
+/// Most steps keep only one core busy.
+const PARTS_AT_ONCE: usize = 2;
+
 /// Runs every chosen part, even after one has failed.
 pub fn run(selection: &Selection) -> Result<()> {
-    let parts = selection.choose(PARTS)?;
-    let (mut passed, mut failed, mut left_out) = (0, Vec::new(), Vec::new());
-    for (name, part) in &parts {
-        let cx = selection.context_or_partial("conformance", name)?;
-        if !NEED_SHARED.contains(name) || cx.has_shared("the whole part") {
-            println!("== {name}");
-            let start = Instant::now();
-            let outcome = part(&cx);
-            let seconds = start.elapsed().as_secs_f64();
-            match outcome {
-                Ok(()) => {
-                    println!("ok: {name} ({seconds:.1} s)");
-                    passed += 1;
-                }
-                Err(error) => {
-                    println!("{error:#}\nFAILED: {name} ({seconds:.1} s)");
-                    failed.push(*name);
-                }
-            }
+    match &selection.choose(PARTS)?[..] {
+        [(name, part)] => run_here(selection, name, *part),
+        parts => run_side_by_side(selection, &Vec::from_iter(parts.iter().map(|(name, _)| *name))),
+    }
+}
+
+fn run_here(selection: &Selection, name: &str, part: Part) -> Result<()> {
+    let cx = selection.context_or_partial("conformance", name)?;
+    if !NEED_SHARED.contains(&name) || cx.has_shared("the whole part") {
+        part(&cx)?;
+    }
+    for check in cx.into_left_out() {
+        println!("Left out of {name}, because there is no ../shared: {check}");
+    }
+    Ok(())
+}
+
+/// Each part gets a process, which keeps its output together and its memory out of the others'
+/// measurements.
+fn run_side_by_side(selection: &Selection, names: &[&str]) -> Result<()> {
+    // This fetches and builds once what all parts need.
+    let binary = selection.context_or_partial("conformance", "setup")?.mcplumb()?;
+    let queue = Mutex::new(names.iter().copied());
+    let next = || queue.lock().expect("nothing panics under this lock").next();
+    let fails = |name: &&str| {
+        let start = Instant::now();
+        let outcome = selection.command("conformance", name, binary);
+        let outcome = outcome.and_then(|mut command| toolchains::run(&mut command));
+        let seconds = start.elapsed().as_secs_f64();
+        match &outcome {
+            Ok(output) => println!("== {name}\n{output}ok: {name} ({seconds:.1} s)"),
+            Err(error) => println!("== {name}\n{error:#}\nFAILED: {name} ({seconds:.1} s)"),
         }
-        left_out.extend(cx.into_left_out().iter().map(|check| format!("  {name}: {check}")));
-    }
-    if !left_out.is_empty() {
-        println!("Left out, because there is no ../shared:\n{}", left_out.join("\n"));
-    }
-    println!("{passed} passed, {} failed", failed.len());
+        outcome.is_err()
+    };
+    let failed: Vec<_> = thread::scope(|scope| {
+        let work = || Vec::from_iter(from_fn(next).filter(fails));
+        let workers = [(); PARTS_AT_ONCE].map(|()| scope.spawn(work));
+        workers.into_iter().flat_map(|it| it.join().expect("a worker does not panic")).collect()
+    });
+    println!("{} passed, {} failed", names.len() - failed.len(), failed.len());
     ensure!(failed.is_empty(), "repeat with `cargo xtask conformance {}`", failed.join(" "));
     Ok(())
 }
