@@ -93,6 +93,8 @@ pub fn run(args: Args) -> Result<Outcome> {
                 }
             }
             let diff = accepting(compare_servers([&labels[0], &labels[1]], [&old, &new]));
+            // The process is about to end, so freeing the listings would only cost time.
+            std::mem::forget([old, new]);
             print(&args, &Report::new(&diff, None))
         }
         [None, None] => {

@@ -5,6 +5,9 @@ mod entry;
 mod release;
 mod schemas;
 
+use std::panic::resume_unwind;
+use std::thread;
+
 use mcplumb_listing::{Entries, Kind as EntryKind, Listing};
 use mcplumb_schema::{canonical, pointer_to};
 use serde_json::Value;
@@ -14,10 +17,29 @@ use crate::causes::{Cause, Causes};
 use crate::pairs::Edit;
 use crate::search::Automata;
 use crate::wording::{Rename, digest, probable_renames};
-use crate::{ANY_METHOD, Description, Diff, Kind, Place, Release, Verdict};
+use crate::{ANY_METHOD, Bump, Description, Diff, Kind, Place, Release, Verdict};
 
 /// Compares two listings, each with its label. What only one of them shows is not compared.
-pub fn compare_servers([old_label, new_label]: [&str; 2], [old, new]: [&Listing; 2]) -> Diff {
+pub fn compare_servers([old_label, new_label]: [&str; 2], listings: [&Listing; 2]) -> Diff {
+    // Estimating tokens takes about as long as the comparison.
+    let (comparison, release) = thread::scope(|scope| {
+        let release = scope.spawn(|| Release::new(listings));
+        (compare(listings), release.join().unwrap_or_else(|panic| resume_unwind(panic)))
+    });
+    let changes = comparison.causes.into_changes("places");
+    let bump = changes.iter().map(Bump::called_for_by).max().unwrap_or(Bump::None);
+    Diff {
+        old: old_label.to_owned(),
+        new: new_label.to_owned(),
+        release: Some(Release { bump, ..release }),
+        changes,
+        descriptions: comparison.descriptions,
+        unused_definitions_changed: Vec::new(),
+        unlinked_definitions: Vec::new(),
+    }
+}
+
+fn compare([old, new]: [&Listing; 2]) -> Comparison {
     let mut comparison = Comparison::default();
     for kind in EntryKind::ALL {
         if let (Some(old), Some(new)) = (old.entries(kind), new.entries(kind)) {
@@ -32,16 +54,7 @@ pub fn compare_servers([old_label, new_label]: [&str; 2], [old, new]: [&Listing;
         let texts = [old, new].map(|it| it.instructions.as_deref().unwrap_or_default());
         comparison.description(place("instructions"), ANY_METHOD, texts);
     }
-    let changes = comparison.causes.into_changes("places");
-    Diff {
-        old: old_label.to_owned(),
-        new: new_label.to_owned(),
-        release: Some(Release::new([old, new], &changes)),
-        changes,
-        descriptions: comparison.descriptions,
-        unused_definitions_changed: Vec::new(),
-        unlinked_definitions: Vec::new(),
-    }
+    comparison
 }
 
 fn place(key: &str) -> Place {

@@ -9,9 +9,10 @@ use crate::{Bump, Change, Kind, Release, Verdict};
 const FIRST_YEAR: u64 = 1000;
 
 impl Release {
-    pub(super) fn new(listings: [&Listing; 2], changes: &[Change]) -> Self {
+    /// The versions and costs, without a bump.
+    pub(super) fn new(listings: [&Listing; 2]) -> Self {
         let mut release = Self {
-            bump: changes.iter().map(Bump::called_for_by).max().unwrap_or(Bump::None),
+            bump: Bump::None,
             versions: listings.map(|listing| listing.version.clone()),
             cost: None,
             tools: Vec::new(),
@@ -67,7 +68,7 @@ impl Bump {
         }
     }
 
-    fn called_for_by(change: &Change) -> Self {
+    pub(super) fn called_for_by(change: &Change) -> Self {
         match (change.verdict, change.kind) {
             (Verdict::Breaking | Verdict::Undecided, _) => Self::Major,
             (_, Kind::DescriptionChanged | Kind::MetadataChanged | Kind::SchemaRewritten)

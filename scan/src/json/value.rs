@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use std::fmt::{self, Write};
 use std::ops::Range;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::parser::{Kind, Token};
 use crate::escape::unescape;
@@ -239,11 +239,19 @@ impl<'a> Json<'a> {
                 Err(_) => self.as_f64().map(|number| number.clamp(f64::MIN, f64::MAX)).into(),
             },
             Kind::String => self.as_str().into(),
-            Kind::Array => self.items().map(Self::to_value).collect(),
-            Kind::Object => self
-                .members()
-                .map(|(key, value)| (content(self.text, &key.tokens[0]), value.to_value()))
-                .collect(),
+            // The iterators do not know their length, so `collect` would grow step by step.
+            Kind::Array => {
+                let mut items = Vec::with_capacity(self.len());
+                items.extend(self.items().map(Self::to_value));
+                Value::Array(items)
+            }
+            Kind::Object => {
+                let mut members = Map::with_capacity(self.len());
+                for (key, value) in self.members() {
+                    members.insert(content(self.text, &key.tokens[0]).into(), value.to_value());
+                }
+                Value::Object(members)
+            }
         }
     }
 
