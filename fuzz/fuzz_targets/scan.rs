@@ -19,6 +19,7 @@ fn items(name: &str, file: &[u8], size: usize) -> Vec<String> {
         name: name.as_ref(),
         threads: 1,
         is_bare: &|object, _| object.get("completion").is_some(),
+        bare_keys: Some(&["completion"]),
         is_notable: |line| line.contains("error"),
     };
     let check =

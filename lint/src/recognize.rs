@@ -280,6 +280,11 @@ pub(crate) fn mentions_mcp(text: &str, schemas: &Schemas) -> bool {
                 || methods().any(|it| it.name.contains('/') && has(&it.name))))
 }
 
+/// Every result or tool that [`is_bare`] recognises by its shape has one of these keys.
+pub(crate) fn bare_keys() -> Vec<&'static str> {
+    SHAPES.iter().map(|shape| shape.key).chain(["inputSchema"]).collect()
+}
+
 /// Whether an object with no `jsonrpc` member is worth checking.
 pub(crate) fn is_bare(
     schemas: &Schemas,

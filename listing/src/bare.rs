@@ -22,6 +22,10 @@ pub fn is_definition_or_list(value: Json<'_>, around: Surroundings) -> bool {
     !around.is_code && (is_tool(value) || Kind::ALL.into_iter().any(has_list))
 }
 
+/// Whatever [`is_definition_or_list`] accepts has one of these keys.
+pub const KEYS: [&str; 6] =
+    ["inputSchema", "input_schema", "tools", "prompts", "resourceTemplates", "resource_templates"];
+
 pub fn is_tool(value: Json<'_>) -> bool {
     has_input_schema(value) && value.get("name").is_some_and(|it| it.kind() == JsonKind::String)
 }

@@ -46,8 +46,13 @@ pub fn read(name: &Path, bytes: impl Read + Send) -> Result<Contents, Problem> {
     }
 
     let mut found = Found::default();
-    let options =
-        Options { name, threads: 1, is_bare: &bare::is_definition_or_list, is_notable: |_| false };
+    let options = Options {
+        name,
+        threads: 1,
+        is_bare: &bare::is_definition_or_list,
+        bare_keys: Some(&bare::KEYS),
+        is_notable: |_| false,
+    };
     let stop_on_error =
         |_: &Chunk, is_ok| if is_ok { ControlFlow::Continue(()) } else { ControlFlow::Break(()) };
     let reader = head.as_slice().chain(rest);

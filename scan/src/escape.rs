@@ -1,6 +1,7 @@
 //! Backslash escapes: JSON's, and those that Python, Go, Rust and web servers add when they log a string.
 
 use memchr::memchr;
+use wide::u8x16;
 
 pub(crate) fn unescape(mut spelled: &str) -> String {
     let mut text = String::with_capacity(spelled.len());
@@ -27,6 +28,90 @@ pub(crate) fn decode(bytes: &[u8]) -> (char, usize) {
         _ => return numeric(bytes).unwrap_or(('\\', 1)),
     };
     (character, 2)
+}
+
+/// The character that a backslash before `byte` stands for, if that is one of the escapes that are most common.
+#[inline(always)]
+pub(crate) fn simple(byte: u8) -> Option<char> {
+    const TABLE: [u8; 256] = {
+        let mut table = [0; 256];
+        (table[b'"' as usize], table[b'\\' as usize]) = (b'"', b'\\');
+        (table[b'n' as usize], table[b'r' as usize], table[b't' as usize]) = (b'\n', b'\r', b'\t');
+        table
+    };
+    Some(TABLE[usize::from(byte)] & 0x7f).filter(|&it| it != 0).map(char::from)
+}
+
+/// Some bytes of a string. Its masks have a bit for each byte.
+#[derive(Clone, Copy)]
+pub(crate) struct Block([u8x16; 2]);
+
+impl Block {
+    pub const LENGTH: usize = 32;
+
+    /// The bytes from `at` on, with NULs past the end.
+    #[inline(always)]
+    pub fn at(bytes: &[u8], at: usize) -> Self {
+        #[cold]
+        fn padded(rest: &[u8]) -> [u8; Block::LENGTH] {
+            let mut block = [0; Block::LENGTH];
+            block[..rest.len()].copy_from_slice(rest);
+            block
+        }
+        let rest = &bytes[at..];
+        let block = rest.first_chunk().copied().unwrap_or_else(|| padded(rest));
+        let (halves, _) = block.as_chunks();
+        Self([u8x16::from_array(halves[0]), u8x16::from_array(halves[1])])
+    }
+
+    #[inline(always)]
+    fn mask(self, test: impl Fn(u8x16) -> u8x16) -> u32 {
+        test(self.0[0]).to_bitmask() | test(self.0[1]).to_bitmask() << 16
+    }
+
+    #[inline(always)]
+    pub fn any_of<const N: usize>(self, wanted: [u8; N]) -> u32 {
+        let is = |half: u8x16, byte| half.simd_eq(u8x16::splat(byte));
+        self.mask(|half| wanted.iter().fold(u8x16::splat(0), |found, &byte| found | is(half, byte)))
+    }
+}
+
+/// Follows the escapes of a string from block to block.
+#[derive(Default)]
+pub(crate) struct Escapes {
+    /// 1 if the latest block ends in the middle of an escape.
+    carry: u32,
+}
+
+impl Escapes {
+    /// Given the backslashes of the next block, returns those that start an escape, and the bytes that they escape.
+    #[inline(always)]
+    pub fn next(&mut self, backslashes: u32) -> (u32, u32) {
+        const ODD: u32 = 0xaaaa_aaaa;
+        let free = backslashes & !self.carry;
+        // Every other backslash of a run starts an escape. The subtraction flips the runs that start on an odd bit.
+        let starts = ((free << 1 | ODD).wrapping_sub(free) ^ ODD) & free;
+        (starts, starts << 1 | std::mem::replace(&mut self.carry, starts >> 31))
+    }
+}
+
+/// The next quote, control character or escape other than a [`simple`] one in a JSON string, or the end.
+#[inline(always)]
+pub(crate) fn skip_simple(bytes: &[u8], mut at: usize) -> usize {
+    let mut escapes = Escapes::default();
+    loop {
+        let block = Block::at(bytes, at);
+        let (backslashes, quotes) = (block.any_of(*b"\\"), block.any_of(*b"\""));
+        let (_, escaped) = escapes.next(backslashes);
+        let controls = block.mask(|half| half.min(u8x16::splat(0x1f)).simd_eq(half));
+        let others = escaped & !(backslashes | quotes | block.any_of(*b"nrt"));
+        let stops = controls | others | quotes & !escaped;
+        if stops != 0 {
+            let first = stops.trailing_zeros();
+            return at + first as usize - (others >> first & 1) as usize;
+        }
+        at += Block::LENGTH;
+    }
 }
 
 /// Whether `bytes` starts with the escape for either half of a surrogate pair.

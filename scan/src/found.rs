@@ -4,8 +4,11 @@ use std::ops::Range;
 
 use crate::context::{Annotations, BodyKind, Context, ExchangeId};
 use crate::derive::{Layer, Source};
-use crate::json::Token;
+use crate::json::{self, SyntaxError, Token};
 use crate::limits::{Limit, Skip};
+use crate::place::Fidelity;
+
+const MAX_SPARE_LAYERS: usize = 2048;
 
 #[derive(Debug, Default)]
 pub(crate) struct Found {
@@ -16,6 +19,9 @@ pub(crate) struct Found {
     pub exchanges: u64,
     /// How many bytes of compressed bodies the current top-level value has expanded to.
     pub inflated: usize,
+    /// Buffers to use again, since allocating them for each message would cost as much as filling them.
+    spare_layers: Vec<Layer>,
+    spare_tapes: Vec<Vec<Token>>,
 }
 
 #[derive(Debug)]
@@ -124,7 +130,11 @@ impl Found {
     pub fn roll_back(&mut self, mark: Mark) {
         self.entries.truncate(mark.entries);
         self.tape.truncate(mark.tape);
-        self.layers.truncate(mark.layers);
+        while self.layers.len() > mark.layers
+            && let Some(layer) = self.layers.pop()
+        {
+            self.discard(layer);
+        }
         self.exchanges = mark.exchanges;
     }
 
@@ -137,10 +147,45 @@ impl Found {
         ExchangeId::counted(self.exchanges)
     }
 
-    /// Removes the tokens from `root` on, and returns them.
+    /// An empty layer for text that is escaped or split.
+    #[inline]
+    pub fn new_layer(&mut self) -> Layer {
+        self.spare_layers.pop().unwrap_or_else(|| {
+            let mut layer = Layer::new(Fidelity::Escaped);
+            layer.reserve(512);
+            layer
+        })
+    }
+
+    #[inline]
+    pub fn discard(&mut self, layer: Layer) {
+        if self.spare_layers.len() < MAX_SPARE_LAYERS {
+            self.spare_layers.extend(layer.recycle());
+        }
+    }
+
+    /// Parses the value that starts a layer, and returns its end. The tokens stay for the scan of the layer.
+    pub fn parse_layer(&mut self, layer: &mut Layer) -> Result<usize, SyntaxError> {
+        let root = self.tape.len();
+        let parsed =
+            json::parse(&layer.text, &mut self.tape).inspect_err(|_| self.tape.truncate(root))?;
+        let end = parsed.end;
+        layer.first_value = Some((root, parsed));
+        Ok(end)
+    }
+
+    /// Removes the tokens from `root` on, and returns them. They can be given back with [`Self::discard_tape`].
+    #[inline]
     pub fn take_tape(&mut self, root: usize) -> Vec<Token> {
-        let tape = self.tape[root..].to_vec();
+        let mut tape = self.spare_tapes.pop().unwrap_or_default();
+        tape.extend_from_slice(&self.tape[root..]);
         self.tape.truncate(root);
         tape
+    }
+
+    #[inline]
+    pub fn discard_tape(&mut self, mut tape: Vec<Token>) {
+        tape.clear();
+        self.spare_tapes.push(tape);
     }
 }

@@ -6,7 +6,6 @@
 use std::collections::VecDeque;
 use std::io::{self, Read};
 use std::ops::ControlFlow;
-use std::path::Path;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread;
@@ -14,10 +13,9 @@ use std::thread;
 use memchr::memchr;
 
 use crate::chunk::Chunk;
-use crate::context::Surroundings;
 use crate::format::{self, Format};
 use crate::found::Found;
-use crate::json::Json;
+use crate::options::Options;
 use crate::ordered::OrderedMutex;
 use crate::position::Position;
 use crate::reader::{self, Block, Blocks};
@@ -27,17 +25,6 @@ use crate::scanner::{Scanned, Scanner, State};
 const CHUNK_SIZE: usize = 256 << 10;
 /// The callers' checks recurse over messages up to the nesting limit. Untouched stack costs no memory.
 const STACK_SIZE: usize = 16 << 20;
-
-#[derive(Clone, Copy)]
-pub struct Options<'a> {
-    /// The file's name, whose extension hints at its format.
-    pub name: &'a Path,
-    pub threads: usize,
-    /// Whether an object without an envelope is worth reporting.
-    pub is_bare: &'a (dyn Fn(Json<'_>, Surroundings) -> bool + Sync),
-    /// Whether a line of a log that has no message is worth reporting.
-    pub is_notable: fn(&str) -> bool,
-}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Outcome {
@@ -82,7 +69,7 @@ pub fn scan_in_chunks_of<A, B: Send>(
     let position = Position { offset: blocks.leading_nuls, ..Position::default() };
     let helpers = if blocks.is_last_block()? { 0 } else { options.threads.saturating_sub(1) };
     let pipeline = Pipeline {
-        scanner: Scanner::new(format, options.is_bare, options.is_notable),
+        scanner: Scanner::new(format, options),
         is_compressed: blocks.is_compressed,
         input: Mutex::new(Input { blocks, next_ticket: Some(0), error: None }),
         guess: Mutex::new(None),
@@ -159,14 +146,14 @@ where
         if !chunk.replacements.is_empty() {
             self.is_lossy.store(true, Relaxed);
         }
-        let guess = self.guess.lock().ok()?.filter(|_| block.starts_line);
+        let guess = self.guess.lock().ok()?.clone().filter(|_| block.starts_line);
         let attempt = guess.map(|state| {
-            (state, self.scanner.scan(&chunk.text, &mut chunk.found, state, block.is_last))
+            (state.clone(), self.scanner.scan(&chunk.text, &mut chunk.found, state, block.is_last))
         });
         let followed = self.following.with_lock(ticket, |(progress, follow)| {
             let is_ready = progress.settle(&self.scanner, chunk, attempt, block);
             if let Ok(mut guess) = self.guess.lock() {
-                *guess = progress.carry.is_empty().then_some(progress.state);
+                *guess = progress.carry.is_empty().then(|| progress.state.clone());
             }
             is_ready.then(|| follow(chunk))
         })?;
@@ -234,7 +221,7 @@ impl Progress {
         }
         let reached = match attempt {
             Some((guess, reached)) if guess == self.state => reached,
-            _ => scanner.scan(&chunk.text, &mut chunk.found, self.state, block.is_last),
+            _ => scanner.scan(&chunk.text, &mut chunk.found, self.state.clone(), block.is_last),
         };
         if reached.end == 0 {
             std::mem::swap(&mut self.carry, &mut chunk.text);

@@ -3,34 +3,37 @@
 //! The text may be only part of a file. Whenever a result would depend on what lies past its end, the scan stops and
 //! falls back to the last checkpoint, from which it can continue when there is more.
 
-use crate::extract::pass::{Checkpoint, History, IsBare, Pass, Settings};
+use crate::extract::pass::{Checkpoint, History, Pass, Settings};
 use crate::extract::scope::Scope;
-use crate::extract::text::{Ending, LONG_LINE, Step, Stop, Text};
+use crate::extract::sieve::Sieve;
+use crate::extract::text::{Ending, LONG_LINE, NEARBY, Step, Stop, Text};
 use crate::extract::{candidate, leftovers, oversized, printed};
 use crate::format::Format;
 use crate::found::{Found, Mark};
 use crate::framing::Framings;
 use crate::json::find_any;
+use crate::options::Options;
 
 pub(crate) struct Scanner<'a>(Settings<'a>);
 
 /// What earlier lines of a file mean for later ones.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct State {
     history: History,
     framings: Framings,
 }
 
 /// How far a text is scanned for certain, and the state at that point.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(crate) struct Scanned {
     pub end: usize,
     pub state: State,
 }
 
 impl<'a> Scanner<'a> {
-    pub fn new(format: Format, is_bare: IsBare<'a>, is_notable: fn(&str) -> bool) -> Self {
-        Self(Settings { format, is_bare, is_notable, scan_layer })
+    pub fn new(format: Format, options: &Options<'a>) -> Self {
+        let Options { is_bare, bare_keys, is_notable, .. } = *options;
+        Self(Settings { format, is_bare, is_notable, sieve: Sieve::new(bare_keys), scan_layer })
     }
 
     /// Replaces `found` with what is in `text`, as far as that is certain.
@@ -49,9 +52,9 @@ fn scan_layer(pass: Pass<'_>, from: Checkpoint) -> (Checkpoint, Option<Stop>) {
 }
 
 fn run(mut pass: Pass<'_>, from: Scanned) -> (Scanned, Option<Stop>) {
-    let (mut at, mut framings) = (from.end, from.state.framings);
-    let mut safe = (from, pass.found.mark());
+    let (mut at, mut framings) = (from.end, from.state.framings.clone());
     pass.history = from.state.history;
+    let mut safe = (from, pass.found.mark());
     while at < pass.text.len() {
         match scan_line(&mut pass, &mut framings, at) {
             Ok(next) => at = pass.claimed.skip(next),
@@ -61,8 +64,10 @@ fn run(mut pass: Pass<'_>, from: Scanned) -> (Scanned, Option<Stop>) {
             }
         }
         framings.advance_to(at);
-        if pass.can_stop_at(at) {
-            let state = State { history: pass.history, framings };
+        // Lines in which nothing was found are cheaper to scan again than to make a checkpoint for.
+        let is_due = pass.line_has_entries() || at >= pass.text.len().min(safe.0.end + NEARBY * 8);
+        if is_due && pass.can_stop_at(at) {
+            let state = State { history: pass.history, framings: framings.clone() };
             safe = (Scanned { end: at, state }, pass.found.mark());
         }
     }

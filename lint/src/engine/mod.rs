@@ -80,13 +80,20 @@ impl Engine {
             recognize::is_bare(&services.schemas, folder.as_ref(), value, around)
                 || origin.is_fragment(&services.schemas, value, around)
         };
+        let bare_keys = folder.is_none().then(recognize::bare_keys);
         let checker = MessageChecker { registry, services, analysis };
         let mut tracking =
             Tracking::new(registry, services, folder.as_ref(), &origin, analysis.is_some());
         let mut delivery = Delivery::new(sink);
         let outcome = mcplumb_scan::scan(
             reader,
-            &Options { name, threads, is_bare: &is_bare, is_notable: rules::is_client_report },
+            &Options {
+                name,
+                threads,
+                is_bare: &is_bare,
+                bare_keys: bare_keys.as_deref(),
+                is_notable: rules::is_client_report,
+            },
             |chunk| tracking.track(chunk),
             |chunk, tracked| {
                 let (mut checker, mut held) =

@@ -21,6 +21,19 @@ pub(crate) fn may_hold_message(spelled: &str) -> bool {
         && (BodyKind::of(&start).may_hold_message() || gzip::is_compressed_body(&start))
 }
 
+/// The first two digits of everything that [`may_hold_message`] accepts.
+pub(crate) fn openings() -> impl Iterator<Item = [u8; 2]> {
+    // JSON, the fields of an event, white space, a byte order mark, gzip and zlib.
+    let first_bytes = b"{[deir: \t\r\n\x0c\xef\x1f\x78";
+    first_bytes.iter().flat_map(|&first| {
+        (0..16).map(move |high| {
+            let mut digits = [0; 4];
+            let _ = BASE64.encode_slice([first, high << 4], &mut digits);
+            [digits[0], digits[1]]
+        })
+    })
+}
+
 /// What the body that `encoded` stands for starts like.
 pub(crate) fn body_kind(encoded: &str) -> BodyKind {
     let Some(start) = first_bytes(encoded) else { return BodyKind::Other };

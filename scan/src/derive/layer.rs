@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use memchr::memchr;
-
 use crate::escape;
+use crate::json::{Parsed, find_any, find_special};
 use crate::place::Fidelity;
 
 /// Which text a range is in: a layer by its index, or the chunk's own.
@@ -18,13 +17,36 @@ pub(crate) struct Layer {
     pub fidelity: Fidelity,
     /// The text was decoded from bytes that were not all UTF-8.
     pub is_lossy: bool,
+    /// The value that starts the text, if that has been parsed: its first token on the chunk's tape, and the rest.
+    pub first_value: Option<(usize, Parsed)>,
     /// Pairs of corresponding offsets here and in the parent, in order. After each pair, both advance together.
     anchors: Vec<(u32, u32)>,
 }
 
 impl Layer {
     pub fn new(fidelity: Fidelity) -> Self {
-        Self { text: String::new(), parent: None, fidelity, is_lossy: false, anchors: Vec::new() }
+        Self {
+            text: String::new(),
+            parent: None,
+            fidelity,
+            is_lossy: false,
+            first_value: None,
+            anchors: Vec::new(),
+        }
+    }
+
+    /// An empty layer with the same buffers, unless they are too large to keep.
+    #[inline]
+    pub fn recycle(self) -> Option<Self> {
+        let Self { mut text, mut anchors, .. } = self;
+        text.clear();
+        anchors.clear();
+        let is_small = text.capacity() + anchors.capacity() * size_of::<(u32, u32)>() <= 8 << 10;
+        (is_small && text.capacity() > 0).then(|| Self {
+            text,
+            anchors,
+            ..Self::new(Fidelity::Escaped)
+        })
     }
 
     /// Notes that the end of the text so far corresponds to `at` in the parent.
@@ -33,7 +55,54 @@ impl Layer {
         self.anchors.push((self.text.len() as u32, at as u32));
     }
 
+    /// Appends part of the parent as it stands.
+    #[inline(always)]
+    pub fn append(&mut self, parent: &str, range: Range<usize>) {
+        self.anchor(range.start);
+        self.extend(parent, range);
+    }
+
+    /// Like [`Self::append`], where the text so far already leads up to `range`.
+    #[inline(always)]
+    pub(super) fn extend(&mut self, parent: &str, range: Range<usize>) {
+        const SHORT: usize = 32;
+        // A copy of a fixed size needs no call, and most runs between two escapes are short.
+        if range.len() <= SHORT
+            && let Some(padded) = parent.get(range.start..range.start + SHORT)
+        {
+            let end = self.text.len() + range.len();
+            self.text.push_str(padded);
+            self.text.truncate(end);
+        } else {
+            self.text.push_str(&parent[range]);
+        }
+    }
+
+    /// Appends part of the parent that needs no escapes, in quotes.
+    #[inline(always)]
+    pub(super) fn push_word(&mut self, parent: &str, range: Range<usize>) {
+        self.anchor(range.start);
+        self.text.push('"');
+        self.append(parent, range.clone());
+        self.text.push('"');
+        self.anchor(range.end);
+    }
+
+    /// Appends part of the parent as the content of a JSON string.
+    pub(super) fn push_content(&mut self, parent: &str, Range { mut start, end }: Range<usize>) {
+        loop {
+            let special = find_special(&parent.as_bytes()[..end], start, []);
+            self.append(parent, start..special);
+            if special == end {
+                return;
+            }
+            self.push_character(parent.as_bytes()[special].into());
+            start = special + 1;
+        }
+    }
+
     /// Appends `text` as the stand-in for `origin`.
+    #[inline(always)]
     pub fn push(&mut self, text: &str, origin: Range<usize>) {
         self.anchor(origin.start);
         self.text.push_str(text);
@@ -41,13 +110,19 @@ impl Layer {
     }
 
     /// Appends part of the parent, without a terminal's colour codes.
+    #[inline(always)]
     pub fn copy(&mut self, parent: &str, mut range: Range<usize>) {
-        while let Some(found) = memchr(escape::ESC, parent[range.clone()].as_bytes()) {
-            let code = range.start + found;
+        let bytes = parent.as_bytes();
+        // Looking a little past the end lets short lines be searched in one step.
+        let padded = &bytes[..bytes.len().min(range.end + 16)];
+        while let code = find_any(padded, range.start, [escape::ESC])
+            && code < range.end
+        {
             self.push(&parent[range.start..code], range.start..code);
-            range.start = escape::colour_end(&parent.as_bytes()[..range.end], code);
+            range.start = escape::colour_end(&bytes[..range.end], code);
         }
-        self.push(&parent[range.clone()], range);
+        self.append(parent, range.clone());
+        self.anchor(range.end);
     }
 
     /// Appends one character of a JSON string's content, which came from `at`.
@@ -59,16 +134,24 @@ impl Layer {
         {
             self.anchor(at);
         }
+        self.push_character(character);
+    }
+
+    #[inline(always)]
+    fn push_character(&mut self, character: char) {
         match character {
-            '"' | '\\' => self.text.extend(['\\', character]),
+            '"' => self.text.push_str("\\\""),
+            '\\' => self.text.push_str("\\\\"),
             '\n' => self.text.push_str("\\n"),
+            '\r' => self.text.push_str("\\r"),
+            '\t' => self.text.push_str("\\t"),
             ..' ' => self.text.push_str(&format!("\\u{:04x}", u32::from(character))),
             _ => self.text.push(character),
         }
     }
 
     #[inline]
-    pub(super) fn reserve(&mut self, bytes: usize) {
+    pub fn reserve(&mut self, bytes: usize) {
         self.text.reserve(bytes);
         self.anchors.reserve(bytes / 8);
     }

@@ -2,6 +2,7 @@
 
 use super::layer::Layer;
 use super::script;
+use crate::json::find_special;
 use crate::limits::MAX_DEPTH;
 use crate::place::Fidelity;
 use crate::{envelope, escape};
@@ -61,25 +62,34 @@ pub(crate) fn field_list_start(line: &str, version: usize) -> usize {
     starts.sort_unstable();
     // A field of the logger's own may have the same name, but it does not lead up to the version.
     let leads_to_version = |&start: &usize| {
-        transcribe_field_list(&line[..version + VERSION_FIELD.len()], start)
-            .is_ok_and(|(layer, _)| crate::json::parse(&layer.text, &mut Vec::new()).is_ok())
+        let mut layer = Layer::new(Fidelity::Escaped);
+        transcribe_field_list(&mut layer, &line[..version + VERSION_FIELD.len()], start).is_ok()
+            && crate::json::parse(&layer.text, &mut Vec::new()).is_ok()
     };
     starts.into_iter().find(leads_to_version).unwrap_or(version)
 }
 
-/// Rewrites the literal at `start`, and returns where it ends. The error is where it stops being a literal.
-pub(crate) fn transcribe(text: &str, start: usize) -> Result<(Layer, usize), usize> {
-    rewrite(text, start, Dialect::Printed)
+/// Rewrites the literal at `start` into an empty layer, and returns where it ends. The error is where it stops being a literal.
+pub(crate) fn transcribe(layer: &mut Layer, text: &str, start: usize) -> Result<usize, usize> {
+    rewrite(layer, text, start, Dialect::Printed)
 }
 
 /// Like [`transcribe`], for a list of fields without brackets.
-pub(crate) fn transcribe_field_list(text: &str, start: usize) -> Result<(Layer, usize), usize> {
-    rewrite(text, start, Dialect::FieldList)
+pub(crate) fn transcribe_field_list(
+    layer: &mut Layer,
+    text: &str,
+    start: usize,
+) -> Result<usize, usize> {
+    rewrite(layer, text, start, Dialect::FieldList)
 }
 
 /// Like [`transcribe`], for JavaScript source. Each expression becomes a placeholder.
-pub(crate) fn transcribe_script(text: &str, start: usize) -> Result<(Layer, usize), usize> {
-    rewrite(text, start, Dialect::Script)
+pub(crate) fn transcribe_script(
+    layer: &mut Layer,
+    text: &str,
+    start: usize,
+) -> Result<usize, usize> {
+    rewrite(layer, text, start, Dialect::Script)
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -89,27 +99,28 @@ enum Dialect {
     Script,
 }
 
-fn rewrite(text: &str, start: usize, dialect: Dialect) -> Result<(Layer, usize), usize> {
-    let layer = Layer::new(Fidelity::Escaped);
-    let mut writer =
-        Writer { text, layer, in_object: Vec::new(), member_start: 0, typed: Vec::new(), dialect };
+fn rewrite(layer: &mut Layer, text: &str, start: usize, dialect: Dialect) -> Result<usize, usize> {
+    let (in_object, typed) = ([false; MAX_DEPTH + 1], Vec::new());
+    let mut writer = Writer { text, layer, depth: 0, in_object, member_start: 0, typed, dialect };
     let mut at = start;
     if dialect == Dialect::FieldList {
         writer.open("{", start, 0)?;
     }
     loop {
         at = writer.token(at)?;
-        if writer.in_object.is_empty() {
-            return Ok((writer.layer, at));
+        if writer.depth == 0 {
+            return Ok(at);
         }
     }
 }
 
 struct Writer<'a> {
     text: &'a str,
-    layer: Layer,
+    layer: &'a mut Layer,
+    /// How many brackets are open.
+    depth: usize,
     /// For each open bracket, whether it is that of an object.
-    in_object: Vec<bool>,
+    in_object: [bool; MAX_DEPTH + 1],
     /// Where the latest member starts in the layer, with the comma before it.
     member_start: usize,
     /// The depth of each open parenthesis that follows a type's name.
@@ -118,13 +129,25 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
+    /// Rewrites the token at `at`. Most are strings and the punctuation between them.
+    #[inline(always)]
     fn token(&mut self, at: usize) -> Result<usize, usize> {
+        match self.text.as_bytes()[at..] {
+            _ if self.dialect == Dialect::Script => self.any_token(at),
+            [quote @ (b'\'' | b'"'), ..] => self.string(at, quote),
+            [b':', b' ', ..] if self.dialect == Dialect::Printed => Ok(self.write(":", at, 1) + 1),
+            [b',', b' ', ..] if self.dialect == Dialect::Printed => Ok(self.comma(at) + 1),
+            _ => self.any_token(at),
+        }
+    }
+
+    fn any_token(&mut self, at: usize) -> Result<usize, usize> {
         let rest = &self.text[at..];
         if let Some(abbreviation) = ABBREVIATIONS.iter().find(|short| rest.starts_with(**short)) {
             return Ok(self.write("<omitted>", at, abbreviation.len()));
         }
         if let Some(name) = TYPE_NAMES.iter().find(|name| rest.starts_with(**name)) {
-            self.typed.extend(name.ends_with('(').then_some(self.in_object.len()));
+            self.typed.extend(name.ends_with('(').then_some(self.depth));
             return Ok(at + name.len());
         }
         if self.dialect == Dialect::Script
@@ -132,16 +155,14 @@ impl Writer<'_> {
         {
             return Ok(next);
         }
-        let is_between_fields = self.dialect == Dialect::FieldList && self.in_object.len() == 1;
+        let is_between_fields = self.dialect == Dialect::FieldList && self.depth == 1;
         match rest.as_bytes() {
             [b'\r' | b'\n', ..] | [] if is_between_fields => {
-                self.in_object.clear();
+                self.depth = 0;
                 Ok(self.write("}", at, 0))
             }
             [b' ', ..] if is_between_fields => Ok(self.comma(at)),
-            [b')', ..] if self.typed.pop_if(|depth| *depth == self.in_object.len()).is_some() => {
-                Ok(at + 1)
-            }
+            [b')', ..] if self.typed.pop_if(|depth| *depth == self.depth).is_some() => Ok(at + 1),
             [b'=', b'>', ..] => Ok(self.write(":", at, 2)),
             [escape::ESC, ..] => Ok(escape::colour_end(self.text.as_bytes(), at)),
             // A literal's later lines are indented, so this one was cut short.
@@ -156,10 +177,11 @@ impl Writer<'_> {
             }
             // `... 20 more items`, or a spread.
             [b'.', b'.', b'.', ..] => self.aside(at, rest.find([',', ']', '}', '\n'])),
-            [b'\'' | b'"' | b'`', ..] => self.string(at),
-            [b'{' | b'[', ..] => self.open(&rest[..1], at, 1),
+            [quote @ (b'\'' | b'"' | b'`'), ..] => self.string(at, *quote),
+            [b'{', ..] => self.open("{", at, 1),
+            [b'[', ..] => self.open("[", at, 1),
             [closer @ (b'}' | b']' | b')'), ..] => {
-                self.in_object.pop().ok_or(at)?;
+                self.depth = self.depth.checked_sub(1).ok_or(at)?;
                 Ok(self.write(if *closer == b']' { "]" } else { "}" }, at, 1))
             }
             [b',', ..] => Ok(self.comma(at)),
@@ -178,27 +200,31 @@ impl Writer<'_> {
             let length = script::computed_length(rest).map_err(|stop| at + stop)?;
             return Ok(length.map(|length| self.write("<variable>", at, length)));
         }
-        let starts_member =
-            self.layer.text.ends_with(['{', ',']) && self.in_object.last() == Some(&true);
+        let starts_member = self.layer.text.ends_with(['{', ','])
+            && self.in_object[..self.depth].last() == Some(&true);
         let name = script::shorthand(rest).filter(|_| starts_member);
         Ok(name.map(|name| self.write(&format!("\"{name}\":<variable>"), at, name.len())))
     }
 
+    #[inline(always)]
     fn write(&mut self, json: &str, at: usize, length: usize) -> usize {
         self.layer.push(json, at..at + length);
         at + length
     }
 
+    #[inline(always)]
     fn comma(&mut self, at: usize) -> usize {
         self.member_start = self.layer.text.len();
         if self.layer.text.ends_with('{') { at + 1 } else { self.write(",", at, 1) }
     }
 
+    #[inline(always)]
     fn open(&mut self, bracket: &str, at: usize, length: usize) -> Result<usize, usize> {
-        self.in_object.push(bracket == "{");
+        self.in_object[self.depth] = bracket == "{";
+        self.depth += 1;
         let end = self.write(bracket, at, length);
         self.member_start = self.layer.text.len();
-        if self.in_object.len() > MAX_DEPTH { Err(at) } else { Ok(end) }
+        if self.depth > MAX_DEPTH { Err(at) } else { Ok(end) }
     }
 
     fn aside(&mut self, at: usize, length: Option<usize>) -> Result<usize, usize> {
@@ -212,15 +238,22 @@ impl Writer<'_> {
 
     fn word(&mut self, at: usize) -> Result<usize, usize> {
         let rest = &self.text[at..];
+        let in_word = |byte: u8| {
+            byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'.' | b'+' | b'-')
+        };
         let length = rest
-            .find(|c: char| !c.is_ascii_alphanumeric() && !"_$.+-".contains(c))
+            .bytes()
+            .position(|byte| !in_word(byte))
             .or((self.dialect == Dialect::FieldList).then_some(rest.len()))
             .ok_or(self.text.len())?;
         let (word, after) = rest.split_at(length);
         let json = match word {
             "" => return Err(at),
             _ if after.starts_with('(') && is_model(word) => return self.open("{", at, length + 1),
-            _ if after.starts_with([':', '=']) => &format!("\"{word}\""),
+            _ if after.starts_with([':', '=']) => {
+                self.layer.push_word(self.text, at..at + length);
+                return Ok(at + length);
+            }
             "True" | "true" => "true",
             "False" | "false" => "false",
             // JSON.stringify leaves out what is undefined, and the Python SDK a model's fields that are None.
@@ -238,18 +271,27 @@ impl Writer<'_> {
         Ok(self.write(json, at, length))
     }
 
-    fn string(&mut self, start: usize) -> Result<usize, usize> {
-        let quote = self.text.as_bytes()[start].into();
-        let mut at = self.write("\"", start, 1);
+    #[inline(always)]
+    fn string(&mut self, start: usize, quote: u8) -> Result<usize, usize> {
+        let (bytes, mut at) = (self.text.as_bytes(), start + 1);
+        self.layer.anchor(start);
+        self.layer.text.push('"');
         loop {
-            let (character, length) = match self.text[at..].chars().next() {
-                None | Some('\n') => return Err(at),
-                Some('\\') => escape::decode(&self.text.as_bytes()[at..]),
-                Some(character) if character == quote => return Ok(self.write("\"", at, 1)),
-                Some(character) => (character, character.len_utf8()),
+            let special = find_special(bytes, at, [quote]);
+            self.layer.extend(self.text, at..special);
+            let (character, length) = match bytes.get(special) {
+                Some(&byte) if byte == quote => {
+                    self.layer.text.push('"');
+                    self.layer.anchor(special + 1);
+                    return Ok(special + 1);
+                }
+                None | Some(b'\n') => return Err(special),
+                Some(b'\\') => escape::decode(&bytes[special..]),
+                Some(&byte) => (byte.into(), 1),
             };
-            self.layer.push_escaped(character, at);
-            at += length;
+            self.layer.push_escaped(character, special);
+            at = special + length;
+            self.layer.anchor(at);
         }
     }
 }

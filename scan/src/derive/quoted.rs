@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::layer::Layer;
-use crate::escape;
+use crate::escape::{self, Block, Escapes};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Quoting {
@@ -31,29 +31,42 @@ impl Layer {
     /// at a line break that it may not hold, or at `within.end`.
     pub fn unquote(&mut self, parent: &str, within: Range<usize>, quoting: Quoting) -> usize {
         let (bytes, quote) = (&parent.as_bytes()[..within.end], quoting.quote());
-        let (escape, stop) = match quoting {
-            Quoting::TEMPLATE => (b'\\', quote),
-            Quoting::Backslash(_) => (b'\\', b'\n'),
-            Quoting::Doubled => (quote, quote),
+        let (escape, line_break) = match quoting {
+            Quoting::TEMPLATE => (b'\\', 0),
+            Quoting::Backslash(_) => (b'\\', u32::MAX),
+            Quoting::Doubled => (quote, 0),
         };
-        // Room for a typical message, within the sizes that allocators serve fastest.
-        self.reserve(within.len().min(1 << 10));
-        let mut at = within.start;
-        self.anchor(at);
-        loop {
-            let special = crate::json::find_any(bytes, at, [quote, escape, stop]);
-            self.text.push_str(&parent[at..special]);
-            let (character, length) = match (&bytes[special..], quoting) {
-                ([b'\\', b'"', ..], _) | ([b'"', b'"', ..], Quoting::Doubled) => ('"', 2),
-                (escaped @ [b'\\', ..], _) => escape::decode(escaped),
-                _ => {
-                    self.anchor(special);
-                    return special;
+        let (mut copied, mut escapes) = (within.start, Escapes::default());
+        self.anchor(copied);
+        let end = 'blocks: {
+            for at in within.clone().step_by(Block::LENGTH) {
+                let block = Block::at(parent.as_bytes(), at);
+                let (starts, escaped) = escapes.next(block.any_of([escape]));
+                let mut specials =
+                    starts | block.any_of([quote]) & !escaped | block.any_of(*b"\n") & line_break;
+                while specials != 0 {
+                    let special = at + specials.trailing_zeros() as usize;
+                    specials &= specials - 1;
+                    let (character, length) = match bytes.get(special..).unwrap_or_default() {
+                        [b'\\', next, ..] if let Some(simple) = escape::simple(*next) => {
+                            (simple, 2)
+                        }
+                        // One character may take several escapes.
+                        _ if special < copied => continue,
+                        [b'"', b'"', ..] if quoting == Quoting::Doubled => ('"', 2),
+                        escaped @ [b'\\', ..] => escape::decode(escaped),
+                        _ => break 'blocks special.min(within.end),
+                    };
+                    self.extend(parent, copied..special);
+                    self.text.push(character);
+                    copied = special + length;
+                    self.anchor(copied);
                 }
-            };
-            self.text.push(character);
-            at = special + length;
-            self.anchor(at);
-        }
+            }
+            within.end
+        };
+        self.extend(parent, copied..end);
+        self.anchor(end);
+        end
     }
 }

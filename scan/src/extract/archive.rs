@@ -40,7 +40,7 @@ impl<'j> StoredExchange<'j> {
 
     pub fn report_request(&self, pass: &mut Pass<'_>, scope: &Scope) {
         if let Some((range, mut head)) = request_head(self.start, self.request) {
-            self.add_media_type(&mut head, self.request.at("/postData/mimeType"));
+            self.add_media_type(&mut head, member(self.request, &["postData", "mimeType"]));
             head.has_all_headers &= !scope.in_document;
             pass.report_head(range, scope, head);
         }
@@ -49,16 +49,17 @@ impl<'j> StoredExchange<'j> {
     /// If the request `had_messages`, a body that cannot be decompressed counts as a skipped message.
     pub fn report_response(&self, pass: &mut Pass<'_>, scope: &Scope, had_messages: bool) {
         let mut body = self.body_kind();
-        let encoding =
-            headers(self.start, self.response).header("content-encoding").map(str::to_owned);
+        let is_unknown = |encoding: &str| ["br", "zstd"].contains(&encoding.trim());
         let is_opaque = body == Some(BodyKind::Other)
-            && encoding.is_some_and(|name| ["br", "zstd"].contains(&name.trim()))
+            && headers(self.start, self.response)
+                .header("content-encoding")
+                .is_some_and(is_unknown)
             && self.body().and_then(Json::as_str).is_some_and(|text| base64::is_binary(&text));
         if is_opaque {
             body = None;
         }
         if let Some((range, mut head)) = response_head(self.start, self.response) {
-            self.add_media_type(&mut head, self.response.at("/content/mimeType"));
+            self.add_media_type(&mut head, member(self.response, &["content", "mimeType"]));
             head.has_all_headers &= !scope.in_document;
             pass.report_head(range, scope, HeadFields { body, ..head });
         }
@@ -76,14 +77,27 @@ impl<'j> StoredExchange<'j> {
     }
 
     fn body(&self) -> Option<Json<'j>> {
-        let places = ["/content/text", "/body/string", "/body/base64_string", "/body", "/content"];
-        let mut values = places.iter().filter_map(|pointer| self.response.at(pointer));
+        let places: [&[&str]; 5] = [
+            &["content", "text"],
+            &["body", "string"],
+            &["body", "base64_string"],
+            &["body"],
+            &["content"],
+        ];
+        let mut values = places.iter().filter_map(|path| member(self.response, path));
         values.find(|value| value.kind() == Kind::String)
     }
 
     fn body_kind(&self) -> Option<BodyKind> {
-        let text = self.body()?.as_str()?;
-        let size = self.response.at("/content/size").and_then(Json::as_f64);
+        let body = self.body()?;
+        // Most bodies show their kind before their first escape.
+        if let kind @ (BodyKind::Json | BodyKind::Events) =
+            BodyKind::of(&body.raw().as_bytes()[1..])
+        {
+            return Some(kind);
+        }
+        let text = body.as_str()?;
+        let size = member(self.response, &["content", "size"]).and_then(Json::as_f64);
         let was_dropped = text.is_empty() && size.is_some_and(|size| size != 0.0);
         (!was_dropped).then(|| match BodyKind::of(text.as_bytes()) {
             BodyKind::Other => base64::body_kind(&text),
@@ -110,9 +124,10 @@ pub(super) fn response_head(
     start: usize,
     response: Json<'_>,
 ) -> Option<(Range<usize>, HeadFields)> {
-    let places = ["/status", "/status/code", "/code", "/status_code", "/statusCode"];
-    let (value, status) = places.iter().find_map(|pointer| {
-        let value = response.at(pointer)?;
+    let places: [&[&str]; 5] =
+        [&["status"], &["status", "code"], &["code"], &["status_code"], &["statusCode"]];
+    let (value, status) = places.iter().find_map(|path| {
+        let value = member(response, path)?;
         // A browser records 0 for a request that failed.
         Some((value, value.raw().parse().ok().filter(|code| (100..600).contains(code))?))
     })?;
@@ -143,6 +158,11 @@ fn headers(start: usize, part: Json<'_>) -> HeadFields {
 fn header(start: usize, name: &str, value: Json<'_>) -> Option<HeaderField> {
     let text = value.as_str().or_else(|| value.as_f64().map(|_| value.raw().into()))?;
     Some(HeaderField { name: name.into(), value: text.into(), range: content_range(start, value) })
+}
+
+#[inline]
+fn member<'j>(value: Json<'j>, path: &[&str]) -> Option<Json<'j>> {
+    path.iter().try_fold(value, |value, key| value.get(key))
 }
 
 /// The range of a value, without its quotes if it is a string.

@@ -65,6 +65,14 @@ pub(crate) fn step_inside(pass: &mut Pass<'_>, at: usize) -> Step {
 }
 
 fn read_value(pass: &mut Pass<'_>, start: usize) -> Step {
+    if start == 0
+        && let Some((root, parsed)) = pass.first_value.take()
+    {
+        if parsed.end <= WINDOW {
+            return accept(pass, start, root, parsed);
+        }
+        pass.found.tape.truncate(root);
+    }
     let root = pass.found.tape.len();
     let mut window = WINDOW;
     loop {
@@ -91,7 +99,9 @@ fn read_value(pass: &mut Pass<'_>, start: usize) -> Step {
         if error.kind == ErrorKind::End && pass.text.ending == Ending::MorePieces {
             return Err(Stop::NeedsPieces(start));
         }
-        return recover(pass, PartialParse { start, value, error });
+        let next = recover(pass, PartialParse { start, value, error });
+        pass.found.discard_tape(tape);
+        return next;
     }
 }
 
@@ -109,6 +119,7 @@ fn accept(pass: &mut Pass<'_>, start: usize, root: usize, parsed: Parsed) -> Ste
     } else {
         let tape = pass.found.take_tape(root);
         wrapper::read(pass, start, Json::new(text, &tape), scope)?;
+        pass.found.discard_tape(tape);
     }
     pass.history.has_json = true;
     pass.line.last_value_end = range.end;

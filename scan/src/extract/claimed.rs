@@ -8,14 +8,20 @@ use std::ops::Range;
 pub(crate) struct ClaimedLines(VecDeque<Range<usize>>);
 
 impl ClaimedLines {
+    #[inline]
     pub fn claim(&mut self, lines: Range<usize>) {
+        if let Some(last) = self.0.back_mut().filter(|last| last.end == lines.start) {
+            last.end = lines.end;
+            return;
+        }
         let later = self.0.iter().rev().take_while(|other| other.start > lines.start).count();
         self.0.insert(self.0.len() - later, lines);
     }
 
+    #[inline]
     pub fn contains(&self, line_start: usize) -> bool {
-        self.0.back().is_some_and(|last| last.start >= line_start)
-            && self.0.binary_search_by_key(&line_start, |line| line.start).is_ok()
+        self.0.back().is_some_and(|last| last.end > line_start)
+            && self.0[self.0.partition_point(|lines| lines.end <= line_start)].start <= line_start
     }
 
     #[inline]
@@ -27,9 +33,7 @@ impl ClaimedLines {
     #[inline]
     pub fn skip(&mut self, mut at: usize) -> usize {
         while let Some(line) = self.0.pop_front_if(|line| line.start <= at) {
-            if line.start == at {
-                at = line.end;
-            }
+            at = at.max(line.end);
         }
         at
     }

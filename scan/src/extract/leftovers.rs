@@ -5,7 +5,7 @@ use super::printed;
 use super::text::Step;
 use crate::format::Format;
 use crate::found::EntryKind;
-use crate::json::{ErrorKind, SyntaxError};
+use crate::json::{ErrorKind, SyntaxError, find_any};
 
 /// Checks what is left of the line that ends at `end`.
 #[inline]
@@ -30,7 +30,8 @@ pub(crate) fn check(pass: &mut Pass<'_>, end: usize) -> Step<()> {
 
 fn offer_line(pass: &mut Pass<'_>, end: usize) {
     let (start, scope) = (pass.line.start, pass.line.scope);
-    let line = pass.text.all()[start..end].lines().next().unwrap_or_default().trim_end();
+    let line =
+        pass.text.all()[start..find_any(pass.text.as_bytes(), start, *b"\n").min(end)].trim_end();
     if (pass.settings.is_notable)(line) {
         pass.report(start..start + line.len(), &scope, EntryKind::Line);
     }

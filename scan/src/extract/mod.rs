@@ -9,7 +9,7 @@
 //! archive, recording, strings
 //! pieces
 //! pass
-//! claimed, extent, partial, scope, test_case, text, truncation
+//! claimed, extent, partial, scope, sieve, test_case, text, truncation
 //! ```
 
 mod archive;
@@ -26,6 +26,7 @@ mod prefixed;
 pub(crate) mod printed;
 mod recording;
 pub(crate) mod scope;
+pub(crate) mod sieve;
 pub(crate) mod strings;
 mod test_case;
 pub(crate) mod text;

@@ -10,7 +10,7 @@ use crate::json::{ErrorKind, Json, Kind, SyntaxError};
 use crate::limits::Limit;
 
 /// A value that does not close within this many bytes is held whole only if its size is due to one message.
-pub(super) const WINDOW: usize = 1 << 20;
+pub(crate) const WINDOW: usize = 1 << 20;
 
 /// Whether most of what was read of a large value is one message, or one string that may hold a message.
 pub(super) fn must_hold(pass: &Pass<'_>, partial: Json<'_>) -> bool {

@@ -5,13 +5,14 @@ use std::ops::Range;
 use super::claimed::ClaimedLines;
 use super::extent::Extent;
 use super::scope::Scope;
+use super::sieve::Sieve;
 use super::text::{Ending, NEARBY, Step, Stop, Text};
 use super::truncation;
 use crate::context::Surroundings;
 use crate::derive::{Layer, Source};
 use crate::format::Format;
 use crate::found::{Entry, EntryKind, Found, HeadFields};
-use crate::json::{Json, SyntaxError};
+use crate::json::{Json, Parsed, SyntaxError};
 use crate::labels::Labels;
 use crate::limits::{Limit, MAX_LAYERS, Skip};
 use crate::place::Fidelity;
@@ -23,6 +24,7 @@ pub(crate) struct Settings<'a> {
     pub format: Format,
     pub is_bare: IsBare<'a>,
     pub is_notable: fn(&str) -> bool,
+    pub sieve: Sieve<'a>,
     /// The scanner's loop, which extractors start again for derived text.
     pub scan_layer: fn(Pass<'_>, Checkpoint) -> (Checkpoint, Option<Stop>),
 }
@@ -69,6 +71,8 @@ pub(crate) struct Pass<'a> {
     pub history: History,
     pub line: Line,
     pub claimed: ClaimedLines,
+    /// See [`Layer::first_value`].
+    pub first_value: Option<(usize, Parsed)>,
     /// The text up to here must stay in one chunk, because an entry refers to it.
     horizon: usize,
 }
@@ -81,8 +85,19 @@ impl<'a> Pass<'a> {
         source: Source,
         scope: Scope,
     ) -> Self {
-        let (history, line, claimed) = Default::default();
-        Self { settings, found, text, source, scope, history, line, claimed, horizon: 0 }
+        let (history, line, claimed, first_value) = Default::default();
+        Self {
+            settings,
+            found,
+            text,
+            source,
+            scope,
+            history,
+            line,
+            claimed,
+            first_value,
+            horizon: 0,
+        }
     }
 
     #[inline]
@@ -120,6 +135,7 @@ impl<'a> Pass<'a> {
         let Scope { in_block, is_code, in_script, is_typed, .. } = self.line.scope;
         is_typed
             || (in_script || !is_code)
+                && (in_block || self.settings.sieve.has_key(object))
                 && (self.settings.is_bare)(object, Surroundings { depth, in_block, is_code })
     }
 
@@ -252,13 +268,29 @@ impl<'a> Pass<'a> {
 
     /// Scans derived text.
     pub fn descend(&mut self, layer: Layer, scope: Scope) -> Step<()> {
-        self.descend_and_extend(layer, scope, Ending::Final, |_, _, _| Ok(false))
+        self.descend_from(Checkpoint::default(), layer, scope, Ending::Final, |_, _, _| Ok(false))
+    }
+
+    /// Scans derived text that is one object or array, which has some of the members of a larger one.
+    pub fn descend_into_members(&mut self, layer: Layer, scope: Scope) -> Step<()> {
+        let inside = Checkpoint { at: 1, history: History { entered: 1, ..History::default() } };
+        self.descend_from(inside, layer, scope, Ending::Final, |_, _, _| Ok(false))
     }
 
     /// Scans derived text that may be incomplete. If a value is still open at its end, `extend` gets the value's
     /// start, and returns whether it added any text.
     pub fn descend_and_extend(
         &mut self,
+        layer: Layer,
+        scope: Scope,
+        extend: impl FnMut(&mut Self, &mut Layer, usize) -> Step<bool>,
+    ) -> Step<()> {
+        self.descend_from(Checkpoint::default(), layer, scope, Ending::MorePieces, extend)
+    }
+
+    fn descend_from(
+        &mut self,
+        mut from: Checkpoint,
         mut layer: Layer,
         scope: Scope,
         mut ending: Ending,
@@ -276,10 +308,10 @@ impl<'a> Pass<'a> {
             (self.found.mark(), self.found.entries.len(), self.found.layers.len());
         // The layers inside this one come after it, so a placeholder keeps its slot while it is scanned.
         self.found.layers.push(Layer::new(Fidelity::Verbatim));
-        let mut from = Checkpoint::default();
         loop {
             let text = Text::new(&layer.text, ending);
-            let inner = Pass::new(self.settings, self.found, text, Some(index), scope);
+            let mut inner = Pass::new(self.settings, self.found, text, Some(index), scope);
+            inner.first_value = layer.first_value.take();
             let (reached, Some(Stop::NeedsPieces(open))) = (self.settings.scan_layer)(inner, from)
             else {
                 break;
@@ -291,6 +323,7 @@ impl<'a> Pass<'a> {
         }
         if self.found.entries.len() == entries {
             self.found.roll_back(before);
+            self.found.discard(layer);
         } else {
             layer.parent = self.source;
             self.found.layers[index] = layer;

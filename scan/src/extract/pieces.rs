@@ -10,11 +10,14 @@ use super::text::{LONG_LINE, Step};
 use crate::derive::quoted::Quoting;
 use crate::derive::{Layer, literal};
 use crate::json::{self, MAX_SIZE};
+use crate::place::Fidelity;
 
 /// How many lines to search for the next piece.
 const MAX_INTERLEAVED: usize = 16;
 /// A value that parses through this many pieces was split, even if it fails in the end.
 const CONVINCING: usize = 8;
+/// How many bytes of indented lines are joined before the first attempt to parse them.
+const FIRST_LINES: usize = 16 << 10;
 
 /// The text around the piece on each line. Words with digits (times, counts) may differ from line to line.
 #[derive(Clone, Copy)]
@@ -28,8 +31,8 @@ pub(super) struct Shape<'a> {
 pub(super) struct Pieces<'a> {
     pub shape: Shape<'a>,
     pub next_line: usize,
-    /// The pieces are the lines of an indented value, not arbitrary cuts.
-    pub are_lines: bool,
+    /// Present if the pieces are the lines of an indented value, not arbitrary cuts: the spaces before its bracket.
+    pub margin: Option<usize>,
 }
 
 /// A line that has the right prefix.
@@ -44,26 +47,36 @@ impl Pieces<'_> {
     /// Appends the pieces that continue the value at `open` in `layer`, and returns whether there were any.
     pub fn gather(&mut self, pass: &mut Pass<'_>, layer: &mut Layer, open: usize) -> Step<bool> {
         let original = layer.text.len();
-        // Each record comes with the length that the layer had before it.
-        let mut added: Vec<(Record, usize)> = Vec::new();
+        // Each line comes with the length that the layer had before it.
+        let mut added: Vec<(Range<usize>, usize)> = Vec::with_capacity(32);
         let (mut next_line, mut has_more) = (self.next_line, true);
+        // A wrong guess usually shows in the first piece. An indented value is first tried where its indentation ends.
+        let (mut goal, mut margin) =
+            (original + self.margin.map_or(1, |_| FIRST_LINES), self.margin);
         let reached = loop {
-            // A wrong guess usually shows in the first piece. After that, doubling keeps the work linear.
-            let goal = layer.text.len()
-                + if added.is_empty() { 1 } else { (layer.text.len() - open).max(256) };
             while has_more && layer.text.len() < goal {
                 let length = layer.text.len();
-                let record = self.append_next(pass, layer, next_line)?;
-                has_more = record
-                    .as_ref()
-                    .is_some_and(|record| record.line.start - pass.line.start < 2 * MAX_SIZE);
-                next_line = record.as_ref().map_or(next_line, |record| record.line.end);
-                added.extend(record.map(|record| (record, length)));
+                let Some(record) = self.append_next(pass, layer, next_line)? else {
+                    has_more = false;
+                    break;
+                };
+                has_more = record.line.start - pass.line.start < 2 * MAX_SIZE;
+                next_line = record.line.end;
+                added.push((record.line, length));
+                let piece = &pass.text.as_bytes()[record.piece];
+                if margin
+                    .take_if(|&mut margin| !matches!(piece.get(margin), Some(b' ' | b'\t')))
+                    .is_some()
+                {
+                    break;
+                }
             }
-            match value_end(&layer.text[open..]) {
+            match value_end(pass, layer, open) {
                 Err(stop) if open + stop == layer.text.len() && has_more => {}
                 reached => break reached,
             }
+            // Doubling keeps the work linear.
+            goal = layer.text.len() + (layer.text.len() - open).max(256);
         };
         let (Ok(stop) | Err(stop)) = reached;
         let read = added.partition_point(|(_, length)| *length < open + stop);
@@ -71,7 +84,7 @@ impl Pieces<'_> {
         let kept = match reached {
             Ok(_) => read,
             // If some lines parsed, the first one that does not has a syntax error to report.
-            Err(_) if self.are_lines && has_member() => read,
+            Err(_) if self.margin.is_some() && has_member() => read,
             Err(_) if read > CONVINCING || stop > MAX_SIZE => {
                 read - usize::from(open + stop < layer.text.len())
             }
@@ -80,13 +93,14 @@ impl Pieces<'_> {
         if let Some((_, length)) = added.get(kept) {
             layer.truncate(*length);
         }
-        for (record, _) in added.into_iter().take(kept) {
-            self.next_line = record.line.end;
-            pass.claimed.claim(record.line);
+        for (line, _) in added.into_iter().take(kept) {
+            self.next_line = line.end;
+            pass.claimed.claim(line);
         }
         Ok(kept > 0)
     }
 
+    #[inline(always)]
     fn append_next(
         &self,
         pass: &Pass<'_>,
@@ -97,7 +111,9 @@ impl Pieces<'_> {
             let Some(record) = next_record(pass, self.shape.prefix, from)? else { break };
             let (length, piece) = (layer.text.len(), record.piece.clone());
             let Some((quoting, suffix)) = self.shape.quoted else {
-                layer.push(if self.are_lines { "\n" } else { "" }, piece.start..piece.start);
+                if self.margin.is_some() {
+                    layer.text.push('\n');
+                }
                 layer.copy(&pass.text, piece);
                 return Ok(Some(record));
             };
@@ -114,13 +130,14 @@ impl Pieces<'_> {
 }
 
 /// The first line from `start` on that starts with `prefix`. A blank line ends the search, as it ends an event.
+#[inline(always)]
 pub(crate) fn next_record(pass: &Pass<'_>, prefix: &str, mut start: usize) -> Step<Option<Record>> {
     for _ in 0..MAX_INTERLEAVED {
         let mut line = pass.text.rest_of_line(start, LONG_LINE)?;
         let is_long = line.len() + char::MAX_LEN_UTF8 > LONG_LINE;
         let (matched, length) = common_prefix(prefix, line);
         let is_match = matched == prefix.len() && !pass.claimed.contains(start);
-        if line.trim_ascii().is_empty() || is_long && !is_match {
+        if line.trim_ascii_start().is_empty() || is_long && !is_match {
             break;
         } else if is_long {
             line = pass.text.rest_of_line(start, 2 * MAX_SIZE)?;
@@ -136,33 +153,57 @@ pub(crate) fn next_record(pass: &Pass<'_>, prefix: &str, mut start: usize) -> St
     Ok(None)
 }
 
-/// Where the value at the start of `text` ends, or else where it stops parsing.
-pub(super) fn value_end(text: &str) -> Result<usize, usize> {
-    match json::parse(text, &mut Vec::with_capacity(text.len().min(1 << 12) / 8)) {
-        Ok(parsed) => Ok(parsed.end),
-        Err(_) if literal::opens_message(text[1..].trim_start()) => {
-            literal::transcribe(text, 0).map(|(_, end)| end)
-        }
-        Err(error) => Err(error.span.start),
-    }
+/// The length of the value at `open` in a layer, or else of the part of it that parses.
+pub(super) fn value_end(
+    pass: &mut Pass<'_>,
+    layer: &mut Layer,
+    open: usize,
+) -> Result<usize, usize> {
+    let end = match open {
+        0 => pass.found.parse_layer(layer),
+        _ => json::parse(&layer.text[open..], &mut Vec::new()).map(|parsed| parsed.end),
+    };
+    let text = &layer.text[open..];
+    end.or_else(|error| match literal::opens_message(text[1..].trim_start()) {
+        true => literal::transcribe(&mut Layer::new(Fidelity::Escaped), text, 0),
+        false => Err(error.span.start),
+    })
 }
 
 /// The length, in each text, of the words that both start with. Any two words that contain digits match.
+#[inline(always)]
 pub(super) fn common_prefix(left: &str, right: &str) -> (usize, usize) {
-    fn token(text: &str) -> &str {
-        let word = text.bytes().take_while(u8::is_ascii_alphanumeric).count();
-        &text[..text.ceil_char_boundary(word.max(1))]
-    }
-    let varies = |word: &str| word.bytes().any(|byte| byte.is_ascii_digit());
-    if right.starts_with(left) && !left.ends_with(|last: char| last.is_ascii_alphanumeric()) {
+    let ends_in_word = left.as_bytes().last().is_some_and(u8::is_ascii_alphanumeric);
+    if !ends_in_word && right.starts_with(left) {
         return (left.len(), left.len());
     }
-    let mut lengths = (0, 0);
+    common_words(left, right)
+}
+
+fn common_words(left: &str, right: &str) -> (usize, usize) {
+    let run = |text: &[u8]| text.iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
+    let varies = |word: &[u8]| word.iter().any(u8::is_ascii_digit);
+    let (mut a, mut b) = (left.as_bytes(), right.as_bytes());
     loop {
-        let (a, b) = (token(&left[lengths.0..]), token(&right[lengths.1..]));
-        if a.is_empty() || a != b && !(varies(a) && varies(b)) {
-            return lengths;
+        let equal = equal_length(a, b);
+        let splits_word =
+            [a, b].iter().any(|it| it.get(equal).is_some_and(u8::is_ascii_alphanumeric));
+        let back =
+            a[..equal].iter().rev().take_while(|it| splits_word && it.is_ascii_alphanumeric());
+        let word = equal - back.count();
+        (a, b) = (&a[word..], &b[word..]);
+        let lengths = (run(a), run(b));
+        if !(varies(&a[..lengths.0]) && varies(&b[..lengths.1])) {
+            let (a, b) = (left.len() - a.len(), right.len() - b.len());
+            return (left.floor_char_boundary(a), right.floor_char_boundary(b));
         }
-        lengths = (lengths.0 + a.len(), lengths.1 + b.len());
+        (a, b) = (&a[lengths.0..], &b[lengths.1..]);
     }
+}
+
+#[inline(always)]
+fn equal_length(a: &[u8], b: &[u8]) -> usize {
+    let blocks = a.as_chunks::<8>().0.iter().zip(b.as_chunks::<8>().0);
+    let start = 8 * blocks.take_while(|(a, b)| a == b).count();
+    start + a[start..].iter().zip(&b[start..]).take_while(|(a, b)| a == b).count()
 }

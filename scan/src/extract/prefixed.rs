@@ -5,9 +5,7 @@ use super::pass::Pass;
 use super::pieces::{Pieces, Shape, common_prefix, value_end};
 use super::scope::Scope;
 use super::text::{NEARBY, Step};
-use crate::derive::Layer;
 use crate::json::{ErrorKind, MAX_SIZE};
-use crate::place::Fidelity;
 
 /// Joins the lines of such a value and scans the result. Returns `None` if it is not one.
 pub(super) fn join(
@@ -36,12 +34,14 @@ pub(super) fn join(
     if prefix.trim().is_empty() && !is_coloured {
         return Ok(None);
     }
-    let mut layer = Layer::new(Fidelity::Escaped);
+    let mut layer = pass.found.new_layer();
     layer.copy(&text, start..end);
     let are_lines = layer.text.trim_end().bytes().all(|byte| b"[{".contains(&byte));
-    let mut pieces = Pieces { shape: Shape { prefix, quoted: None }, next_line, are_lines };
-    let is_whole = is_coloured && value_end(&layer.text).is_ok();
+    let margin = are_lines.then_some(whole_prefix.len() - whole_prefix.trim_end().len());
+    let mut pieces = Pieces { shape: Shape { prefix, quoted: None }, next_line, margin };
+    let is_whole = is_coloured && value_end(pass, &mut layer, 0).is_ok();
     if !is_whole && !pieces.gather(pass, &mut layer, 0)? && !is_coloured {
+        pass.found.discard(layer);
         return Ok(None);
     }
     let scope = pass.scope_around(start..end)?;

@@ -12,7 +12,7 @@ use crate::derive::{Layer, literal};
 use crate::envelope::starts_like_message;
 use crate::format::Format;
 use crate::found::Syntax;
-use crate::json::{self, Kind, MAX_PLACEHOLDER, MAX_SIZE};
+use crate::json::{Kind, MAX_PLACEHOLDER, MAX_SIZE};
 use crate::limits::Skip;
 
 /// Reads a value that is not JSON as a dictionary or an object literal, if it opens like one.
@@ -36,7 +36,8 @@ pub(super) fn read_object(pass: &mut Pass<'_>, partial: &PartialParse<'_>) -> St
 /// Handles the `(` at `at`, which may follow the name of a Python model.
 pub(crate) fn read_model(pass: &mut Pass<'_>, at: usize) -> Step {
     let before = pass.text_before(at);
-    let name = before.rsplit(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default();
+    let length = before.bytes().rev().take_while(u8::is_ascii_alphabetic).count();
+    let name = &before[before.len() - length..];
     let is_printed = literal::is_model(name) && !pass.line.scope.is_code;
     Ok(if is_printed { read_literal(pass, at - name.len())? } else { None }.unwrap_or(at + 1))
 }
@@ -55,9 +56,9 @@ pub(super) fn read_field_list(pass: &mut Pass<'_>, end: usize) -> Step<()> {
     let scope = pass.scope_around(start..start)?;
     // A terminal may have wrapped the line before the last field.
     let is_whole = ["params=", "result=", "error="].iter().any(|field| line.contains(field));
-    let text = &pass.text[..pass.text.len().min(end + 1)];
-    match literal::transcribe_field_list(text, start) {
-        Ok((layer, _)) if is_whole && is_json(&layer) => descend(pass, layer, scope)?,
+    let text = &pass.text.all()[..pass.text.len().min(end + 1)];
+    match transcribe(pass, literal::transcribe_field_list, text, start) {
+        (Some(layer), _) if is_whole => descend(pass, layer, scope)?,
         _ => pass.skip(start, Skip::Truncated, &scope),
     }
     Ok(())
@@ -65,11 +66,10 @@ pub(super) fn read_field_list(pass: &mut Pass<'_>, end: usize) -> Step<()> {
 
 /// Reads an object in JavaScript or TypeScript. Returns `None` for a block of statements or a type.
 fn read_script_literal(pass: &mut Pass<'_>, start: usize) -> Step<Option<usize>> {
-    let text = &pass.text[..pass.text.reach(start, LONG_LINE)?];
-    let Ok((layer, end)) = literal::transcribe_script(text, start) else { return Ok(None) };
-    if !is_json(&layer) {
+    let text = &pass.text.all()[..pass.text.reach(start, LONG_LINE)?];
+    let (Some(layer), end) = transcribe(pass, literal::transcribe_script, text, start) else {
         return Ok(None);
-    }
+    };
     let scope = pass.scope_around(start..start)?;
     descend(pass, layer, scope)?;
     (pass.line.has_prefix, pass.line.last_value_end) = (true, end);
@@ -82,11 +82,8 @@ fn read_literal(pass: &mut Pass<'_>, start: usize) -> Step<Option<usize>> {
     if pass.expects_json() && pass.format() != Some(Format::Stream) {
         return Ok(None);
     }
-    let text = &pass.text[..pass.text.floor_char_boundary(start + MAX_SIZE)];
-    let (layer, end) = match literal::transcribe(text, start) {
-        Ok((layer, end)) => (Some(layer).filter(is_json), end),
-        Err(stop) => (None, stop),
-    };
+    let text = &pass.text.all()[..pass.text.floor_char_boundary(start + MAX_SIZE)];
+    let (layer, end) = transcribe(pass, literal::transcribe, text, start);
     pass.text.rest_of_line(end, MAX_PLACEHOLDER)?;
     let is_message = pass.text[start..end].contains("jsonrpc");
     match layer {
@@ -106,6 +103,21 @@ fn descend(pass: &mut Pass<'_>, layer: Layer, scope: Scope) -> Step<()> {
     pass.descend(layer, Scope { syntax: Syntax::Literal, ..scope })
 }
 
-fn is_json(layer: &Layer) -> bool {
-    json::parse(&layer.text, &mut Vec::new()).is_ok()
+type Transcribe = fn(&mut Layer, &str, usize) -> Result<usize, usize>;
+
+/// The literal at `start` as JSON, if it is one, and where it stops.
+fn transcribe(
+    pass: &mut Pass<'_>,
+    rewrite: Transcribe,
+    text: &str,
+    start: usize,
+) -> (Option<Layer>, usize) {
+    let mut layer = pass.found.new_layer();
+    match rewrite(&mut layer, text, start) {
+        Ok(end) if pass.found.parse_layer(&mut layer).is_ok() => (Some(layer), end),
+        Ok(end) | Err(end) => {
+            pass.found.discard(layer);
+            (None, end)
+        }
+    }
 }

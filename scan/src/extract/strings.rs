@@ -7,12 +7,11 @@ use memchr::{memchr, memrchr_iter};
 use super::pass::Pass;
 use super::pieces::{Pieces, Shape};
 use super::scope::Scope;
-use super::text::{Ending, NEARBY, Step};
+use super::text::{NEARBY, Step};
 use crate::derive::quoted::Quoting;
 use crate::derive::{Layer, base64};
 use crate::found::Syntax;
 use crate::limits::{FILE_ALLOWANCE, MAX_SIZE};
-use crate::place::Fidelity;
 
 /// Scans the JSON string at `range`, quotes included. If it `is_in_record`, the next records may continue it.
 #[inline]
@@ -28,10 +27,10 @@ pub(super) fn read_member(
     scope.syntax = Syntax::Strict;
     scope.on_wire = std::mem::take(&mut scope.in_archive);
     if memchr(b'{', text[content.clone()].as_bytes()).is_some() {
-        let mut layer = Layer::new(Fidelity::Escaped);
+        let mut layer = pass.found.new_layer();
         layer.unquote(text, content.clone(), Quoting::JSON);
         scan_content(pass, layer, content, Some(Quoting::JSON).filter(|_| is_in_record), scope)
-    } else if base64::may_hold_message(&text[content.clone()]) {
+    } else if pass.settings.sieve.is_base64_body(&text[content.clone()]) {
         read_base64(pass, content, scope)
     } else {
         Ok(())
@@ -62,7 +61,7 @@ pub(super) fn read_enclosing(pass: &mut Pass<'_>, at: usize, quoting: Quoting) -
 
 /// Scans the string whose content starts at `start`.
 pub(crate) fn read_quoted(pass: &mut Pass<'_>, start: usize, quoting: Quoting) -> Step {
-    let mut layer = Layer::new(Fidelity::Escaped);
+    let mut layer = pass.found.new_layer();
     let limit = pass.text.floor_char_boundary(start + 2 * MAX_SIZE);
     let end = layer.unquote(&pass.text, start..limit, quoting);
     let is_closed = pass.text.rest_of_line(end, 2)?.as_bytes().first() == Some(&quoting.quote());
@@ -90,7 +89,7 @@ fn scan_content(
         return pass.descend(layer, scope);
     };
     let mut pieces = None;
-    pass.descend_and_extend(layer, scope, Ending::MorePieces, |pass, layer, open| {
+    pass.descend_and_extend(layer, scope, |pass, layer, open| {
         let suffix = pass.text.rest_of_line(content.end, NEARBY)?;
         if suffix.len() + char::MAX_LEN_UTF8 > NEARBY {
             return Ok(false);
@@ -98,8 +97,6 @@ fn scan_content(
         let prefix = &pass.text.all()[pass.line.start..content.start];
         let shape = Shape { prefix, quoted: Some((quoting, suffix)) };
         let next_line = pass.text.next_line(content.end)?;
-        pieces
-            .get_or_insert(Pieces { shape, next_line, are_lines: false })
-            .gather(pass, layer, open)
+        pieces.get_or_insert(Pieces { shape, next_line, margin: None }).gather(pass, layer, open)
     })
 }

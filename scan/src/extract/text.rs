@@ -51,6 +51,7 @@ impl<'a> Text<'a> {
     }
 
     /// The end of the next `length` bytes, or of all that remain.
+    #[inline]
     pub fn reach(self, at: usize, length: usize) -> Step {
         if at + length >= self.text.len() {
             self.require_end()?;
@@ -59,6 +60,7 @@ impl<'a> Text<'a> {
     }
 
     /// The rest of the line from `at`, up to `limit` bytes.
+    #[inline(always)]
     pub fn rest_of_line(self, at: usize, limit: usize) -> Step<&'a str> {
         let bytes = &self.text.as_bytes()[..self.text.len().min(at + limit)];
         let end = find_any(bytes, at, [b'\n']);

@@ -36,7 +36,9 @@ pub(super) fn read(
     let is_example = !is_record && !scope.is_logged && pass.history.entered == 0;
     let is_fixture = !is_record && !scope.is_logged;
     let entries = pass.found.entries.len();
-    Search { pass, start, is_record, is_fixture }.value(value, scope, is_example)?;
+    if may_hold_message(pass, value, &scope) {
+        Search { pass, start, is_record, is_fixture }.value(value, scope, is_example)?;
+    }
     if pass.format() == Some(Format::Stream)
         && pass.found.entries.len() == entries
         && !pass.line.has_prefix
@@ -46,6 +48,18 @@ pub(super) fn read(
         pass.report(start..start + value.raw().len(), &scope, EntryKind::Noise);
     }
     Ok(())
+}
+
+/// Most JSON holds no message. Ruling that out is much quicker than a search, which reads all labels on its way.
+#[inline]
+fn may_hold_message(pass: &Pass<'_>, value: Json<'_>, scope: &Scope) -> bool {
+    let is_wanted = |object: Json<'_>| {
+        is_message(object)
+            || StoredExchange::parts(object).is_some()
+            || object.get("session").is_some() && object.get("from").is_some()
+            || pass.is_bare(object, scope.depth + usize::from(!object.same(value)))
+    };
+    pass.line.scope.in_block || pass.settings.sieve.is_worth_searching(value, is_wanted)
 }
 
 /// A log record never counts as the whole file, so the first line of a live log need not wait for the second.

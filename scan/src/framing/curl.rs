@@ -1,6 +1,9 @@
 //! The request that a `curl` command makes.
 
 use std::ops::Range;
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
 
 use super::http_head;
 use crate::extract::text::{LONG_LINE, Step, Text};
@@ -26,8 +29,9 @@ struct Word {
 
 /// Parses the command on the line at `start`, if there is one.
 pub(super) fn parse(text: Text<'_>, start: usize) -> Step<Option<Command>> {
+    static CURL: LazyLock<Finder> = LazyLock::new(|| Finder::new("curl "));
     let line = text.rest_of_line(start, MAX_PROMPT)?;
-    let Some(at) = line.find("curl ") else { return Ok(None) };
+    let Some(at) = CURL.find(line.as_bytes()) else { return Ok(None) };
     let prompt = line[..at].trim_end();
     if !(prompt.is_empty() || prompt.ends_with(['$', '%', '#', '>', '❯']) && !prompt.contains('{'))
     {

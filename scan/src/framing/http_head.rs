@@ -121,8 +121,10 @@ pub(super) fn is_curl_note(line: &str) -> bool {
 
 pub(super) fn is_progress_meter(line: &str) -> bool {
     let is_row = line.get(..64).is_some_and(|start| {
-        start.matches(':').count() >= 4
-            && start.bytes().all(|byte| b" 0123456789.:-kMG".contains(&byte))
+        start
+            .bytes()
+            .all(|byte| matches!(byte, b' ' | b'0'..=b':' | b'.' | b'-' | b'k' | b'M' | b'G'))
+            && start.matches(':').count() >= 4
     });
     is_row || line.starts_with("% Total ") || line.starts_with("Dload  Upload ")
 }

@@ -16,7 +16,7 @@ use crate::extract::pass::Pass;
 use crate::extract::text::Step;
 use crate::format::Format;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Framings {
     yaml: yaml::YamlFile,
     fences: fence::Fences,
@@ -45,7 +45,7 @@ impl Framings {
         }
         self.hunks.read_line(pass, start)?;
         let next = match (format, pass.text.as_bytes()[start]) {
-            (Format::Yaml, _) if !self.yaml.was_tried() => self.yaml.read(pass, start)?,
+            (Format::Yaml, _) => self.yaml.read(pass, start)?,
             (Format::Markdown, _) => self.fences.read_line(pass, start)?,
             (Format::Snapshot, b'e') => snapshot::read_line(pass, start)?,
             (_, b'-') => self.sections.read_line(pass, start).map(|()| None)?,

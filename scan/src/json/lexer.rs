@@ -42,11 +42,6 @@ pub(super) fn string_end(bytes: &[u8], start: usize) -> Result<(usize, Escapes),
 
 #[inline(never)]
 fn escaped_string_end(bytes: &[u8], mut at: usize) -> Result<(usize, Escapes), Failure> {
-    // JSON in a string is full of `\"`, so those are passed without stopping.
-    let in_block = |block| {
-        let pairs = is(block, b'\\').to_bitmask() & is(block, b'"').to_bitmask() >> 1;
-        specials(block).to_bitmask() & !(pairs | pairs << 1)
-    };
     let mut escapes = Escapes::Ordinary;
     loop {
         at = match byte(bytes, at) {
@@ -56,9 +51,10 @@ fn escaped_string_end(bytes: &[u8], mut at: usize) -> Result<(usize, Escapes), F
                 if end - at == 6 {
                     escapes = Escapes::LoneSurrogate;
                 }
-                find(bytes, end, in_block, is_special)
+                escape::skip_simple(bytes, end)
             }
-            b'\\' => find(bytes, escape_end(bytes, at)?, in_block, is_special),
+            // JSON in a string is full of escapes, so most are passed without stopping.
+            b'\\' => escape::skip_simple(bytes, escape_end(bytes, at)?),
             b'\n' | b'\r' => return Err((at, ErrorKind::LineBreakInString)),
             _ => return Err((at, ErrorKind::ControlInString)),
         };
@@ -81,6 +77,15 @@ pub(crate) fn find_any<const N: usize>(bytes: &[u8], at: usize, wanted: [u8; N])
         wanted.iter().fold(u8x16::splat(0), |found, &byte| found | is(block, byte)).to_bitmask()
     };
     find(bytes, at, in_block, |byte| wanted.contains(&byte))
+}
+
+/// The next byte that a JSON string would have to escape, or of a few others, or the end.
+#[inline(always)]
+pub(crate) fn find_special<const N: usize>(bytes: &[u8], at: usize, others: [u8; N]) -> usize {
+    let in_block = |block| {
+        others.iter().fold(specials(block), |found, &byte| found | is(block, byte)).to_bitmask()
+    };
+    find(bytes, at, in_block, |byte| is_special(byte) || others.contains(&byte))
 }
 
 #[inline(always)]
@@ -109,6 +114,7 @@ fn find(
     at
 }
 
+#[inline(always)]
 fn escape_end(bytes: &[u8], at: usize) -> Result<usize, Failure> {
     let bad = match byte(bytes, at + 1) {
         b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't' => return Ok(at + 2),

@@ -16,7 +16,7 @@ pub(crate) use error::ErrorKind;
 pub use error::SyntaxError;
 pub use flaws::Flaw;
 pub(crate) use flaws::flaws;
-pub(crate) use lexer::{MAX_PLACEHOLDER, find_any, is_number};
+pub(crate) use lexer::{MAX_PLACEHOLDER, find_any, find_special, is_number};
 pub use parser::Kind;
 pub(crate) use parser::{Parsed, Token, parse};
 pub use value::Json;

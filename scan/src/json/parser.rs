@@ -42,6 +42,7 @@ impl Token {
     }
 }
 
+#[derive(Debug)]
 pub(crate) struct Parsed {
     pub end: usize,
     /// The value has placeholders or elisions.

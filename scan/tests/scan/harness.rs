@@ -63,6 +63,7 @@ pub fn options(name: &str, threads: usize) -> Options<'_> {
         name: name.as_ref(),
         threads,
         is_bare: &is_bare,
+        bare_keys: Some(&["completion"]),
         is_notable: |line| line.contains("notable"),
     }
 }

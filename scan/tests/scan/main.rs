@@ -9,3 +9,4 @@ mod http;
 mod input;
 mod json;
 mod limits;
+mod yaml;

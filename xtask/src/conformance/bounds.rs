@@ -20,6 +20,7 @@ const TENFOLD: f64 = 15.0;
 /// These end a run that has gone wrong: 2 GB of data, and two minutes.
 const CAPS: &str = "ulimit -d 2000000; exec timeout 120";
 
+const LOG: &str = "input.log";
 const FAULT: &str = r#"{"jsonrpc":"2.0","id":1,"result":{"completion":{"values":[45]}}}"#;
 const FAULT_RULE: &str = "non-string-completion-value";
 
@@ -28,6 +29,8 @@ type Input = Vec<(String, usize)>;
 
 struct Case {
     name: &'static str,
+    /// The name of the input, if it is read from a file.
+    file: &'static str,
     input: Input,
     exit_code: i32,
     /// What the report must mention.
@@ -46,7 +49,7 @@ pub fn run(cx: &Context) -> Result<()> {
     for (case, via) in endless(cx)? {
         outcomes.push(scales(cx, case, via));
     }
-    for case in broken() {
+    for case in broken().into_iter().chain(cassettes()) {
         outcomes.push(check(cx, &case, Via::File).map(drop));
     }
     outcomes.extend([cyclic_schema(cx), full_disk(cx)]);
@@ -61,6 +64,7 @@ fn endless(cx: &Context) -> Result<Vec<(Case, Via)>> {
     let traffic = |options| -> Result<_> { Ok(fs::read_to_string(cx.traffic(options)?)?) };
     let case = |name, text, exit_code, says| Case {
         name,
+        file: LOG,
         input: vec![(text, 100 * MB)],
         exit_code,
         says,
@@ -89,7 +93,7 @@ fn broken() -> Vec<Case> {
     let case = |name, pieces: &[(&str, usize)], says, memory| {
         let pieces = pieces.iter().copied().chain([("\n", 1), (FAULT, 1), ("\n", 1)]);
         let input = pieces.map(|(text, bytes)| (text.to_owned(), bytes)).collect();
-        Case { name, input, exit_code: 1, says, memory }
+        Case { name, file: LOG, input, exit_code: 1, says, memory }
     };
     let image = |bytes| {
         let start = r#"{"jsonrpc":"2.0","id":2,"result":{"content":[{"type":"image","data":""#;
@@ -126,6 +130,39 @@ fn broken() -> Vec<Case> {
     ]
 }
 
+/// Each ends with an ordinary fault, which is written as YAML.
+fn cassettes() -> Vec<Case> {
+    let case = |name, item: &str, bytes, says, memory| {
+        let fault = "- {jsonrpc: '2.0', id: 1, result: {completion: {values: [45]}}}\n";
+        let pieces = [("interactions:\n", 1), (item, bytes), (fault, 1)];
+        let input = pieces.map(|(text, bytes)| (text.to_owned(), bytes)).into();
+        Case { name, file: "input.yaml", input, exit_code: 1, says, memory }
+    };
+    let exchange = r#"- request:
+    body: '{"jsonrpc":"2.0","id":"a<n>","method":"ping"}'
+    method: POST
+    uri: http://localhost/mcp
+  response:
+    body:
+      string: "event: message\r\ndata: {\"jsonrpc\":\"2.0\",\"id\":\"a<n>\",\
+        \"result\":{}}\r\n\r\n"
+    status: {code: 200}
+"#;
+    let anchored = exchange.replace("status:", "status: &s<n>") + "  again: *s<n>\n";
+    let broken = "- a: b: {jsonrpc: '2.0'}\n- c\n";
+    vec![
+        case("a cassette", exchange, 200 * MB, &["1 error"], STREAMING),
+        case(
+            "a cassette with an anchor in each exchange",
+            &anchored,
+            20 * MB,
+            &["1 error"],
+            STREAMING,
+        ),
+        case("YAML with an error in every other item", broken, 5 * MB, &[FAULT_RULE], STREAMING),
+    ]
+}
+
 /// A tool is listed and called. Each of its schema's levels refers twice to the next; the last of
 /// several accepts nothing, and an only one refers to itself.
 fn tool_call(levels: usize) -> String {
@@ -159,10 +196,10 @@ fn scales(cx: &Context, mut case: Case, via: Via) -> Result<()> {
 }
 
 fn check(cx: &Context, case: &Case, via: Via) -> Result<Cost> {
-    let file = cx.scratch.join("input.log");
+    let file = cx.scratch.join(case.file);
     let cost = if via == Via::File {
         write(&case.input, File::create(&file)?)?;
-        let outcome = capped(cx, "", "lint input.log", Stdio::null());
+        let outcome = capped(cx, "", &format!("lint {}", case.file), Stdio::null());
         fs::remove_file(file)?;
         outcome?
     } else {

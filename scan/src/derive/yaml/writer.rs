@@ -1,67 +1,22 @@
-//! YAML rewritten as JSON, one value for each document.
+//! Writes the YAML parser's events as JSON, with aliases and merge keys expanded.
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
+use std::sync::Arc;
 
-use saphyr_parser::{Event, Parser, ScalarStyle, Tag};
+use saphyr_parser::{Event, ScalarStyle};
 
-use super::layer::Layer;
+use super::anchors::{Member, SavedNode};
+use super::scalars::{typed_value, yaml_escape};
+use crate::derive::Layer;
+use crate::escape;
 use crate::limits::MAX_ALIAS_BYTES;
 use crate::place::Fidelity;
-use crate::{escape, json};
 
 pub(crate) struct Transcribed {
     pub layer: Layer,
     /// The first alias that became a placeholder because of [`MAX_ALIAS_BYTES`].
     pub refused_alias: Option<Range<usize>>,
-}
-
-pub(crate) struct YamlError {
-    pub at: usize,
-    pub cause: String,
-}
-
-pub(crate) fn transcribe(parent: &str, range: Range<usize>) -> Result<Transcribed, YamlError> {
-    let mut offsets = Offsets { text: &parent[..range.end], characters: 0, bytes: range.start };
-    let mut writer = Writer {
-        parent,
-        layer: Layer::new(Fidelity::Yaml),
-        open: Vec::new(),
-        anchored: HashMap::new(),
-        alias_budget: MAX_ALIAS_BYTES,
-        refused_alias: None,
-        ignored: 0,
-        last_end: range.start,
-    };
-    writer.layer.anchor(range.start);
-    for event in Parser::new_from_str(&parent[range]) {
-        let (event, span) = event.map_err(|error| YamlError {
-            at: offsets.byte(error.marker().index()),
-            cause: format!("in YAML, {}", error.info()),
-        })?;
-        writer.event(event, offsets.byte(span.start.index())..offsets.byte(span.end.index()));
-    }
-    Ok(Transcribed { layer: writer.layer, refused_alias: writer.refused_alias })
-}
-
-/// The parser counts characters. This follows along in bytes.
-struct Offsets<'a> {
-    text: &'a str,
-    characters: usize,
-    bytes: usize,
-}
-
-impl Offsets<'_> {
-    fn byte(&mut self, character: usize) -> usize {
-        let (before, after) = self.text.split_at(self.bytes);
-        for passed in after.chars().take(character.saturating_sub(self.characters)) {
-            (self.characters, self.bytes) = (self.characters + 1, self.bytes + passed.len_utf8());
-        }
-        for passed in before.chars().rev().take(self.characters.saturating_sub(character)) {
-            (self.characters, self.bytes) = (self.characters - 1, self.bytes - passed.len_utf8());
-        }
-        self.bytes
-    }
 }
 
 #[derive(Default)]
@@ -91,33 +46,85 @@ impl Container {
     }
 }
 
-/// The ranges in the layer of a mapping's key, and of the key with its value.
-#[derive(Clone)]
-struct Member {
-    key: Range<usize>,
-    whole: Range<usize>,
-}
-
 /// A node that has an anchor.
 struct Anchored {
+    /// Its range in the layer, or else in the saved node.
     range: Range<usize>,
     members: Vec<Member>,
+    /// Present if the node is in an earlier part of the file.
+    saved: Option<Arc<SavedNode>>,
 }
 
-struct Writer<'a> {
+impl Anchored {
+    fn text<'a>(&'a self, layer: &'a Layer) -> &'a str {
+        self.saved.as_ref().map_or(&layer.text, |saved| &saved.json)
+    }
+
+    /// Appends a copy of part of the node. Places in the copy point at the original, which is where a problem must be
+    /// fixed, or at the alias if the original is no longer in memory.
+    fn copy(&self, range: Range<usize>, layer: &mut Layer, alias: &Range<usize>) {
+        match &self.saved {
+            Some(saved) => layer.push(&saved.json[range], alias.start..alias.start),
+            None => layer.repeat(range),
+        }
+    }
+}
+
+pub(super) struct Writer<'a> {
     parent: &'a str,
-    layer: Layer,
+    pub layer: Layer,
     open: Vec<Container>,
     anchored: HashMap<usize, Anchored>,
-    alias_budget: usize,
-    refused_alias: Option<Range<usize>>,
+    /// How much text aliases have added.
+    pub spent: usize,
+    pub refused_alias: Option<Range<usize>>,
+    /// The ids of the anchors that are known but were too large to keep.
+    dropped: HashSet<usize>,
     /// The current depth inside a container that JSON cannot hold.
     ignored: usize,
     last_end: usize,
 }
 
-impl Writer<'_> {
-    fn event(&mut self, event: Event, span: Range<usize>) {
+impl<'a> Writer<'a> {
+    pub fn new(parent: &'a str, start: usize, spent: usize) -> Self {
+        let mut layer = Layer::new(Fidelity::Yaml);
+        layer.anchor(start);
+        let (open, anchored, refused_alias, dropped) = Default::default();
+        Self {
+            parent,
+            layer,
+            open,
+            anchored,
+            spent,
+            refused_alias,
+            dropped,
+            ignored: 0,
+            last_end: start,
+        }
+    }
+
+    /// Defines an anchor of an earlier part. Its node is absent if it was dropped.
+    pub fn restore(&mut self, anchor: usize, node: Option<Arc<SavedNode>>) {
+        let Some(node) = node else {
+            self.dropped.insert(anchor);
+            return;
+        };
+        let (range, members) = (0..node.json.len(), node.members.clone());
+        self.anchored.insert(anchor, Anchored { range, members, saved: Some(node) });
+    }
+
+    /// A copy of an anchored node, for later parts.
+    pub fn save(&self, anchor: usize) -> Option<Arc<SavedNode>> {
+        let Anchored { range, members, saved } = self.anchored.get(&anchor)?;
+        let shift = |inner: &Range<usize>| inner.start - range.start..inner.end - range.start;
+        let shifted = |it: &Member| Member { key: shift(&it.key), whole: shift(&it.whole) };
+        Some(saved.clone().unwrap_or_else(|| {
+            let json = self.layer.text[range.clone()].to_owned();
+            Arc::new(SavedNode { json, members: members.iter().map(shifted).collect() })
+        }))
+    }
+
+    pub fn event(&mut self, event: Event, span: Range<usize>) {
         let opens = matches!(event, Event::MappingStart(..) | Event::SequenceStart(..));
         let closes = matches!(event, Event::MappingEnd | Event::SequenceEnd);
         if self.open.last().is_some_and(|container| container.expects_merge) {
@@ -173,7 +180,10 @@ impl Writer<'_> {
         self.last_end = span.end;
         match event {
             Event::Scalar(text, style, anchor, tag) => {
-                match plain_value(&text, style, tag.as_deref()).filter(|_| !is_key) {
+                let is_string = is_key
+                    || style != ScalarStyle::Plain
+                    || tag.is_some_and(|it| it.suffix == "str");
+                match typed_value(&text).filter(|_| !is_string) {
                     Some(json) => self.layer.push(json, span),
                     None => self.string(&text, style, span),
                 }
@@ -212,9 +222,9 @@ impl Writer<'_> {
         if container.merges.is_empty() {
             return;
         }
-        let key = |layer: &Layer, member: &Member| layer.text[member.key.clone()].to_owned();
+        let key = |text: &str, member: &Member| text[member.key.clone()].to_owned();
         let mut keys: HashSet<_> =
-            container.members.iter().map(|it| key(&self.layer, it)).collect();
+            container.members.iter().map(|it| key(&self.layer.text, it)).collect();
         for (anchor, span) in std::mem::take(&mut container.merges) {
             self.last_end = self.last_end.max(span.end);
             let separator = |layer: &Layer| if layer.text.ends_with("{\n") { "" } else { "," };
@@ -222,11 +232,12 @@ impl Writer<'_> {
                 self.layer.push(&[separator(&self.layer), "..."].concat(), span);
                 continue;
             }
-            for member in &self.anchored[&anchor].members {
-                if keys.insert(key(&self.layer, member)) {
+            let source = &self.anchored[&anchor];
+            for member in &source.members {
+                if keys.insert(key(source.text(&self.layer), member)) {
                     self.layer.text.push_str(separator(&self.layer));
                     let start = self.layer.text.len();
-                    self.layer.repeat(member.whole.clone());
+                    source.copy(member.whole.clone(), &mut self.layer, &span);
                     let (key, whole) =
                         (start..start + member.key.len(), start..self.layer.text.len());
                     container.members.push(Member { key, whole });
@@ -237,14 +248,15 @@ impl Writer<'_> {
 
     fn define(&mut self, anchor: usize, start: usize, members: Vec<Member>) {
         if anchor != 0 {
-            self.anchored.insert(anchor, Anchored { range: start..self.layer.text.len(), members });
+            let range = start..self.layer.text.len();
+            self.anchored.insert(anchor, Anchored { range, members, saved: None });
         }
     }
 
-    /// Repeats an anchored node. Places in the copy point at the original, which is where a problem must be fixed.
     fn alias(&mut self, anchor: usize, span: Range<usize>) {
         if self.spend_on(anchor, &span) {
-            self.layer.repeat(self.anchored[&anchor].range.clone());
+            let source = &self.anchored[&anchor];
+            source.copy(source.range.clone(), &mut self.layer, &span);
         } else {
             self.layer.push("<alias>", span);
         }
@@ -252,13 +264,15 @@ impl Writer<'_> {
 
     /// Takes the size of an anchored node from the budget, and returns whether the node may be repeated.
     fn spend_on(&mut self, anchor: usize, alias: &Range<usize>) -> bool {
-        let Some(node) = self.anchored.get(&anchor) else { return false };
-        let left = self.alias_budget.checked_sub(node.range.len());
-        match left {
-            Some(left) => self.alias_budget = left,
-            None => _ = self.refused_alias.get_or_insert(alias.clone()),
+        match self.anchored.get(&anchor).map(|node| self.spent + node.range.len()) {
+            Some(spent @ ..=MAX_ALIAS_BYTES) => {
+                self.spent = spent;
+                return true;
+            }
+            None if !self.dropped.contains(&anchor) => {}
+            _ => _ = self.refused_alias.get_or_insert(alias.clone()),
         }
-        left.is_some()
+        false
     }
 
     /// Writes a string, matching each character with its spelling so that a message inside it can be located.
@@ -267,11 +281,15 @@ impl Writer<'_> {
             usize::from(matches!(style, ScalarStyle::SingleQuoted | ScalarStyle::DoubleQuoted));
         let mut spelled = self.parent.get(span.start + quotes..span.end).unwrap_or_default();
         self.layer.push("\"", span.start..span.start + quotes);
+        if matches!(style, ScalarStyle::Literal | ScalarStyle::Folded) {
+            spelled = spelled.split_once('\n').map_or("", |(_header, lines)| lines);
+        }
         for character in text.chars() {
             let mut length = 0;
             while let Some(next) = spelled.chars().next() {
                 let (next, size) = match (next, style) {
-                    ('\\', ScalarStyle::DoubleQuoted) => escape::decode(spelled.as_bytes()),
+                    ('\\', ScalarStyle::DoubleQuoted) => yaml_escape(spelled, 0)
+                        .unwrap_or_else(|| escape::decode(spelled.as_bytes())),
                     _ => (next, next.len_utf8()),
                 };
                 // Folding drops and replaces white space, and leaves backslashes and doubled quotes behind.
@@ -288,19 +306,6 @@ impl Writer<'_> {
             self.layer.push_escaped(character, span.end - spelled.len());
             spelled = &spelled[length..];
         }
-        self.layer.push("\"", span.end - quotes.min(span.end)..span.end);
-    }
-}
-
-/// The JSON for a scalar that YAML's core schema does not read as a string.
-fn plain_value<'a>(text: &'a str, style: ScalarStyle, tag: Option<&Tag>) -> Option<&'a str> {
-    if style != ScalarStyle::Plain || tag.is_some_and(|tag| tag.suffix == "str") {
-        return None;
-    }
-    match text {
-        "" | "~" | "null" | "Null" | "NULL" => Some("null"),
-        "true" | "True" | "TRUE" => Some("true"),
-        "false" | "False" | "FALSE" => Some("false"),
-        _ => json::is_number(text).then_some(text),
+        self.layer.push("\"", span.end - quotes..span.end);
     }
 }
