@@ -108,7 +108,7 @@ fn an_object_reads_as_its_language_would_write_it() {
         ],
     );
     check(&schema, "types.go", &["\tUrls   []string\n\tNextID *Integer\n", "(Page) Type() string"]);
-    check(&schema, "json.go", &[r#"required("urls", &v.Urls, atMost(9, sliceOf(asString)))"#]);
+    check(&schema, "json.go", &[r#"required(o, "urls", &v.Urls, atMost(9, sliceOf(asString)))"#]);
 }
 
 #[test]
@@ -116,7 +116,7 @@ fn unions_go_by_their_discriminator() {
     let schema = Schema::load("draft").unwrap();
     check(&schema, "schemas.ts", &[r#"z.discriminatedUnion("type", ["#]);
     check(&schema, "__init__.py", &[r#"When(ImageContent, tag="image")"#]);
-    check(&schema, "json.go", &[r#"(*ImageContent).bind)).tagged("image")"#]);
+    check(&schema, "json.go", &[r#"member(u.tagged("image"), &v.ImageContent"#]);
 }
 
 #[test]

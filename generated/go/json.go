@@ -3,1621 +3,1537 @@
 package mcp
 
 func (v Annotations) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*Annotations).bind)
 }
 
 func (v *Annotations) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*Annotations).bind)
 }
 
-func (v *Annotations) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		optional("audience", &v.Audience, sliceOf((*Role).bind)),
-		optional("priority", &v.Priority, pointerTo(between(0, 1, asNumber))),
-		optional("lastModified", &v.LastModified, pointerTo(asString)),
-	)
+func (v *Annotations) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "audience", &v.Audience, sliceOf((*Role).bind))
+	optional(o, "lastModified", &v.LastModified, pointerTo(asString))
+	optional(o, "priority", &v.Priority, pointerTo(between(0, 1, asNumber)))
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v AudioContent) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*AudioContent).bind)
 }
 
 func (v *AudioContent) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*AudioContent).bind)
 }
 
-func (v *AudioContent) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		constant("type", "audio"),
-		required("data", &v.Data, asString),
-		required("mimeType", &v.MIMEType, asString),
-		optional("annotations", &v.Annotations, pointerTo((*Annotations).bind)),
-		optional("_meta", &v.Meta, (*MetaObject).bind),
-	)
+func (v *AudioContent) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "_meta", &v.Meta, (*MetaObject).bind)
+	optional(o, "annotations", &v.Annotations, pointerTo((*Annotations).bind))
+	required(o, "data", &v.Data, asString)
+	required(o, "mimeType", &v.MIMEType, asString)
+	constant(o, "type", "audio")
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v BaseMetadata) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*BaseMetadata).bind)
 }
 
 func (v *BaseMetadata) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*BaseMetadata).bind)
 }
 
-func (v *BaseMetadata) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		required("name", &v.Name, asString),
-		optional("title", &v.Title, pointerTo(asString)),
-	)
+func (v *BaseMetadata) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "name", &v.Name, asString)
+	optional(o, "title", &v.Title, pointerTo(asString))
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v BlobResourceContents) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*BlobResourceContents).bind)
 }
 
 func (v *BlobResourceContents) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*BlobResourceContents).bind)
 }
 
-func (v *BlobResourceContents) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		required("uri", &v.URI, asString),
-		optional("mimeType", &v.MIMEType, pointerTo(asString)),
-		optional("_meta", &v.Meta, (*MetaObject).bind),
-		required("blob", &v.Blob, asString),
-	)
+func (v *BlobResourceContents) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "_meta", &v.Meta, (*MetaObject).bind)
+	required(o, "blob", &v.Blob, asString)
+	optional(o, "mimeType", &v.MIMEType, pointerTo(asString))
+	required(o, "uri", &v.URI, asString)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v BooleanSchema) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*BooleanSchema).bind)
 }
 
 func (v *BooleanSchema) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*BooleanSchema).bind)
 }
 
-func (v *BooleanSchema) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		constant("type", "boolean"),
-		optional("title", &v.Title, pointerTo(asString)),
-		optional("description", &v.Description, pointerTo(asString)),
-		optional("default", &v.Default, pointerTo(asBool)),
-	)
+func (v *BooleanSchema) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "default", &v.Default, pointerTo(asBool))
+	optional(o, "description", &v.Description, pointerTo(asString))
+	optional(o, "title", &v.Title, pointerTo(asString))
+	constant(o, "type", "boolean")
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v CacheScope) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*CacheScope).bind)
 }
 
 func (v *CacheScope) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*CacheScope).bind)
 }
 
-func (v *CacheScope) bind() binding {
-	return enum(v, CacheScopePublic, CacheScopePrivate)
+func (v *CacheScope) bind(c *codec) *failure {
+	return enum(v, c, CacheScopePublic, CacheScopePrivate)
 }
 
 func (v CacheableResult) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*CacheableResult).bind)
 }
 
 func (v *CacheableResult) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*CacheableResult).bind)
 }
 
-func (v *CacheableResult) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		optional("_meta", &v.Meta, pointerTo((*ResultMetaObject).bind)),
-		defaulted("resultType", &v.ResultType, &v.arrivedResultType, "complete", true, asString),
-		required("ttlMs", &v.TTLMs, between(0, unbounded, asInteger)),
-		required("cacheScope", &v.CacheScope, (*CacheScope).bind),
-	)
+func (v *CacheableResult) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "_meta", &v.Meta, pointerTo((*ResultMetaObject).bind))
+	required(o, "cacheScope", &v.CacheScope, (*CacheScope).bind)
+	defaulted(o, "resultType", &v.ResultType, &v.arrivedResultType, "complete", neverAbsent, asString)
+	required(o, "ttlMs", &v.TTLMs, between(0, unbounded, asInteger))
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v CallToolRequest) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*CallToolRequest).bind)
 }
 
 func (v *CallToolRequest) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*CallToolRequest).bind)
 }
 
-func (v *CallToolRequest) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		constant("jsonrpc", "2.0"),
-		required("id", &v.ID, (*RequestId).bind),
-		constant("method", "tools/call"),
-		required("params", &v.Params, (*CallToolRequestParams).bind),
-	)
+func (v *CallToolRequest) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "id", &v.ID, (*RequestId).bind)
+	constant(o, "jsonrpc", "2.0")
+	constant(o, "method", "tools/call")
+	required(o, "params", &v.Params, (*CallToolRequestParams).bind)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v CallToolRequestParams) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*CallToolRequestParams).bind)
 }
 
 func (v *CallToolRequestParams) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*CallToolRequestParams).bind)
 }
 
-func (v *CallToolRequestParams) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		required("_meta", &v.Meta, (*RequestMetaObject).bind),
-		optional("inputResponses", &v.InputResponses, (*InputResponses).bind),
-		optional("requestState", &v.RequestState, pointerTo(asString)),
-		required("name", &v.Name, asString),
-		optional("arguments", &v.Arguments, mapOf(asAny)),
-	)
+func (v *CallToolRequestParams) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "_meta", &v.Meta, (*RequestMetaObject).bind)
+	optional(o, "arguments", &v.Arguments, mapOf(asAny))
+	optional(o, "inputResponses", &v.InputResponses, (*InputResponses).bind)
+	required(o, "name", &v.Name, asString)
+	optional(o, "requestState", &v.RequestState, pointerTo(asString))
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v CallToolResult) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*CallToolResult).bind)
 }
 
 func (v *CallToolResult) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*CallToolResult).bind)
 }
 
-func (v *CallToolResult) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		optional("_meta", &v.Meta, pointerTo((*ResultMetaObject).bind)),
-		defaulted("resultType", &v.ResultType, &v.arrivedResultType, "complete", true, asString),
-		required("content", &v.Content, sliceOf((*ContentBlock).bind)),
-		optional("isError", &v.IsError, pointerTo(asBool)),
-		optional("structuredContent", &v.StructuredContent, asAny),
-	)
+func (v *CallToolResult) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "_meta", &v.Meta, pointerTo((*ResultMetaObject).bind))
+	required(o, "content", &v.Content, sliceOf((*ContentBlock).bind))
+	optional(o, "isError", &v.IsError, pointerTo(asBool))
+	defaulted(o, "resultType", &v.ResultType, &v.arrivedResultType, "complete", neverAbsent, asString)
+	optional(o, "structuredContent", &v.StructuredContent, asAny)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v CallToolResultResponse) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*CallToolResultResponse).bind)
 }
 
 func (v *CallToolResultResponse) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*CallToolResultResponse).bind)
 }
 
-func (v *CallToolResultResponse) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		constant("jsonrpc", "2.0"),
-		required("id", &v.ID, (*RequestId).bind),
-		required("result", &v.Result, (*CallToolResultResponseResult).bind),
-	)
+func (v *CallToolResultResponse) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "id", &v.ID, (*RequestId).bind)
+	constant(o, "jsonrpc", "2.0")
+	required(o, "result", &v.Result, (*CallToolResultResponseResult).bind)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v CallToolResultResponseResult) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*CallToolResultResponseResult).bind)
 }
 
 func (v *CallToolResultResponseResult) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*CallToolResultResponseResult).bind)
 }
 
-func (v *CallToolResultResponseResult) bind() binding {
-	return union(
-		"resultType",
-		member(&v.InputRequiredResult, pointerTo((*InputRequiredResult).bind)).tagged("input_required"),
-		member(&v.CallToolResult, pointerTo((*CallToolResult).bind)),
-	)
+func (v *CallToolResultResponseResult) bind(c *codec) *failure {
+	u := c.union(v, "resultType")
+	member(u.tagged("input_required"), &v.InputRequiredResult, pointerTo((*InputRequiredResult).bind))
+	member(u, &v.CallToolResult, pointerTo((*CallToolResult).bind))
+	return u.end()
 }
 
 func (v CancelledNotification) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*CancelledNotification).bind)
 }
 
 func (v *CancelledNotification) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*CancelledNotification).bind)
 }
 
-func (v *CancelledNotification) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		constant("jsonrpc", "2.0"),
-		constant("method", "notifications/cancelled"),
-		required("params", &v.Params, (*CancelledNotificationParams).bind),
-	)
+func (v *CancelledNotification) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	constant(o, "jsonrpc", "2.0")
+	constant(o, "method", "notifications/cancelled")
+	required(o, "params", &v.Params, (*CancelledNotificationParams).bind)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v CancelledNotificationParams) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*CancelledNotificationParams).bind)
 }
 
 func (v *CancelledNotificationParams) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*CancelledNotificationParams).bind)
 }
 
-func (v *CancelledNotificationParams) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		optional("_meta", &v.Meta, pointerTo((*NotificationMetaObject).bind)),
-		required("requestId", &v.RequestID, (*RequestId).bind),
-		optional("reason", &v.Reason, pointerTo(asString)),
-	)
+func (v *CancelledNotificationParams) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "_meta", &v.Meta, pointerTo((*NotificationMetaObject).bind))
+	optional(o, "reason", &v.Reason, pointerTo(asString))
+	required(o, "requestId", &v.RequestID, (*RequestId).bind)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v ClientCapabilities) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ClientCapabilities).bind)
 }
 
 func (v *ClientCapabilities) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ClientCapabilities).bind)
 }
 
-func (v *ClientCapabilities) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		optional("roots", &v.Roots, mapOf(asAny)),
-		optional("sampling", &v.Sampling, pointerTo((*ClientCapabilitiesSampling).bind)),
-		optional("experimental", &v.Experimental, mapOf((*JSONObject).bind)),
-		optional("elicitation", &v.Elicitation, pointerTo((*ClientCapabilitiesElicitation).bind)),
-		optional("extensions", &v.Extensions, mapOf((*JSONObject).bind)),
-	)
+func (v *ClientCapabilities) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "elicitation", &v.Elicitation, pointerTo((*ClientCapabilitiesElicitation).bind))
+	optional(o, "experimental", &v.Experimental, mapOf((*JSONObject).bind))
+	optional(o, "extensions", &v.Extensions, mapOf((*JSONObject).bind))
+	optional(o, "roots", &v.Roots, mapOf(asAny))
+	optional(o, "sampling", &v.Sampling, pointerTo((*ClientCapabilitiesSampling).bind))
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v ClientCapabilitiesElicitation) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ClientCapabilitiesElicitation).bind)
 }
 
 func (v *ClientCapabilitiesElicitation) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ClientCapabilitiesElicitation).bind)
 }
 
-func (v *ClientCapabilitiesElicitation) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		optional("form", &v.Form, (*JSONObject).bind),
-		optional("url", &v.URL, (*JSONObject).bind),
-	)
+func (v *ClientCapabilitiesElicitation) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "form", &v.Form, (*JSONObject).bind)
+	optional(o, "url", &v.URL, (*JSONObject).bind)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v ClientCapabilitiesSampling) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ClientCapabilitiesSampling).bind)
 }
 
 func (v *ClientCapabilitiesSampling) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ClientCapabilitiesSampling).bind)
 }
 
-func (v *ClientCapabilitiesSampling) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		optional("context", &v.Context, (*JSONObject).bind),
-		optional("tools", &v.Tools, (*JSONObject).bind),
-	)
+func (v *ClientCapabilitiesSampling) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "context", &v.Context, (*JSONObject).bind)
+	optional(o, "tools", &v.Tools, (*JSONObject).bind)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v ClientRequest) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ClientRequest).bind)
 }
 
 func (v *ClientRequest) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ClientRequest).bind)
 }
 
-func (v *ClientRequest) bind() binding {
-	return union(
-		"method",
-		member(&v.CompleteRequest, pointerTo((*CompleteRequest).bind)).tagged("completion/complete"),
-		member(&v.ListPromptsRequest, pointerTo((*ListPromptsRequest).bind)).tagged("prompts/list"),
-		member(&v.GetPromptRequest, pointerTo((*GetPromptRequest).bind)).tagged("prompts/get"),
-		member(&v.ListResourcesRequest, pointerTo((*ListResourcesRequest).bind)).tagged("resources/list"),
-		member(&v.ListResourceTemplatesRequest, pointerTo((*ListResourceTemplatesRequest).bind)).tagged("resources/templates/list"),
-		member(&v.ReadResourceRequest, pointerTo((*ReadResourceRequest).bind)).tagged("resources/read"),
-		member(&v.ListToolsRequest, pointerTo((*ListToolsRequest).bind)).tagged("tools/list"),
-		member(&v.CallToolRequest, pointerTo((*CallToolRequest).bind)).tagged("tools/call"),
-		member(&v.DiscoverRequest, pointerTo((*DiscoverRequest).bind)).tagged("server/discover"),
-		member(&v.SubscriptionsListenRequest, pointerTo((*SubscriptionsListenRequest).bind)).tagged("subscriptions/listen"),
-	)
+func (v *ClientRequest) bind(c *codec) *failure {
+	u := c.union(v, "method")
+	member(u.tagged("completion/complete"), &v.CompleteRequest, pointerTo((*CompleteRequest).bind))
+	member(u.tagged("prompts/list"), &v.ListPromptsRequest, pointerTo((*ListPromptsRequest).bind))
+	member(u.tagged("prompts/get"), &v.GetPromptRequest, pointerTo((*GetPromptRequest).bind))
+	member(u.tagged("resources/list"), &v.ListResourcesRequest, pointerTo((*ListResourcesRequest).bind))
+	member(u.tagged("resources/templates/list"), &v.ListResourceTemplatesRequest, pointerTo((*ListResourceTemplatesRequest).bind))
+	member(u.tagged("resources/read"), &v.ReadResourceRequest, pointerTo((*ReadResourceRequest).bind))
+	member(u.tagged("tools/list"), &v.ListToolsRequest, pointerTo((*ListToolsRequest).bind))
+	member(u.tagged("tools/call"), &v.CallToolRequest, pointerTo((*CallToolRequest).bind))
+	member(u.tagged("server/discover"), &v.DiscoverRequest, pointerTo((*DiscoverRequest).bind))
+	member(u.tagged("subscriptions/listen"), &v.SubscriptionsListenRequest, pointerTo((*SubscriptionsListenRequest).bind))
+	return u.end()
 }
 
 func (v CompleteRequest) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*CompleteRequest).bind)
 }
 
 func (v *CompleteRequest) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*CompleteRequest).bind)
 }
 
-func (v *CompleteRequest) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		constant("jsonrpc", "2.0"),
-		required("id", &v.ID, (*RequestId).bind),
-		constant("method", "completion/complete"),
-		required("params", &v.Params, (*CompleteRequestParams).bind),
-	)
+func (v *CompleteRequest) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "id", &v.ID, (*RequestId).bind)
+	constant(o, "jsonrpc", "2.0")
+	constant(o, "method", "completion/complete")
+	required(o, "params", &v.Params, (*CompleteRequestParams).bind)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v CompleteRequestParams) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*CompleteRequestParams).bind)
 }
 
 func (v *CompleteRequestParams) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*CompleteRequestParams).bind)
 }
 
-func (v *CompleteRequestParams) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		required("_meta", &v.Meta, (*RequestMetaObject).bind),
-		required("ref", &v.Ref, (*CompleteRequestParamsRef).bind),
-		required("argument", &v.Argument, (*CompleteRequestParamsArgument).bind),
-		optional("context", &v.Context, pointerTo((*CompleteRequestParamsContext).bind)),
-	)
+func (v *CompleteRequestParams) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "_meta", &v.Meta, (*RequestMetaObject).bind)
+	required(o, "argument", &v.Argument, (*CompleteRequestParamsArgument).bind)
+	optional(o, "context", &v.Context, pointerTo((*CompleteRequestParamsContext).bind))
+	required(o, "ref", &v.Ref, (*CompleteRequestParamsRef).bind)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v CompleteRequestParamsArgument) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*CompleteRequestParamsArgument).bind)
 }
 
 func (v *CompleteRequestParamsArgument) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*CompleteRequestParamsArgument).bind)
 }
 
-func (v *CompleteRequestParamsArgument) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		required("name", &v.Name, asString),
-		required("value", &v.Value, asString),
-	)
+func (v *CompleteRequestParamsArgument) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "name", &v.Name, asString)
+	required(o, "value", &v.Value, asString)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v CompleteRequestParamsContext) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*CompleteRequestParamsContext).bind)
 }
 
 func (v *CompleteRequestParamsContext) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*CompleteRequestParamsContext).bind)
 }
 
-func (v *CompleteRequestParamsContext) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		optional("arguments", &v.Arguments, mapOf(asString)),
-	)
+func (v *CompleteRequestParamsContext) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "arguments", &v.Arguments, mapOf(asString))
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v CompleteRequestParamsRef) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*CompleteRequestParamsRef).bind)
 }
 
 func (v *CompleteRequestParamsRef) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*CompleteRequestParamsRef).bind)
 }
 
-func (v *CompleteRequestParamsRef) bind() binding {
-	return union(
-		"type",
-		member(&v.PromptReference, pointerTo((*PromptReference).bind)).tagged("ref/prompt"),
-		member(&v.ResourceTemplateReference, pointerTo((*ResourceTemplateReference).bind)).tagged("ref/resource"),
-	)
+func (v *CompleteRequestParamsRef) bind(c *codec) *failure {
+	u := c.union(v, "type")
+	member(u.tagged("ref/prompt"), &v.PromptReference, pointerTo((*PromptReference).bind))
+	member(u.tagged("ref/resource"), &v.ResourceTemplateReference, pointerTo((*ResourceTemplateReference).bind))
+	return u.end()
 }
 
 func (v CompleteResult) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*CompleteResult).bind)
 }
 
 func (v *CompleteResult) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*CompleteResult).bind)
 }
 
-func (v *CompleteResult) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		optional("_meta", &v.Meta, pointerTo((*ResultMetaObject).bind)),
-		defaulted("resultType", &v.ResultType, &v.arrivedResultType, "complete", true, asString),
-		required("completion", &v.Completion, (*CompleteResultCompletion).bind),
-	)
+func (v *CompleteResult) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "_meta", &v.Meta, pointerTo((*ResultMetaObject).bind))
+	required(o, "completion", &v.Completion, (*CompleteResultCompletion).bind)
+	defaulted(o, "resultType", &v.ResultType, &v.arrivedResultType, "complete", neverAbsent, asString)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v CompleteResultCompletion) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*CompleteResultCompletion).bind)
 }
 
 func (v *CompleteResultCompletion) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*CompleteResultCompletion).bind)
 }
 
-func (v *CompleteResultCompletion) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		required("values", &v.Values, atMost(100, sliceOf((*CompleteResultCompletionValue).bind))),
-		optional("total", &v.Total, pointerTo(asInteger)),
-		optional("hasMore", &v.HasMore, pointerTo(asBool)),
-	)
+func (v *CompleteResultCompletion) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "hasMore", &v.HasMore, pointerTo(asBool))
+	optional(o, "total", &v.Total, pointerTo(asInteger))
+	required(o, "values", &v.Values, atMost(100, sliceOf((*CompleteResultCompletionValue).bind)))
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v CompleteResultCompletionValue) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*CompleteResultCompletionValue).bind)
 }
 
 func (v *CompleteResultCompletionValue) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*CompleteResultCompletionValue).bind)
 }
 
-func (v *CompleteResultCompletionValue) bind() binding {
-	return union(
-		"",
-		member(&v.String, pointerTo(asString)),
-		member(&v.CompletionValue, pointerTo((*CompletionValue).bind)),
-	)
+func (v *CompleteResultCompletionValue) bind(c *codec) *failure {
+	u := c.union(v, "")
+	member(u, &v.String, pointerTo(asString))
+	member(u, &v.CompletionValue, pointerTo((*CompletionValue).bind))
+	return u.end()
 }
 
 func (v CompleteResultResponse) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*CompleteResultResponse).bind)
 }
 
 func (v *CompleteResultResponse) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*CompleteResultResponse).bind)
 }
 
-func (v *CompleteResultResponse) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		constant("jsonrpc", "2.0"),
-		required("id", &v.ID, (*RequestId).bind),
-		required("result", &v.Result, (*CompleteResult).bind),
-	)
+func (v *CompleteResultResponse) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "id", &v.ID, (*RequestId).bind)
+	constant(o, "jsonrpc", "2.0")
+	required(o, "result", &v.Result, (*CompleteResult).bind)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v CompletionValue) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*CompletionValue).bind)
 }
 
 func (v *CompletionValue) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*CompletionValue).bind)
 }
 
-func (v *CompletionValue) bind() binding {
-	return closedObject(
-		required("value", &v.Value, asString),
-		required("title", &v.Title, asString),
-		optional("description", &v.Description, pointerTo(asString)),
-	)
+func (v *CompletionValue) bind(c *codec) *failure {
+	o := c.object(0)
+	optional(o, "description", &v.Description, pointerTo(asString))
+	required(o, "title", &v.Title, asString)
+	required(o, "value", &v.Value, asString)
+	return closed(o)
 }
 
 func (v ContentBlock) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ContentBlock).bind)
 }
 
 func (v *ContentBlock) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ContentBlock).bind)
 }
 
-func (v *ContentBlock) bind() binding {
-	return union(
-		"type",
-		member(&v.TextContent, pointerTo((*TextContent).bind)).tagged("text"),
-		member(&v.ImageContent, pointerTo((*ImageContent).bind)).tagged("image"),
-		member(&v.AudioContent, pointerTo((*AudioContent).bind)).tagged("audio"),
-		member(&v.ResourceLink, pointerTo((*ResourceLink).bind)).tagged("resource_link"),
-		member(&v.EmbeddedResource, pointerTo((*EmbeddedResource).bind)).tagged("resource"),
-	)
+func (v *ContentBlock) bind(c *codec) *failure {
+	u := c.union(v, "type")
+	member(u.tagged("text"), &v.TextContent, pointerTo((*TextContent).bind))
+	member(u.tagged("image"), &v.ImageContent, pointerTo((*ImageContent).bind))
+	member(u.tagged("audio"), &v.AudioContent, pointerTo((*AudioContent).bind))
+	member(u.tagged("resource_link"), &v.ResourceLink, pointerTo((*ResourceLink).bind))
+	member(u.tagged("resource"), &v.EmbeddedResource, pointerTo((*EmbeddedResource).bind))
+	return u.end()
 }
 
 func (v CreateMessageRequest) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*CreateMessageRequest).bind)
 }
 
 func (v *CreateMessageRequest) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*CreateMessageRequest).bind)
 }
 
-func (v *CreateMessageRequest) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		constant("method", "sampling/createMessage"),
-		required("params", &v.Params, (*CreateMessageRequestParams).bind),
-	)
+func (v *CreateMessageRequest) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	constant(o, "method", "sampling/createMessage")
+	required(o, "params", &v.Params, (*CreateMessageRequestParams).bind)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v CreateMessageRequestParams) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*CreateMessageRequestParams).bind)
 }
 
 func (v *CreateMessageRequestParams) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*CreateMessageRequestParams).bind)
 }
 
-func (v *CreateMessageRequestParams) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		required("messages", &v.Messages, sliceOf((*SamplingMessage).bind)),
-		required("maxTokens", &v.MaxTokens, asInteger),
-		optional("systemPrompt", &v.SystemPrompt, pointerTo(asString)),
-		optional("modelPreferences", &v.ModelPreferences, pointerTo((*ModelPreferences).bind)),
-		optional("includeContext", &v.IncludeContext, pointerTo((*IncludeContext).bind)),
-		optional("temperature", &v.Temperature, pointerTo(asNumber)),
-		optional("stopSequences", &v.StopSequences, sliceOf(asString)),
-		optional("metadata", &v.Metadata, (*JSONObject).bind),
-		optional("tools", &v.Tools, sliceOf((*Tool).bind)),
-		optional("toolChoice", &v.ToolChoice, pointerTo((*ToolChoice).bind)),
-	)
+func (v *CreateMessageRequestParams) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "includeContext", &v.IncludeContext, pointerTo((*IncludeContext).bind))
+	required(o, "maxTokens", &v.MaxTokens, asInteger)
+	required(o, "messages", &v.Messages, sliceOf((*SamplingMessage).bind))
+	optional(o, "metadata", &v.Metadata, (*JSONObject).bind)
+	optional(o, "modelPreferences", &v.ModelPreferences, pointerTo((*ModelPreferences).bind))
+	optional(o, "stopSequences", &v.StopSequences, sliceOf(asString))
+	optional(o, "systemPrompt", &v.SystemPrompt, pointerTo(asString))
+	optional(o, "temperature", &v.Temperature, pointerTo(asNumber))
+	optional(o, "toolChoice", &v.ToolChoice, pointerTo((*ToolChoice).bind))
+	optional(o, "tools", &v.Tools, sliceOf((*Tool).bind))
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v CreateMessageResult) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*CreateMessageResult).bind)
 }
 
 func (v *CreateMessageResult) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*CreateMessageResult).bind)
 }
 
-func (v *CreateMessageResult) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		required("role", &v.Role, (*Role).bind),
-		required("content", &v.Content, (*SamplingMessageContent).bind),
-		optional("_meta", &v.Meta, (*MetaObject).bind),
-		required("model", &v.Model, asString),
-		optional("stopReason", &v.StopReason, pointerTo(asString)),
-	)
+func (v *CreateMessageResult) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "_meta", &v.Meta, (*MetaObject).bind)
+	required(o, "content", &v.Content, (*SamplingMessageContent).bind)
+	required(o, "model", &v.Model, asString)
+	required(o, "role", &v.Role, (*Role).bind)
+	optional(o, "stopReason", &v.StopReason, pointerTo(asString))
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v Cursor) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*Cursor).bind)
 }
 
 func (v *Cursor) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*Cursor).bind)
 }
 
-func (v *Cursor) bind() binding {
-	return asString((*string)(v))
+func (v *Cursor) bind(c *codec) *failure {
+	return asString((*string)(v), c)
 }
 
 func (v DiscoverRequest) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*DiscoverRequest).bind)
 }
 
 func (v *DiscoverRequest) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*DiscoverRequest).bind)
 }
 
-func (v *DiscoverRequest) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		constant("jsonrpc", "2.0"),
-		required("id", &v.ID, (*RequestId).bind),
-		constant("method", "server/discover"),
-		required("params", &v.Params, (*RequestParams).bind),
-	)
+func (v *DiscoverRequest) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "id", &v.ID, (*RequestId).bind)
+	constant(o, "jsonrpc", "2.0")
+	constant(o, "method", "server/discover")
+	required(o, "params", &v.Params, (*RequestParams).bind)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v DiscoverResult) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*DiscoverResult).bind)
 }
 
 func (v *DiscoverResult) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*DiscoverResult).bind)
 }
 
-func (v *DiscoverResult) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		optional("_meta", &v.Meta, pointerTo((*ResultMetaObject).bind)),
-		defaulted("resultType", &v.ResultType, &v.arrivedResultType, "complete", true, asString),
-		required("ttlMs", &v.TTLMs, between(0, unbounded, asInteger)),
-		required("cacheScope", &v.CacheScope, (*CacheScope).bind),
-		required("supportedVersions", &v.SupportedVersions, sliceOf(asString)),
-		required("capabilities", &v.Capabilities, (*ServerCapabilities).bind),
-		optional("instructions", &v.Instructions, pointerTo(asString)),
-	)
+func (v *DiscoverResult) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "_meta", &v.Meta, pointerTo((*ResultMetaObject).bind))
+	required(o, "cacheScope", &v.CacheScope, (*CacheScope).bind)
+	required(o, "capabilities", &v.Capabilities, (*ServerCapabilities).bind)
+	optional(o, "instructions", &v.Instructions, pointerTo(asString))
+	defaulted(o, "resultType", &v.ResultType, &v.arrivedResultType, "complete", neverAbsent, asString)
+	required(o, "supportedVersions", &v.SupportedVersions, sliceOf(asString))
+	required(o, "ttlMs", &v.TTLMs, between(0, unbounded, asInteger))
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v DiscoverResultResponse) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*DiscoverResultResponse).bind)
 }
 
 func (v *DiscoverResultResponse) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*DiscoverResultResponse).bind)
 }
 
-func (v *DiscoverResultResponse) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		constant("jsonrpc", "2.0"),
-		required("id", &v.ID, (*RequestId).bind),
-		required("result", &v.Result, (*DiscoverResult).bind),
-	)
+func (v *DiscoverResultResponse) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "id", &v.ID, (*RequestId).bind)
+	constant(o, "jsonrpc", "2.0")
+	required(o, "result", &v.Result, (*DiscoverResult).bind)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v ElicitRequest) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ElicitRequest).bind)
 }
 
 func (v *ElicitRequest) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ElicitRequest).bind)
 }
 
-func (v *ElicitRequest) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		constant("method", "elicitation/create"),
-		required("params", &v.Params, (*ElicitRequestParams).bind),
-	)
+func (v *ElicitRequest) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	constant(o, "method", "elicitation/create")
+	required(o, "params", &v.Params, (*ElicitRequestParams).bind)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v ElicitRequestFormParams) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ElicitRequestFormParams).bind)
 }
 
 func (v *ElicitRequestFormParams) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ElicitRequestFormParams).bind)
 }
 
-func (v *ElicitRequestFormParams) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		required("message", &v.Message, asString),
-		required("requestedSchema", &v.RequestedSchema, (*ElicitRequestFormParamsRequestedSchema).bind),
-		optional("mode", &v.Mode, pointerTo(exactly("form"))),
-	)
+func (v *ElicitRequestFormParams) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "message", &v.Message, asString)
+	optional(o, "mode", &v.Mode, pointerTo(exactly("form")))
+	required(o, "requestedSchema", &v.RequestedSchema, (*ElicitRequestFormParamsRequestedSchema).bind)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v ElicitRequestFormParamsRequestedSchema) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ElicitRequestFormParamsRequestedSchema).bind)
 }
 
 func (v *ElicitRequestFormParamsRequestedSchema) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ElicitRequestFormParamsRequestedSchema).bind)
 }
 
-func (v *ElicitRequestFormParamsRequestedSchema) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		constant("type", "object"),
-		required("properties", &v.Properties, mapOf((*PrimitiveSchemaDefinition).bind)),
-		optional("required", &v.Required, sliceOf(asString)),
-		optional("$schema", &v.Schema, pointerTo(asString)),
-	)
+func (v *ElicitRequestFormParamsRequestedSchema) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "$schema", &v.Schema, pointerTo(asString))
+	required(o, "properties", &v.Properties, mapOf((*PrimitiveSchemaDefinition).bind))
+	optional(o, "required", &v.Required, sliceOf(asString))
+	constant(o, "type", "object")
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v ElicitRequestParams) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ElicitRequestParams).bind)
 }
 
 func (v *ElicitRequestParams) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ElicitRequestParams).bind)
 }
 
-func (v *ElicitRequestParams) bind() binding {
-	return union(
-		"mode",
-		member(&v.ElicitRequestFormParams, pointerTo((*ElicitRequestFormParams).bind)).tagged("form"),
-		member(&v.ElicitRequestURLParams, pointerTo((*ElicitRequestURLParams).bind)).tagged("url"),
-		member(&v.ElicitRequestFormParams, pointerTo((*ElicitRequestFormParams).bind)),
-	)
+func (v *ElicitRequestParams) bind(c *codec) *failure {
+	u := c.union(v, "mode")
+	member(u.tagged("form"), &v.ElicitRequestFormParams, pointerTo((*ElicitRequestFormParams).bind))
+	member(u.tagged("url"), &v.ElicitRequestURLParams, pointerTo((*ElicitRequestURLParams).bind))
+	member(u, &v.ElicitRequestFormParams, pointerTo((*ElicitRequestFormParams).bind))
+	return u.end()
 }
 
 func (v ElicitRequestURLParams) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ElicitRequestURLParams).bind)
 }
 
 func (v *ElicitRequestURLParams) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ElicitRequestURLParams).bind)
 }
 
-func (v *ElicitRequestURLParams) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		constant("mode", "url"),
-		required("message", &v.Message, asString),
-		required("url", &v.URL, asString),
-	)
+func (v *ElicitRequestURLParams) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "message", &v.Message, asString)
+	constant(o, "mode", "url")
+	required(o, "url", &v.URL, asString)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v ElicitResult) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ElicitResult).bind)
 }
 
 func (v *ElicitResult) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ElicitResult).bind)
 }
 
-func (v *ElicitResult) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		required("action", &v.Action, (*ElicitResultAction).bind),
-		optional("content", &v.Content, mapOf((*ElicitResultContentValue).bind)),
-	)
+func (v *ElicitResult) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "action", &v.Action, (*ElicitResultAction).bind)
+	optional(o, "content", &v.Content, mapOf((*ElicitResultContentValue).bind))
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v ElicitResultAction) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ElicitResultAction).bind)
 }
 
 func (v *ElicitResultAction) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ElicitResultAction).bind)
 }
 
-func (v *ElicitResultAction) bind() binding {
-	return enum(v, ElicitResultActionAccept, ElicitResultActionDecline, ElicitResultActionCancel)
+func (v *ElicitResultAction) bind(c *codec) *failure {
+	return enum(v, c, ElicitResultActionAccept, ElicitResultActionDecline, ElicitResultActionCancel)
 }
 
 func (v ElicitResultContentValue) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ElicitResultContentValue).bind)
 }
 
 func (v *ElicitResultContentValue) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ElicitResultContentValue).bind)
 }
 
-func (v *ElicitResultContentValue) bind() binding {
-	return union(
-		"",
-		member(&v.String, pointerTo(asString)),
-		member(&v.Number, pointerTo(asNumber)),
-		member(&v.Boolean, pointerTo(asBool)),
-		member(&v.Array, sliceOf(asString)),
-	)
+func (v *ElicitResultContentValue) bind(c *codec) *failure {
+	u := c.union(v, "")
+	member(u, &v.String, pointerTo(asString))
+	member(u, &v.Number, pointerTo(asNumber))
+	member(u, &v.Boolean, pointerTo(asBool))
+	member(u, &v.Array, sliceOf(asString))
+	return u.end()
 }
 
 func (v EmbeddedResource) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*EmbeddedResource).bind)
 }
 
 func (v *EmbeddedResource) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*EmbeddedResource).bind)
 }
 
-func (v *EmbeddedResource) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		constant("type", "resource"),
-		required("resource", &v.Resource, (*EmbeddedResourceBody).bind),
-		optional("annotations", &v.Annotations, pointerTo((*Annotations).bind)),
-		optional("_meta", &v.Meta, (*MetaObject).bind),
-	)
+func (v *EmbeddedResource) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "_meta", &v.Meta, (*MetaObject).bind)
+	optional(o, "annotations", &v.Annotations, pointerTo((*Annotations).bind))
+	required(o, "resource", &v.Resource, (*EmbeddedResourceBody).bind)
+	constant(o, "type", "resource")
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v EmbeddedResourceBody) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*EmbeddedResourceBody).bind)
 }
 
 func (v *EmbeddedResourceBody) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*EmbeddedResourceBody).bind)
 }
 
-func (v *EmbeddedResourceBody) bind() binding {
-	return union(
-		"",
-		member(&v.TextResourceContents, pointerTo((*TextResourceContents).bind)),
-		member(&v.BlobResourceContents, pointerTo((*BlobResourceContents).bind)),
-	)
+func (v *EmbeddedResourceBody) bind(c *codec) *failure {
+	u := c.union(v, "")
+	member(u, &v.TextResourceContents, pointerTo((*TextResourceContents).bind))
+	member(u, &v.BlobResourceContents, pointerTo((*BlobResourceContents).bind))
+	return u.end()
 }
 
 func (v EnumSchema) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*EnumSchema).bind)
 }
 
 func (v *EnumSchema) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*EnumSchema).bind)
 }
 
-func (v *EnumSchema) bind() binding {
-	return union(
-		"type",
-		member(&v.LegacyTitledEnumSchema, pointerTo((*LegacyTitledEnumSchema).bind)).tagged("string").having("enumNames"),
-		member(&v.UntitledSingleSelectEnumSchema, pointerTo((*UntitledSingleSelectEnumSchema).bind)).tagged("string"),
-		member(&v.LegacyTitledEnumSchema, pointerTo((*LegacyTitledEnumSchema).bind)).tagged("string"),
-		member(&v.TitledSingleSelectEnumSchema, pointerTo((*TitledSingleSelectEnumSchema).bind)).tagged("string"),
-		member(&v.UntitledMultiSelectEnumSchema, pointerTo((*UntitledMultiSelectEnumSchema).bind)).tagged("array"),
-		member(&v.TitledMultiSelectEnumSchema, pointerTo((*TitledMultiSelectEnumSchema).bind)).tagged("array"),
-	)
+func (v *EnumSchema) bind(c *codec) *failure {
+	u := c.union(v, "type")
+	member(u.tagged("string").having("enumNames"), &v.LegacyTitledEnumSchema, pointerTo((*LegacyTitledEnumSchema).bind))
+	member(u.tagged("string"), &v.UntitledSingleSelectEnumSchema, pointerTo((*UntitledSingleSelectEnumSchema).bind))
+	member(u.tagged("string"), &v.LegacyTitledEnumSchema, pointerTo((*LegacyTitledEnumSchema).bind))
+	member(u.tagged("string"), &v.TitledSingleSelectEnumSchema, pointerTo((*TitledSingleSelectEnumSchema).bind))
+	member(u.tagged("array"), &v.UntitledMultiSelectEnumSchema, pointerTo((*UntitledMultiSelectEnumSchema).bind))
+	member(u.tagged("array"), &v.TitledMultiSelectEnumSchema, pointerTo((*TitledMultiSelectEnumSchema).bind))
+	return u.end()
 }
 
 func (v Error) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*Error).bind)
 }
 
 func (v *Error) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*Error).bind)
 }
 
-func (v *Error) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		required("code", &v.Code, asInteger),
-		required("message", &v.Message, asString),
-		optional("data", &v.Data, asAny),
-	)
+func (v *Error) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "code", &v.Code, asInteger)
+	optional(o, "data", &v.Data, asAny)
+	required(o, "message", &v.Message, asString)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v GetPromptRequest) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*GetPromptRequest).bind)
 }
 
 func (v *GetPromptRequest) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*GetPromptRequest).bind)
 }
 
-func (v *GetPromptRequest) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		constant("jsonrpc", "2.0"),
-		required("id", &v.ID, (*RequestId).bind),
-		constant("method", "prompts/get"),
-		required("params", &v.Params, (*GetPromptRequestParams).bind),
-	)
+func (v *GetPromptRequest) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "id", &v.ID, (*RequestId).bind)
+	constant(o, "jsonrpc", "2.0")
+	constant(o, "method", "prompts/get")
+	required(o, "params", &v.Params, (*GetPromptRequestParams).bind)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v GetPromptRequestParams) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*GetPromptRequestParams).bind)
 }
 
 func (v *GetPromptRequestParams) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*GetPromptRequestParams).bind)
 }
 
-func (v *GetPromptRequestParams) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		required("_meta", &v.Meta, (*RequestMetaObject).bind),
-		optional("inputResponses", &v.InputResponses, (*InputResponses).bind),
-		optional("requestState", &v.RequestState, pointerTo(asString)),
-		required("name", &v.Name, asString),
-		optional("arguments", &v.Arguments, mapOf(asString)),
-	)
+func (v *GetPromptRequestParams) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "_meta", &v.Meta, (*RequestMetaObject).bind)
+	optional(o, "arguments", &v.Arguments, mapOf(asString))
+	optional(o, "inputResponses", &v.InputResponses, (*InputResponses).bind)
+	required(o, "name", &v.Name, asString)
+	optional(o, "requestState", &v.RequestState, pointerTo(asString))
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v GetPromptResult) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*GetPromptResult).bind)
 }
 
 func (v *GetPromptResult) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*GetPromptResult).bind)
 }
 
-func (v *GetPromptResult) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		optional("_meta", &v.Meta, pointerTo((*ResultMetaObject).bind)),
-		defaulted("resultType", &v.ResultType, &v.arrivedResultType, "complete", true, asString),
-		optional("description", &v.Description, pointerTo(asString)),
-		required("messages", &v.Messages, sliceOf((*PromptMessage).bind)),
-	)
+func (v *GetPromptResult) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "_meta", &v.Meta, pointerTo((*ResultMetaObject).bind))
+	optional(o, "description", &v.Description, pointerTo(asString))
+	required(o, "messages", &v.Messages, sliceOf((*PromptMessage).bind))
+	defaulted(o, "resultType", &v.ResultType, &v.arrivedResultType, "complete", neverAbsent, asString)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v GetPromptResultResponse) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*GetPromptResultResponse).bind)
 }
 
 func (v *GetPromptResultResponse) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*GetPromptResultResponse).bind)
 }
 
-func (v *GetPromptResultResponse) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		constant("jsonrpc", "2.0"),
-		required("id", &v.ID, (*RequestId).bind),
-		required("result", &v.Result, (*GetPromptResultResponseResult).bind),
-	)
+func (v *GetPromptResultResponse) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "id", &v.ID, (*RequestId).bind)
+	constant(o, "jsonrpc", "2.0")
+	required(o, "result", &v.Result, (*GetPromptResultResponseResult).bind)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v GetPromptResultResponseResult) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*GetPromptResultResponseResult).bind)
 }
 
 func (v *GetPromptResultResponseResult) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*GetPromptResultResponseResult).bind)
 }
 
-func (v *GetPromptResultResponseResult) bind() binding {
-	return union(
-		"resultType",
-		member(&v.InputRequiredResult, pointerTo((*InputRequiredResult).bind)).tagged("input_required"),
-		member(&v.GetPromptResult, pointerTo((*GetPromptResult).bind)),
-	)
+func (v *GetPromptResultResponseResult) bind(c *codec) *failure {
+	u := c.union(v, "resultType")
+	member(u.tagged("input_required"), &v.InputRequiredResult, pointerTo((*InputRequiredResult).bind))
+	member(u, &v.GetPromptResult, pointerTo((*GetPromptResult).bind))
+	return u.end()
 }
 
 func (v HeaderMismatchError) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*HeaderMismatchError).bind)
 }
 
 func (v *HeaderMismatchError) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*HeaderMismatchError).bind)
 }
 
-func (v *HeaderMismatchError) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		constant("jsonrpc", "2.0"),
-		optional("id", &v.ID, pointerTo((*RequestId).bind)),
-		required("error", &v.Error, (*HeaderMismatchErrorBody).bind),
-	)
+func (v *HeaderMismatchError) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "error", &v.Error, (*HeaderMismatchErrorBody).bind)
+	optional(o, "id", &v.ID, pointerTo((*RequestId).bind))
+	constant(o, "jsonrpc", "2.0")
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v HeaderMismatchErrorBody) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*HeaderMismatchErrorBody).bind)
 }
 
 func (v *HeaderMismatchErrorBody) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*HeaderMismatchErrorBody).bind)
 }
 
-func (v *HeaderMismatchErrorBody) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		required("code", &v.Code, exactNumber("-32020")),
-		required("message", &v.Message, asString),
-		optional("data", &v.Data, asAny),
-	)
+func (v *HeaderMismatchErrorBody) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "code", &v.Code, exactNumber("-32020"))
+	optional(o, "data", &v.Data, asAny)
+	required(o, "message", &v.Message, asString)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v Icon) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*Icon).bind)
 }
 
 func (v *Icon) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*Icon).bind)
 }
 
-func (v *Icon) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		required("src", &v.Src, asString),
-		optional("mimeType", &v.MIMEType, pointerTo(asString)),
-		optional("sizes", &v.Sizes, sliceOf(asString)),
-		optional("theme", &v.Theme, pointerTo((*IconTheme).bind)),
-	)
+func (v *Icon) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "mimeType", &v.MIMEType, pointerTo(asString))
+	optional(o, "sizes", &v.Sizes, sliceOf(asString))
+	required(o, "src", &v.Src, asString)
+	optional(o, "theme", &v.Theme, pointerTo((*IconTheme).bind))
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v IconTheme) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*IconTheme).bind)
 }
 
 func (v *IconTheme) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*IconTheme).bind)
 }
 
-func (v *IconTheme) bind() binding {
-	return enum(v, IconThemeLight, IconThemeDark)
+func (v *IconTheme) bind(c *codec) *failure {
+	return enum(v, c, IconThemeLight, IconThemeDark)
 }
 
 func (v Icons) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*Icons).bind)
 }
 
 func (v *Icons) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*Icons).bind)
 }
 
-func (v *Icons) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		optional("icons", &v.Icons, sliceOf((*Icon).bind)),
-	)
+func (v *Icons) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "icons", &v.Icons, sliceOf((*Icon).bind))
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v ImageContent) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ImageContent).bind)
 }
 
 func (v *ImageContent) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ImageContent).bind)
 }
 
-func (v *ImageContent) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		constant("type", "image"),
-		required("data", &v.Data, asString),
-		required("mimeType", &v.MIMEType, asString),
-		optional("annotations", &v.Annotations, pointerTo((*Annotations).bind)),
-		optional("_meta", &v.Meta, (*MetaObject).bind),
-	)
+func (v *ImageContent) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "_meta", &v.Meta, (*MetaObject).bind)
+	optional(o, "annotations", &v.Annotations, pointerTo((*Annotations).bind))
+	required(o, "data", &v.Data, asString)
+	required(o, "mimeType", &v.MIMEType, asString)
+	constant(o, "type", "image")
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v Implementation) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*Implementation).bind)
 }
 
 func (v *Implementation) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*Implementation).bind)
 }
 
-func (v *Implementation) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		required("name", &v.Name, asString),
-		optional("title", &v.Title, pointerTo(asString)),
-		optional("icons", &v.Icons, sliceOf((*Icon).bind)),
-		required("version", &v.Version, asString),
-		optional("description", &v.Description, pointerTo(asString)),
-		optional("websiteUrl", &v.WebsiteURL, pointerTo(asString)),
-	)
+func (v *Implementation) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "description", &v.Description, pointerTo(asString))
+	optional(o, "icons", &v.Icons, sliceOf((*Icon).bind))
+	required(o, "name", &v.Name, asString)
+	optional(o, "title", &v.Title, pointerTo(asString))
+	required(o, "version", &v.Version, asString)
+	optional(o, "websiteUrl", &v.WebsiteURL, pointerTo(asString))
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v IncludeContext) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*IncludeContext).bind)
 }
 
 func (v *IncludeContext) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*IncludeContext).bind)
 }
 
-func (v *IncludeContext) bind() binding {
-	return enum(v, IncludeContextNone, IncludeContextThisServer, IncludeContextAllServers)
+func (v *IncludeContext) bind(c *codec) *failure {
+	return enum(v, c, IncludeContextNone, IncludeContextThisServer, IncludeContextAllServers)
 }
 
 func (v InputRequest) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*InputRequest).bind)
 }
 
 func (v *InputRequest) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*InputRequest).bind)
 }
 
-func (v *InputRequest) bind() binding {
-	return union(
-		"method",
-		member(&v.CreateMessageRequest, pointerTo((*CreateMessageRequest).bind)).tagged("sampling/createMessage"),
-		member(&v.ListRootsRequest, pointerTo((*ListRootsRequest).bind)).tagged("roots/list"),
-		member(&v.ElicitRequest, pointerTo((*ElicitRequest).bind)).tagged("elicitation/create"),
-	)
+func (v *InputRequest) bind(c *codec) *failure {
+	u := c.union(v, "method")
+	member(u.tagged("sampling/createMessage"), &v.CreateMessageRequest, pointerTo((*CreateMessageRequest).bind))
+	member(u.tagged("roots/list"), &v.ListRootsRequest, pointerTo((*ListRootsRequest).bind))
+	member(u.tagged("elicitation/create"), &v.ElicitRequest, pointerTo((*ElicitRequest).bind))
+	return u.end()
 }
 
 func (v InputRequests) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*InputRequests).bind)
 }
 
 func (v *InputRequests) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*InputRequests).bind)
 }
 
-func (v *InputRequests) bind() binding {
-	return mapOf((*InputRequest).bind)((*map[string]InputRequest)(v))
+func (v *InputRequests) bind(c *codec) *failure {
+	return mapOf((*InputRequest).bind)((*map[string]InputRequest)(v), c)
 }
 
 func (v InputRequiredResult) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*InputRequiredResult).bind)
 }
 
 func (v *InputRequiredResult) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*InputRequiredResult).bind)
 }
 
-func (v *InputRequiredResult) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		optional("_meta", &v.Meta, pointerTo((*ResultMetaObject).bind)),
-		constant("resultType", "input_required"),
-		optional("inputRequests", &v.InputRequests, (*InputRequests).bind),
-		optional("requestState", &v.RequestState, pointerTo(asString)),
-	)
+func (v *InputRequiredResult) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "_meta", &v.Meta, pointerTo((*ResultMetaObject).bind))
+	optional(o, "inputRequests", &v.InputRequests, (*InputRequests).bind)
+	optional(o, "requestState", &v.RequestState, pointerTo(asString))
+	constant(o, "resultType", "input_required")
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v InputResponse) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*InputResponse).bind)
 }
 
 func (v *InputResponse) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*InputResponse).bind)
 }
 
-func (v *InputResponse) bind() binding {
-	return union(
-		"",
-		member(&v.CreateMessageResult, pointerTo((*CreateMessageResult).bind)),
-		member(&v.ListRootsResult, pointerTo((*ListRootsResult).bind)),
-		member(&v.ElicitResult, pointerTo((*ElicitResult).bind)),
-	)
+func (v *InputResponse) bind(c *codec) *failure {
+	u := c.union(v, "")
+	member(u, &v.CreateMessageResult, pointerTo((*CreateMessageResult).bind))
+	member(u, &v.ListRootsResult, pointerTo((*ListRootsResult).bind))
+	member(u, &v.ElicitResult, pointerTo((*ElicitResult).bind))
+	return u.end()
 }
 
 func (v InputResponseRequestParams) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*InputResponseRequestParams).bind)
 }
 
 func (v *InputResponseRequestParams) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*InputResponseRequestParams).bind)
 }
 
-func (v *InputResponseRequestParams) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		required("_meta", &v.Meta, (*RequestMetaObject).bind),
-		optional("inputResponses", &v.InputResponses, (*InputResponses).bind),
-		optional("requestState", &v.RequestState, pointerTo(asString)),
-	)
+func (v *InputResponseRequestParams) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "_meta", &v.Meta, (*RequestMetaObject).bind)
+	optional(o, "inputResponses", &v.InputResponses, (*InputResponses).bind)
+	optional(o, "requestState", &v.RequestState, pointerTo(asString))
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v InputResponses) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*InputResponses).bind)
 }
 
 func (v *InputResponses) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*InputResponses).bind)
 }
 
-func (v *InputResponses) bind() binding {
-	return mapOf((*InputResponse).bind)((*map[string]InputResponse)(v))
+func (v *InputResponses) bind(c *codec) *failure {
+	return mapOf((*InputResponse).bind)((*map[string]InputResponse)(v), c)
 }
 
 func (v InternalError) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*InternalError).bind)
 }
 
 func (v *InternalError) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*InternalError).bind)
 }
 
-func (v *InternalError) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		required("code", &v.Code, exactNumber("-32603")),
-		required("message", &v.Message, asString),
-		optional("data", &v.Data, asAny),
-	)
+func (v *InternalError) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "code", &v.Code, exactNumber("-32603"))
+	optional(o, "data", &v.Data, asAny)
+	required(o, "message", &v.Message, asString)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v InvalidParamsError) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*InvalidParamsError).bind)
 }
 
 func (v *InvalidParamsError) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*InvalidParamsError).bind)
 }
 
-func (v *InvalidParamsError) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		required("code", &v.Code, exactNumber("-32602")),
-		required("message", &v.Message, asString),
-		optional("data", &v.Data, asAny),
-	)
+func (v *InvalidParamsError) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "code", &v.Code, exactNumber("-32602"))
+	optional(o, "data", &v.Data, asAny)
+	required(o, "message", &v.Message, asString)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v InvalidRequestError) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*InvalidRequestError).bind)
 }
 
 func (v *InvalidRequestError) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*InvalidRequestError).bind)
 }
 
-func (v *InvalidRequestError) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		required("code", &v.Code, exactNumber("-32600")),
-		required("message", &v.Message, asString),
-		optional("data", &v.Data, asAny),
-	)
+func (v *InvalidRequestError) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "code", &v.Code, exactNumber("-32600"))
+	optional(o, "data", &v.Data, asAny)
+	required(o, "message", &v.Message, asString)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v JSONArray) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*JSONArray).bind)
 }
 
 func (v *JSONArray) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*JSONArray).bind)
 }
 
-func (v *JSONArray) bind() binding {
-	return sliceOf(asAny)((*[]JSONValue)(v))
+func (v *JSONArray) bind(c *codec) *failure {
+	return sliceOf(asAny)((*[]JSONValue)(v), c)
 }
 
 func (v JSONObject) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*JSONObject).bind)
 }
 
 func (v *JSONObject) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*JSONObject).bind)
 }
 
-func (v *JSONObject) bind() binding {
-	return mapOf(asAny)((*map[string]JSONValue)(v))
+func (v *JSONObject) bind(c *codec) *failure {
+	return mapOf(asAny)((*map[string]JSONValue)(v), c)
 }
 
 func (v JSONRPCErrorResponse) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*JSONRPCErrorResponse).bind)
 }
 
 func (v *JSONRPCErrorResponse) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*JSONRPCErrorResponse).bind)
 }
 
-func (v *JSONRPCErrorResponse) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		constant("jsonrpc", "2.0"),
-		optional("id", &v.ID, pointerTo((*RequestId).bind)),
-		required("error", &v.Error, (*Error).bind),
-	)
+func (v *JSONRPCErrorResponse) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "error", &v.Error, (*Error).bind)
+	optional(o, "id", &v.ID, pointerTo((*RequestId).bind))
+	constant(o, "jsonrpc", "2.0")
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v JSONRPCMessage) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*JSONRPCMessage).bind)
 }
 
 func (v *JSONRPCMessage) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*JSONRPCMessage).bind)
 }
 
-func (v *JSONRPCMessage) bind() binding {
-	return union(
-		"",
-		member(&v.JSONRPCRequest, pointerTo((*JSONRPCRequest).bind)),
-		member(&v.JSONRPCResultResponse, pointerTo((*JSONRPCResultResponse).bind)),
-		member(&v.JSONRPCNotification, pointerTo((*JSONRPCNotification).bind)),
-		member(&v.JSONRPCErrorResponse, pointerTo((*JSONRPCErrorResponse).bind)),
-	)
+func (v *JSONRPCMessage) bind(c *codec) *failure {
+	u := c.union(v, "")
+	member(u, &v.JSONRPCRequest, pointerTo((*JSONRPCRequest).bind))
+	member(u, &v.JSONRPCResultResponse, pointerTo((*JSONRPCResultResponse).bind))
+	member(u, &v.JSONRPCNotification, pointerTo((*JSONRPCNotification).bind))
+	member(u, &v.JSONRPCErrorResponse, pointerTo((*JSONRPCErrorResponse).bind))
+	return u.end()
 }
 
 func (v JSONRPCNotification) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*JSONRPCNotification).bind)
 }
 
 func (v *JSONRPCNotification) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*JSONRPCNotification).bind)
 }
 
-func (v *JSONRPCNotification) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		constant("jsonrpc", "2.0"),
-		required("method", &v.Method, asString),
-		optional("params", &v.Params, mapOf(asAny)),
-	)
+func (v *JSONRPCNotification) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	constant(o, "jsonrpc", "2.0")
+	required(o, "method", &v.Method, asString)
+	optional(o, "params", &v.Params, mapOf(asAny))
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v JSONRPCRequest) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*JSONRPCRequest).bind)
 }
 
 func (v *JSONRPCRequest) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*JSONRPCRequest).bind)
 }
 
-func (v *JSONRPCRequest) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		constant("jsonrpc", "2.0"),
-		required("id", &v.ID, (*RequestId).bind),
-		required("method", &v.Method, asString),
-		optional("params", &v.Params, mapOf(asAny)),
-	)
+func (v *JSONRPCRequest) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "id", &v.ID, (*RequestId).bind)
+	constant(o, "jsonrpc", "2.0")
+	required(o, "method", &v.Method, asString)
+	optional(o, "params", &v.Params, mapOf(asAny))
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v JSONRPCResponse) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*JSONRPCResponse).bind)
 }
 
 func (v *JSONRPCResponse) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*JSONRPCResponse).bind)
 }
 
-func (v *JSONRPCResponse) bind() binding {
-	return union(
-		"",
-		member(&v.JSONRPCResultResponse, pointerTo((*JSONRPCResultResponse).bind)),
-		member(&v.JSONRPCErrorResponse, pointerTo((*JSONRPCErrorResponse).bind)),
-	)
+func (v *JSONRPCResponse) bind(c *codec) *failure {
+	u := c.union(v, "")
+	member(u, &v.JSONRPCResultResponse, pointerTo((*JSONRPCResultResponse).bind))
+	member(u, &v.JSONRPCErrorResponse, pointerTo((*JSONRPCErrorResponse).bind))
+	return u.end()
 }
 
 func (v JSONRPCResultResponse) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*JSONRPCResultResponse).bind)
 }
 
 func (v *JSONRPCResultResponse) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*JSONRPCResultResponse).bind)
 }
 
-func (v *JSONRPCResultResponse) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		constant("jsonrpc", "2.0"),
-		required("id", &v.ID, (*RequestId).bind),
-		required("result", &v.Result, (*Result).bind),
-	)
+func (v *JSONRPCResultResponse) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "id", &v.ID, (*RequestId).bind)
+	constant(o, "jsonrpc", "2.0")
+	required(o, "result", &v.Result, (*Result).bind)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v LegacyTitledEnumSchema) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*LegacyTitledEnumSchema).bind)
 }
 
 func (v *LegacyTitledEnumSchema) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*LegacyTitledEnumSchema).bind)
 }
 
-func (v *LegacyTitledEnumSchema) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		constant("type", "string"),
-		optional("title", &v.Title, pointerTo(asString)),
-		optional("description", &v.Description, pointerTo(asString)),
-		optional("default", &v.Default, pointerTo(asString)),
-		required("enum", &v.Enum, sliceOf(asString)),
-		optional("enumNames", &v.EnumNames, sliceOf(asString)),
-	)
+func (v *LegacyTitledEnumSchema) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "default", &v.Default, pointerTo(asString))
+	optional(o, "description", &v.Description, pointerTo(asString))
+	required(o, "enum", &v.Enum, sliceOf(asString))
+	optional(o, "enumNames", &v.EnumNames, sliceOf(asString))
+	optional(o, "title", &v.Title, pointerTo(asString))
+	constant(o, "type", "string")
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v ListPromptsRequest) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ListPromptsRequest).bind)
 }
 
 func (v *ListPromptsRequest) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ListPromptsRequest).bind)
 }
 
-func (v *ListPromptsRequest) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		constant("jsonrpc", "2.0"),
-		required("id", &v.ID, (*RequestId).bind),
-		constant("method", "prompts/list"),
-		required("params", &v.Params, (*PaginatedRequestParams).bind),
-	)
+func (v *ListPromptsRequest) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "id", &v.ID, (*RequestId).bind)
+	constant(o, "jsonrpc", "2.0")
+	constant(o, "method", "prompts/list")
+	required(o, "params", &v.Params, (*PaginatedRequestParams).bind)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v ListPromptsResult) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ListPromptsResult).bind)
 }
 
 func (v *ListPromptsResult) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ListPromptsResult).bind)
 }
 
-func (v *ListPromptsResult) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		optional("_meta", &v.Meta, pointerTo((*ResultMetaObject).bind)),
-		defaulted("resultType", &v.ResultType, &v.arrivedResultType, "complete", true, asString),
-		optional("nextCursor", &v.NextCursor, pointerTo(asString)),
-		required("ttlMs", &v.TTLMs, between(0, unbounded, asInteger)),
-		required("cacheScope", &v.CacheScope, (*CacheScope).bind),
-		required("prompts", &v.Prompts, sliceOf((*Prompt).bind)),
-	)
+func (v *ListPromptsResult) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "_meta", &v.Meta, pointerTo((*ResultMetaObject).bind))
+	required(o, "cacheScope", &v.CacheScope, (*CacheScope).bind)
+	optional(o, "nextCursor", &v.NextCursor, pointerTo(asString))
+	required(o, "prompts", &v.Prompts, sliceOf((*Prompt).bind))
+	defaulted(o, "resultType", &v.ResultType, &v.arrivedResultType, "complete", neverAbsent, asString)
+	required(o, "ttlMs", &v.TTLMs, between(0, unbounded, asInteger))
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v ListPromptsResultResponse) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ListPromptsResultResponse).bind)
 }
 
 func (v *ListPromptsResultResponse) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ListPromptsResultResponse).bind)
 }
 
-func (v *ListPromptsResultResponse) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		constant("jsonrpc", "2.0"),
-		required("id", &v.ID, (*RequestId).bind),
-		required("result", &v.Result, (*ListPromptsResult).bind),
-	)
+func (v *ListPromptsResultResponse) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "id", &v.ID, (*RequestId).bind)
+	constant(o, "jsonrpc", "2.0")
+	required(o, "result", &v.Result, (*ListPromptsResult).bind)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v ListResourceTemplatesRequest) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ListResourceTemplatesRequest).bind)
 }
 
 func (v *ListResourceTemplatesRequest) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ListResourceTemplatesRequest).bind)
 }
 
-func (v *ListResourceTemplatesRequest) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		constant("jsonrpc", "2.0"),
-		required("id", &v.ID, (*RequestId).bind),
-		constant("method", "resources/templates/list"),
-		required("params", &v.Params, (*PaginatedRequestParams).bind),
-	)
+func (v *ListResourceTemplatesRequest) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "id", &v.ID, (*RequestId).bind)
+	constant(o, "jsonrpc", "2.0")
+	constant(o, "method", "resources/templates/list")
+	required(o, "params", &v.Params, (*PaginatedRequestParams).bind)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v ListResourceTemplatesResult) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ListResourceTemplatesResult).bind)
 }
 
 func (v *ListResourceTemplatesResult) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ListResourceTemplatesResult).bind)
 }
 
-func (v *ListResourceTemplatesResult) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		optional("_meta", &v.Meta, pointerTo((*ResultMetaObject).bind)),
-		defaulted("resultType", &v.ResultType, &v.arrivedResultType, "complete", true, asString),
-		optional("nextCursor", &v.NextCursor, pointerTo(asString)),
-		required("ttlMs", &v.TTLMs, between(0, unbounded, asInteger)),
-		required("cacheScope", &v.CacheScope, (*CacheScope).bind),
-		required("resourceTemplates", &v.ResourceTemplates, sliceOf((*ResourceTemplate).bind)),
-	)
+func (v *ListResourceTemplatesResult) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "_meta", &v.Meta, pointerTo((*ResultMetaObject).bind))
+	required(o, "cacheScope", &v.CacheScope, (*CacheScope).bind)
+	optional(o, "nextCursor", &v.NextCursor, pointerTo(asString))
+	required(o, "resourceTemplates", &v.ResourceTemplates, sliceOf((*ResourceTemplate).bind))
+	defaulted(o, "resultType", &v.ResultType, &v.arrivedResultType, "complete", neverAbsent, asString)
+	required(o, "ttlMs", &v.TTLMs, between(0, unbounded, asInteger))
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v ListResourceTemplatesResultResponse) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ListResourceTemplatesResultResponse).bind)
 }
 
 func (v *ListResourceTemplatesResultResponse) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ListResourceTemplatesResultResponse).bind)
 }
 
-func (v *ListResourceTemplatesResultResponse) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		constant("jsonrpc", "2.0"),
-		required("id", &v.ID, (*RequestId).bind),
-		required("result", &v.Result, (*ListResourceTemplatesResult).bind),
-	)
+func (v *ListResourceTemplatesResultResponse) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "id", &v.ID, (*RequestId).bind)
+	constant(o, "jsonrpc", "2.0")
+	required(o, "result", &v.Result, (*ListResourceTemplatesResult).bind)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v ListResourcesRequest) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ListResourcesRequest).bind)
 }
 
 func (v *ListResourcesRequest) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ListResourcesRequest).bind)
 }
 
-func (v *ListResourcesRequest) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		constant("jsonrpc", "2.0"),
-		required("id", &v.ID, (*RequestId).bind),
-		constant("method", "resources/list"),
-		required("params", &v.Params, (*PaginatedRequestParams).bind),
-	)
+func (v *ListResourcesRequest) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "id", &v.ID, (*RequestId).bind)
+	constant(o, "jsonrpc", "2.0")
+	constant(o, "method", "resources/list")
+	required(o, "params", &v.Params, (*PaginatedRequestParams).bind)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v ListResourcesResult) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ListResourcesResult).bind)
 }
 
 func (v *ListResourcesResult) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ListResourcesResult).bind)
 }
 
-func (v *ListResourcesResult) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		optional("_meta", &v.Meta, pointerTo((*ResultMetaObject).bind)),
-		defaulted("resultType", &v.ResultType, &v.arrivedResultType, "complete", true, asString),
-		optional("nextCursor", &v.NextCursor, pointerTo(asString)),
-		required("ttlMs", &v.TTLMs, between(0, unbounded, asInteger)),
-		required("cacheScope", &v.CacheScope, (*CacheScope).bind),
-		required("resources", &v.Resources, sliceOf((*Resource).bind)),
-	)
+func (v *ListResourcesResult) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "_meta", &v.Meta, pointerTo((*ResultMetaObject).bind))
+	required(o, "cacheScope", &v.CacheScope, (*CacheScope).bind)
+	optional(o, "nextCursor", &v.NextCursor, pointerTo(asString))
+	required(o, "resources", &v.Resources, sliceOf((*Resource).bind))
+	defaulted(o, "resultType", &v.ResultType, &v.arrivedResultType, "complete", neverAbsent, asString)
+	required(o, "ttlMs", &v.TTLMs, between(0, unbounded, asInteger))
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v ListResourcesResultResponse) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ListResourcesResultResponse).bind)
 }
 
 func (v *ListResourcesResultResponse) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ListResourcesResultResponse).bind)
 }
 
-func (v *ListResourcesResultResponse) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		constant("jsonrpc", "2.0"),
-		required("id", &v.ID, (*RequestId).bind),
-		required("result", &v.Result, (*ListResourcesResult).bind),
-	)
+func (v *ListResourcesResultResponse) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "id", &v.ID, (*RequestId).bind)
+	constant(o, "jsonrpc", "2.0")
+	required(o, "result", &v.Result, (*ListResourcesResult).bind)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v ListRootsRequest) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ListRootsRequest).bind)
 }
 
 func (v *ListRootsRequest) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ListRootsRequest).bind)
 }
 
-func (v *ListRootsRequest) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		constant("method", "roots/list"),
-		optional("params", &v.Params, pointerTo((*ListRootsRequestParams).bind)),
-	)
+func (v *ListRootsRequest) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	constant(o, "method", "roots/list")
+	optional(o, "params", &v.Params, pointerTo((*ListRootsRequestParams).bind))
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v ListRootsRequestParams) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ListRootsRequestParams).bind)
 }
 
 func (v *ListRootsRequestParams) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ListRootsRequestParams).bind)
 }
 
-func (v *ListRootsRequestParams) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		optional("_meta", &v.Meta, (*MetaObject).bind),
-	)
+func (v *ListRootsRequestParams) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "_meta", &v.Meta, (*MetaObject).bind)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v ListRootsResult) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ListRootsResult).bind)
 }
 
 func (v *ListRootsResult) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ListRootsResult).bind)
 }
 
-func (v *ListRootsResult) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		required("roots", &v.Roots, sliceOf((*Root).bind)),
-	)
+func (v *ListRootsResult) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "roots", &v.Roots, sliceOf((*Root).bind))
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v ListToolsRequest) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ListToolsRequest).bind)
 }
 
 func (v *ListToolsRequest) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ListToolsRequest).bind)
 }
 
-func (v *ListToolsRequest) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		constant("jsonrpc", "2.0"),
-		required("id", &v.ID, (*RequestId).bind),
-		constant("method", "tools/list"),
-		required("params", &v.Params, (*PaginatedRequestParams).bind),
-	)
+func (v *ListToolsRequest) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "id", &v.ID, (*RequestId).bind)
+	constant(o, "jsonrpc", "2.0")
+	constant(o, "method", "tools/list")
+	required(o, "params", &v.Params, (*PaginatedRequestParams).bind)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v ListToolsResult) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ListToolsResult).bind)
 }
 
 func (v *ListToolsResult) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ListToolsResult).bind)
 }
 
-func (v *ListToolsResult) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		optional("_meta", &v.Meta, pointerTo((*ResultMetaObject).bind)),
-		defaulted("resultType", &v.ResultType, &v.arrivedResultType, "complete", true, asString),
-		optional("nextCursor", &v.NextCursor, pointerTo(asString)),
-		required("ttlMs", &v.TTLMs, between(0, unbounded, asInteger)),
-		required("cacheScope", &v.CacheScope, (*CacheScope).bind),
-		required("tools", &v.Tools, sliceOf((*Tool).bind)),
-	)
+func (v *ListToolsResult) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "_meta", &v.Meta, pointerTo((*ResultMetaObject).bind))
+	required(o, "cacheScope", &v.CacheScope, (*CacheScope).bind)
+	optional(o, "nextCursor", &v.NextCursor, pointerTo(asString))
+	defaulted(o, "resultType", &v.ResultType, &v.arrivedResultType, "complete", neverAbsent, asString)
+	required(o, "tools", &v.Tools, sliceOf((*Tool).bind))
+	required(o, "ttlMs", &v.TTLMs, between(0, unbounded, asInteger))
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v ListToolsResultResponse) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ListToolsResultResponse).bind)
 }
 
 func (v *ListToolsResultResponse) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ListToolsResultResponse).bind)
 }
 
-func (v *ListToolsResultResponse) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		constant("jsonrpc", "2.0"),
-		required("id", &v.ID, (*RequestId).bind),
-		required("result", &v.Result, (*ListToolsResult).bind),
-	)
+func (v *ListToolsResultResponse) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "id", &v.ID, (*RequestId).bind)
+	constant(o, "jsonrpc", "2.0")
+	required(o, "result", &v.Result, (*ListToolsResult).bind)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v LoggingLevel) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*LoggingLevel).bind)
 }
 
 func (v *LoggingLevel) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*LoggingLevel).bind)
 }
 
-func (v *LoggingLevel) bind() binding {
+func (v *LoggingLevel) bind(c *codec) *failure {
 	return enum(
-		v,
+		v, c,
 		LoggingLevelDebug,
 		LoggingLevelInfo,
 		LoggingLevelNotice,
@@ -1630,1106 +1546,1047 @@ func (v *LoggingLevel) bind() binding {
 }
 
 func (v LoggingMessageNotification) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*LoggingMessageNotification).bind)
 }
 
 func (v *LoggingMessageNotification) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*LoggingMessageNotification).bind)
 }
 
-func (v *LoggingMessageNotification) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		constant("jsonrpc", "2.0"),
-		constant("method", "notifications/message"),
-		required("params", &v.Params, (*LoggingMessageNotificationParams).bind),
-	)
+func (v *LoggingMessageNotification) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	constant(o, "jsonrpc", "2.0")
+	constant(o, "method", "notifications/message")
+	required(o, "params", &v.Params, (*LoggingMessageNotificationParams).bind)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v LoggingMessageNotificationParams) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*LoggingMessageNotificationParams).bind)
 }
 
 func (v *LoggingMessageNotificationParams) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*LoggingMessageNotificationParams).bind)
 }
 
-func (v *LoggingMessageNotificationParams) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		optional("_meta", &v.Meta, pointerTo((*NotificationMetaObject).bind)),
-		required("level", &v.Level, (*LoggingLevel).bind),
-		optional("logger", &v.Logger, pointerTo(asString)),
-		required("data", &v.Data, asAny),
-	)
+func (v *LoggingMessageNotificationParams) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "_meta", &v.Meta, pointerTo((*NotificationMetaObject).bind))
+	required(o, "data", &v.Data, asAny)
+	required(o, "level", &v.Level, (*LoggingLevel).bind)
+	optional(o, "logger", &v.Logger, pointerTo(asString))
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v MetaObject) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*MetaObject).bind)
 }
 
 func (v *MetaObject) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*MetaObject).bind)
 }
 
-func (v *MetaObject) bind() binding {
-	return mapOf(asAny)((*map[string]any)(v))
+func (v *MetaObject) bind(c *codec) *failure {
+	return mapOf(asAny)((*map[string]any)(v), c)
 }
 
 func (v MethodNotFoundError) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*MethodNotFoundError).bind)
 }
 
 func (v *MethodNotFoundError) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*MethodNotFoundError).bind)
 }
 
-func (v *MethodNotFoundError) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		required("code", &v.Code, exactNumber("-32601")),
-		required("message", &v.Message, asString),
-		optional("data", &v.Data, asAny),
-	)
+func (v *MethodNotFoundError) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "code", &v.Code, exactNumber("-32601"))
+	optional(o, "data", &v.Data, asAny)
+	required(o, "message", &v.Message, asString)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v MissingRequiredClientCapabilityError) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*MissingRequiredClientCapabilityError).bind)
 }
 
 func (v *MissingRequiredClientCapabilityError) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*MissingRequiredClientCapabilityError).bind)
 }
 
-func (v *MissingRequiredClientCapabilityError) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		constant("jsonrpc", "2.0"),
-		optional("id", &v.ID, pointerTo((*RequestId).bind)),
-		required("error", &v.Error, (*MissingRequiredClientCapabilityErrorBody).bind),
-	)
+func (v *MissingRequiredClientCapabilityError) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "error", &v.Error, (*MissingRequiredClientCapabilityErrorBody).bind)
+	optional(o, "id", &v.ID, pointerTo((*RequestId).bind))
+	constant(o, "jsonrpc", "2.0")
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v MissingRequiredClientCapabilityErrorBody) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*MissingRequiredClientCapabilityErrorBody).bind)
 }
 
 func (v *MissingRequiredClientCapabilityErrorBody) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*MissingRequiredClientCapabilityErrorBody).bind)
 }
 
-func (v *MissingRequiredClientCapabilityErrorBody) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		required("code", &v.Code, exactNumber("-32021")),
-		required("message", &v.Message, asString),
-		required("data", &v.Data, (*MissingRequiredClientCapabilityErrorData).bind),
-	)
+func (v *MissingRequiredClientCapabilityErrorBody) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "code", &v.Code, exactNumber("-32021"))
+	required(o, "data", &v.Data, (*MissingRequiredClientCapabilityErrorData).bind)
+	required(o, "message", &v.Message, asString)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v MissingRequiredClientCapabilityErrorData) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*MissingRequiredClientCapabilityErrorData).bind)
 }
 
 func (v *MissingRequiredClientCapabilityErrorData) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*MissingRequiredClientCapabilityErrorData).bind)
 }
 
-func (v *MissingRequiredClientCapabilityErrorData) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		required("requiredCapabilities", &v.RequiredCapabilities, (*ClientCapabilities).bind),
-	)
+func (v *MissingRequiredClientCapabilityErrorData) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "requiredCapabilities", &v.RequiredCapabilities, (*ClientCapabilities).bind)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v ModelHint) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ModelHint).bind)
 }
 
 func (v *ModelHint) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ModelHint).bind)
 }
 
-func (v *ModelHint) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		optional("name", &v.Name, pointerTo(asString)),
-	)
+func (v *ModelHint) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "name", &v.Name, pointerTo(asString))
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v ModelPreferences) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ModelPreferences).bind)
 }
 
 func (v *ModelPreferences) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ModelPreferences).bind)
 }
 
-func (v *ModelPreferences) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		optional("hints", &v.Hints, sliceOf((*ModelHint).bind)),
-		optional("costPriority", &v.CostPriority, pointerTo(between(0, 1, asNumber))),
-		optional("speedPriority", &v.SpeedPriority, pointerTo(between(0, 1, asNumber))),
-		optional("intelligencePriority", &v.IntelligencePriority, pointerTo(between(0, 1, asNumber))),
-	)
+func (v *ModelPreferences) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "costPriority", &v.CostPriority, pointerTo(between(0, 1, asNumber)))
+	optional(o, "hints", &v.Hints, sliceOf((*ModelHint).bind))
+	optional(o, "intelligencePriority", &v.IntelligencePriority, pointerTo(between(0, 1, asNumber)))
+	optional(o, "speedPriority", &v.SpeedPriority, pointerTo(between(0, 1, asNumber)))
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v MultiSelectEnumSchema) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*MultiSelectEnumSchema).bind)
 }
 
 func (v *MultiSelectEnumSchema) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*MultiSelectEnumSchema).bind)
 }
 
-func (v *MultiSelectEnumSchema) bind() binding {
-	return union(
-		"",
-		member(&v.UntitledMultiSelectEnumSchema, pointerTo((*UntitledMultiSelectEnumSchema).bind)),
-		member(&v.TitledMultiSelectEnumSchema, pointerTo((*TitledMultiSelectEnumSchema).bind)),
-	)
+func (v *MultiSelectEnumSchema) bind(c *codec) *failure {
+	u := c.union(v, "")
+	member(u, &v.UntitledMultiSelectEnumSchema, pointerTo((*UntitledMultiSelectEnumSchema).bind))
+	member(u, &v.TitledMultiSelectEnumSchema, pointerTo((*TitledMultiSelectEnumSchema).bind))
+	return u.end()
 }
 
 func (v Notification) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*Notification).bind)
 }
 
 func (v *Notification) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*Notification).bind)
 }
 
-func (v *Notification) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		required("method", &v.Method, asString),
-		optional("params", &v.Params, mapOf(asAny)),
-	)
+func (v *Notification) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "method", &v.Method, asString)
+	optional(o, "params", &v.Params, mapOf(asAny))
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v NotificationMetaObject) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*NotificationMetaObject).bind)
 }
 
 func (v *NotificationMetaObject) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*NotificationMetaObject).bind)
 }
 
-func (v *NotificationMetaObject) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		optional("io.modelcontextprotocol/subscriptionId", &v.SubscriptionID, pointerTo((*RequestId).bind)),
-	)
+func (v *NotificationMetaObject) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "io.modelcontextprotocol/subscriptionId", &v.SubscriptionID, pointerTo((*RequestId).bind))
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v NotificationParams) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*NotificationParams).bind)
 }
 
 func (v *NotificationParams) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*NotificationParams).bind)
 }
 
-func (v *NotificationParams) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		optional("_meta", &v.Meta, pointerTo((*NotificationMetaObject).bind)),
-	)
+func (v *NotificationParams) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "_meta", &v.Meta, pointerTo((*NotificationMetaObject).bind))
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v NumberSchema) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*NumberSchema).bind)
 }
 
 func (v *NumberSchema) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*NumberSchema).bind)
 }
 
-func (v *NumberSchema) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		required("type", &v.Type, (*NumberSchemaType).bind),
-		optional("title", &v.Title, pointerTo(asString)),
-		optional("description", &v.Description, pointerTo(asString)),
-		optional("minimum", &v.Minimum, pointerTo(asNumber)),
-		optional("maximum", &v.Maximum, pointerTo(asNumber)),
-		optional("default", &v.Default, pointerTo(asNumber)),
-	)
+func (v *NumberSchema) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "default", &v.Default, pointerTo(asNumber))
+	optional(o, "description", &v.Description, pointerTo(asString))
+	optional(o, "maximum", &v.Maximum, pointerTo(asNumber))
+	optional(o, "minimum", &v.Minimum, pointerTo(asNumber))
+	optional(o, "title", &v.Title, pointerTo(asString))
+	required(o, "type", &v.Type, (*NumberSchemaType).bind)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v NumberSchemaType) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*NumberSchemaType).bind)
 }
 
 func (v *NumberSchemaType) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*NumberSchemaType).bind)
 }
 
-func (v *NumberSchemaType) bind() binding {
-	return enum(v, NumberSchemaTypeNumber, NumberSchemaTypeInteger)
+func (v *NumberSchemaType) bind(c *codec) *failure {
+	return enum(v, c, NumberSchemaTypeNumber, NumberSchemaTypeInteger)
 }
 
 func (v PaginatedRequest) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*PaginatedRequest).bind)
 }
 
 func (v *PaginatedRequest) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*PaginatedRequest).bind)
 }
 
-func (v *PaginatedRequest) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		constant("jsonrpc", "2.0"),
-		required("id", &v.ID, (*RequestId).bind),
-		required("method", &v.Method, asString),
-		required("params", &v.Params, (*PaginatedRequestParams).bind),
-	)
+func (v *PaginatedRequest) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "id", &v.ID, (*RequestId).bind)
+	constant(o, "jsonrpc", "2.0")
+	required(o, "method", &v.Method, asString)
+	required(o, "params", &v.Params, (*PaginatedRequestParams).bind)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v PaginatedRequestParams) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*PaginatedRequestParams).bind)
 }
 
 func (v *PaginatedRequestParams) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*PaginatedRequestParams).bind)
 }
 
-func (v *PaginatedRequestParams) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		required("_meta", &v.Meta, (*RequestMetaObject).bind),
-		optional("cursor", &v.Cursor, pointerTo(asString)),
-	)
+func (v *PaginatedRequestParams) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "_meta", &v.Meta, (*RequestMetaObject).bind)
+	optional(o, "cursor", &v.Cursor, pointerTo(asString))
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v PaginatedResult) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*PaginatedResult).bind)
 }
 
 func (v *PaginatedResult) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*PaginatedResult).bind)
 }
 
-func (v *PaginatedResult) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		optional("_meta", &v.Meta, pointerTo((*ResultMetaObject).bind)),
-		defaulted("resultType", &v.ResultType, &v.arrivedResultType, "complete", true, asString),
-		optional("nextCursor", &v.NextCursor, pointerTo(asString)),
-	)
+func (v *PaginatedResult) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "_meta", &v.Meta, pointerTo((*ResultMetaObject).bind))
+	optional(o, "nextCursor", &v.NextCursor, pointerTo(asString))
+	defaulted(o, "resultType", &v.ResultType, &v.arrivedResultType, "complete", neverAbsent, asString)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v ParseError) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ParseError).bind)
 }
 
 func (v *ParseError) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ParseError).bind)
 }
 
-func (v *ParseError) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		required("code", &v.Code, exactNumber("-32700")),
-		required("message", &v.Message, asString),
-		optional("data", &v.Data, asAny),
-	)
+func (v *ParseError) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "code", &v.Code, exactNumber("-32700"))
+	optional(o, "data", &v.Data, asAny)
+	required(o, "message", &v.Message, asString)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v PrimitiveSchemaDefinition) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*PrimitiveSchemaDefinition).bind)
 }
 
 func (v *PrimitiveSchemaDefinition) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*PrimitiveSchemaDefinition).bind)
 }
 
-func (v *PrimitiveSchemaDefinition) bind() binding {
-	return union(
-		"type",
-		member(&v.LegacyTitledEnumSchema, pointerTo((*LegacyTitledEnumSchema).bind)).tagged("string").having("enumNames"),
-		member(&v.UntitledSingleSelectEnumSchema, pointerTo((*UntitledSingleSelectEnumSchema).bind)).tagged("string"),
-		member(&v.LegacyTitledEnumSchema, pointerTo((*LegacyTitledEnumSchema).bind)).tagged("string"),
-		member(&v.TitledSingleSelectEnumSchema, pointerTo((*TitledSingleSelectEnumSchema).bind)).tagged("string"),
-		member(&v.StringSchema, pointerTo((*StringSchema).bind)).tagged("string"),
-		member(&v.NumberSchema, pointerTo((*NumberSchema).bind)).tagged("number"),
-		member(&v.NumberSchema, pointerTo((*NumberSchema).bind)).tagged("integer"),
-		member(&v.BooleanSchema, pointerTo((*BooleanSchema).bind)).tagged("boolean"),
-		member(&v.UntitledMultiSelectEnumSchema, pointerTo((*UntitledMultiSelectEnumSchema).bind)).tagged("array"),
-		member(&v.TitledMultiSelectEnumSchema, pointerTo((*TitledMultiSelectEnumSchema).bind)).tagged("array"),
-	)
+func (v *PrimitiveSchemaDefinition) bind(c *codec) *failure {
+	u := c.union(v, "type")
+	member(u.tagged("string").having("enumNames"), &v.LegacyTitledEnumSchema, pointerTo((*LegacyTitledEnumSchema).bind))
+	member(u.tagged("string"), &v.UntitledSingleSelectEnumSchema, pointerTo((*UntitledSingleSelectEnumSchema).bind))
+	member(u.tagged("string"), &v.LegacyTitledEnumSchema, pointerTo((*LegacyTitledEnumSchema).bind))
+	member(u.tagged("string"), &v.TitledSingleSelectEnumSchema, pointerTo((*TitledSingleSelectEnumSchema).bind))
+	member(u.tagged("string"), &v.StringSchema, pointerTo((*StringSchema).bind))
+	member(u.tagged("number"), &v.NumberSchema, pointerTo((*NumberSchema).bind))
+	member(u.tagged("integer"), &v.NumberSchema, pointerTo((*NumberSchema).bind))
+	member(u.tagged("boolean"), &v.BooleanSchema, pointerTo((*BooleanSchema).bind))
+	member(u.tagged("array"), &v.UntitledMultiSelectEnumSchema, pointerTo((*UntitledMultiSelectEnumSchema).bind))
+	member(u.tagged("array"), &v.TitledMultiSelectEnumSchema, pointerTo((*TitledMultiSelectEnumSchema).bind))
+	return u.end()
 }
 
 func (v ProgressNotification) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ProgressNotification).bind)
 }
 
 func (v *ProgressNotification) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ProgressNotification).bind)
 }
 
-func (v *ProgressNotification) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		constant("jsonrpc", "2.0"),
-		constant("method", "notifications/progress"),
-		required("params", &v.Params, (*ProgressNotificationParams).bind),
-	)
+func (v *ProgressNotification) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	constant(o, "jsonrpc", "2.0")
+	constant(o, "method", "notifications/progress")
+	required(o, "params", &v.Params, (*ProgressNotificationParams).bind)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v ProgressNotificationParams) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ProgressNotificationParams).bind)
 }
 
 func (v *ProgressNotificationParams) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ProgressNotificationParams).bind)
 }
 
-func (v *ProgressNotificationParams) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		optional("_meta", &v.Meta, pointerTo((*NotificationMetaObject).bind)),
-		required("progressToken", &v.ProgressToken, (*ProgressToken).bind),
-		required("progress", &v.Progress, asNumber),
-		optional("total", &v.Total, pointerTo(asNumber)),
-		optional("message", &v.Message, pointerTo(asString)),
-	)
+func (v *ProgressNotificationParams) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "_meta", &v.Meta, pointerTo((*NotificationMetaObject).bind))
+	optional(o, "message", &v.Message, pointerTo(asString))
+	required(o, "progress", &v.Progress, asNumber)
+	required(o, "progressToken", &v.ProgressToken, (*ProgressToken).bind)
+	optional(o, "total", &v.Total, pointerTo(asNumber))
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v ProgressToken) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ProgressToken).bind)
 }
 
 func (v *ProgressToken) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ProgressToken).bind)
 }
 
-func (v *ProgressToken) bind() binding {
-	return union(
-		"",
-		scalarMember(&v.choice, 1, asString),
-		scalarMember(&v.choice, 2, asInteger),
-	)
+func (v *ProgressToken) bind(c *codec) *failure {
+	u := c.union(v, "")
+	scalarMember(u, &v.choice, 1, asString)
+	scalarMember(u, &v.choice, 2, asInteger)
+	return u.end()
 }
 
 func (v Prompt) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*Prompt).bind)
 }
 
 func (v *Prompt) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*Prompt).bind)
 }
 
-func (v *Prompt) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		required("name", &v.Name, asString),
-		optional("title", &v.Title, pointerTo(asString)),
-		optional("icons", &v.Icons, sliceOf((*Icon).bind)),
-		optional("description", &v.Description, pointerTo(asString)),
-		optional("arguments", &v.Arguments, sliceOf((*PromptArgument).bind)),
-		optional("_meta", &v.Meta, (*MetaObject).bind),
-	)
+func (v *Prompt) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "_meta", &v.Meta, (*MetaObject).bind)
+	optional(o, "arguments", &v.Arguments, sliceOf((*PromptArgument).bind))
+	optional(o, "description", &v.Description, pointerTo(asString))
+	optional(o, "icons", &v.Icons, sliceOf((*Icon).bind))
+	required(o, "name", &v.Name, asString)
+	optional(o, "title", &v.Title, pointerTo(asString))
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v PromptArgument) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*PromptArgument).bind)
 }
 
 func (v *PromptArgument) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*PromptArgument).bind)
 }
 
-func (v *PromptArgument) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		required("name", &v.Name, asString),
-		optional("title", &v.Title, pointerTo(asString)),
-		optional("description", &v.Description, pointerTo(asString)),
-		optional("required", &v.Required, pointerTo(asBool)),
-	)
+func (v *PromptArgument) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "description", &v.Description, pointerTo(asString))
+	required(o, "name", &v.Name, asString)
+	optional(o, "required", &v.Required, pointerTo(asBool))
+	optional(o, "title", &v.Title, pointerTo(asString))
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v PromptListChangedNotification) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*PromptListChangedNotification).bind)
 }
 
 func (v *PromptListChangedNotification) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*PromptListChangedNotification).bind)
 }
 
-func (v *PromptListChangedNotification) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		constant("jsonrpc", "2.0"),
-		constant("method", "notifications/prompts/list_changed"),
-		optional("params", &v.Params, pointerTo((*NotificationParams).bind)),
-	)
+func (v *PromptListChangedNotification) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	constant(o, "jsonrpc", "2.0")
+	constant(o, "method", "notifications/prompts/list_changed")
+	optional(o, "params", &v.Params, pointerTo((*NotificationParams).bind))
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v PromptMessage) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*PromptMessage).bind)
 }
 
 func (v *PromptMessage) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*PromptMessage).bind)
 }
 
-func (v *PromptMessage) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		required("role", &v.Role, (*Role).bind),
-		required("content", &v.Content, (*ContentBlock).bind),
-	)
+func (v *PromptMessage) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "content", &v.Content, (*ContentBlock).bind)
+	required(o, "role", &v.Role, (*Role).bind)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v PromptReference) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*PromptReference).bind)
 }
 
 func (v *PromptReference) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*PromptReference).bind)
 }
 
-func (v *PromptReference) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		constant("type", "ref/prompt"),
-		required("name", &v.Name, asString),
-		optional("title", &v.Title, pointerTo(asString)),
-	)
+func (v *PromptReference) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "name", &v.Name, asString)
+	optional(o, "title", &v.Title, pointerTo(asString))
+	constant(o, "type", "ref/prompt")
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v ReadResourceRequest) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ReadResourceRequest).bind)
 }
 
 func (v *ReadResourceRequest) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ReadResourceRequest).bind)
 }
 
-func (v *ReadResourceRequest) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		constant("jsonrpc", "2.0"),
-		required("id", &v.ID, (*RequestId).bind),
-		constant("method", "resources/read"),
-		required("params", &v.Params, (*ReadResourceRequestParams).bind),
-	)
+func (v *ReadResourceRequest) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "id", &v.ID, (*RequestId).bind)
+	constant(o, "jsonrpc", "2.0")
+	constant(o, "method", "resources/read")
+	required(o, "params", &v.Params, (*ReadResourceRequestParams).bind)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v ReadResourceRequestParams) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ReadResourceRequestParams).bind)
 }
 
 func (v *ReadResourceRequestParams) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ReadResourceRequestParams).bind)
 }
 
-func (v *ReadResourceRequestParams) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		required("_meta", &v.Meta, (*RequestMetaObject).bind),
-		optional("inputResponses", &v.InputResponses, (*InputResponses).bind),
-		optional("requestState", &v.RequestState, pointerTo(asString)),
-		required("uri", &v.URI, asString),
-	)
+func (v *ReadResourceRequestParams) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "_meta", &v.Meta, (*RequestMetaObject).bind)
+	optional(o, "inputResponses", &v.InputResponses, (*InputResponses).bind)
+	optional(o, "requestState", &v.RequestState, pointerTo(asString))
+	required(o, "uri", &v.URI, asString)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v ReadResourceResult) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ReadResourceResult).bind)
 }
 
 func (v *ReadResourceResult) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ReadResourceResult).bind)
 }
 
-func (v *ReadResourceResult) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		optional("_meta", &v.Meta, pointerTo((*ResultMetaObject).bind)),
-		defaulted("resultType", &v.ResultType, &v.arrivedResultType, "complete", true, asString),
-		required("ttlMs", &v.TTLMs, between(0, unbounded, asInteger)),
-		required("cacheScope", &v.CacheScope, (*CacheScope).bind),
-		required("contents", &v.Contents, sliceOf((*ReadResourceResultContent).bind)),
-	)
+func (v *ReadResourceResult) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "_meta", &v.Meta, pointerTo((*ResultMetaObject).bind))
+	required(o, "cacheScope", &v.CacheScope, (*CacheScope).bind)
+	required(o, "contents", &v.Contents, sliceOf((*ReadResourceResultContent).bind))
+	defaulted(o, "resultType", &v.ResultType, &v.arrivedResultType, "complete", neverAbsent, asString)
+	required(o, "ttlMs", &v.TTLMs, between(0, unbounded, asInteger))
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v ReadResourceResultContent) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ReadResourceResultContent).bind)
 }
 
 func (v *ReadResourceResultContent) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ReadResourceResultContent).bind)
 }
 
-func (v *ReadResourceResultContent) bind() binding {
-	return union(
-		"",
-		member(&v.TextResourceContents, pointerTo((*TextResourceContents).bind)),
-		member(&v.BlobResourceContents, pointerTo((*BlobResourceContents).bind)),
-	)
+func (v *ReadResourceResultContent) bind(c *codec) *failure {
+	u := c.union(v, "")
+	member(u, &v.TextResourceContents, pointerTo((*TextResourceContents).bind))
+	member(u, &v.BlobResourceContents, pointerTo((*BlobResourceContents).bind))
+	return u.end()
 }
 
 func (v ReadResourceResultResponse) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ReadResourceResultResponse).bind)
 }
 
 func (v *ReadResourceResultResponse) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ReadResourceResultResponse).bind)
 }
 
-func (v *ReadResourceResultResponse) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		constant("jsonrpc", "2.0"),
-		required("id", &v.ID, (*RequestId).bind),
-		required("result", &v.Result, (*ReadResourceResultResponseResult).bind),
-	)
+func (v *ReadResourceResultResponse) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "id", &v.ID, (*RequestId).bind)
+	constant(o, "jsonrpc", "2.0")
+	required(o, "result", &v.Result, (*ReadResourceResultResponseResult).bind)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v ReadResourceResultResponseResult) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ReadResourceResultResponseResult).bind)
 }
 
 func (v *ReadResourceResultResponseResult) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ReadResourceResultResponseResult).bind)
 }
 
-func (v *ReadResourceResultResponseResult) bind() binding {
-	return union(
-		"resultType",
-		member(&v.InputRequiredResult, pointerTo((*InputRequiredResult).bind)).tagged("input_required"),
-		member(&v.ReadResourceResult, pointerTo((*ReadResourceResult).bind)),
-	)
+func (v *ReadResourceResultResponseResult) bind(c *codec) *failure {
+	u := c.union(v, "resultType")
+	member(u.tagged("input_required"), &v.InputRequiredResult, pointerTo((*InputRequiredResult).bind))
+	member(u, &v.ReadResourceResult, pointerTo((*ReadResourceResult).bind))
+	return u.end()
 }
 
 func (v Request) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*Request).bind)
 }
 
 func (v *Request) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*Request).bind)
 }
 
-func (v *Request) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		required("method", &v.Method, asString),
-		optional("params", &v.Params, mapOf(asAny)),
-	)
+func (v *Request) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "method", &v.Method, asString)
+	optional(o, "params", &v.Params, mapOf(asAny))
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v RequestId) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*RequestId).bind)
 }
 
 func (v *RequestId) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*RequestId).bind)
 }
 
-func (v *RequestId) bind() binding {
-	return union(
-		"",
-		scalarMember(&v.choice, 1, asString),
-		scalarMember(&v.choice, 2, asInteger),
-	)
+func (v *RequestId) bind(c *codec) *failure {
+	u := c.union(v, "")
+	scalarMember(u, &v.choice, 1, asString)
+	scalarMember(u, &v.choice, 2, asInteger)
+	return u.end()
 }
 
 func (v RequestMetaObject) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*RequestMetaObject).bind)
 }
 
 func (v *RequestMetaObject) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*RequestMetaObject).bind)
 }
 
-func (v *RequestMetaObject) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		required("io.modelcontextprotocol/protocolVersion", &v.ProtocolVersion, asString),
-		required("io.modelcontextprotocol/clientCapabilities", &v.ClientCapabilities, (*ClientCapabilities).bind),
-		optional("io.modelcontextprotocol/clientInfo", &v.ClientInfo, pointerTo((*Implementation).bind)),
-		optional("io.modelcontextprotocol/logLevel", &v.LogLevel, pointerTo((*LoggingLevel).bind)),
-		optional("progressToken", &v.ProgressToken, pointerTo((*ProgressToken).bind)),
-	)
+func (v *RequestMetaObject) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "io.modelcontextprotocol/clientCapabilities", &v.ClientCapabilities, (*ClientCapabilities).bind)
+	optional(o, "io.modelcontextprotocol/clientInfo", &v.ClientInfo, pointerTo((*Implementation).bind))
+	optional(o, "io.modelcontextprotocol/logLevel", &v.LogLevel, pointerTo((*LoggingLevel).bind))
+	required(o, "io.modelcontextprotocol/protocolVersion", &v.ProtocolVersion, asString)
+	optional(o, "progressToken", &v.ProgressToken, pointerTo((*ProgressToken).bind))
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v RequestParams) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*RequestParams).bind)
 }
 
 func (v *RequestParams) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*RequestParams).bind)
 }
 
-func (v *RequestParams) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		required("_meta", &v.Meta, (*RequestMetaObject).bind),
-	)
+func (v *RequestParams) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "_meta", &v.Meta, (*RequestMetaObject).bind)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v Resource) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*Resource).bind)
 }
 
 func (v *Resource) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*Resource).bind)
 }
 
-func (v *Resource) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		required("name", &v.Name, asString),
-		optional("title", &v.Title, pointerTo(asString)),
-		optional("icons", &v.Icons, sliceOf((*Icon).bind)),
-		required("uri", &v.URI, asString),
-		optional("description", &v.Description, pointerTo(asString)),
-		optional("mimeType", &v.MIMEType, pointerTo(asString)),
-		optional("size", &v.Size, pointerTo(asInteger)),
-		optional("annotations", &v.Annotations, pointerTo((*Annotations).bind)),
-		optional("_meta", &v.Meta, (*MetaObject).bind),
-	)
+func (v *Resource) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "_meta", &v.Meta, (*MetaObject).bind)
+	optional(o, "annotations", &v.Annotations, pointerTo((*Annotations).bind))
+	optional(o, "description", &v.Description, pointerTo(asString))
+	optional(o, "icons", &v.Icons, sliceOf((*Icon).bind))
+	optional(o, "mimeType", &v.MIMEType, pointerTo(asString))
+	required(o, "name", &v.Name, asString)
+	optional(o, "size", &v.Size, pointerTo(asInteger))
+	optional(o, "title", &v.Title, pointerTo(asString))
+	required(o, "uri", &v.URI, asString)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v ResourceContents) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ResourceContents).bind)
 }
 
 func (v *ResourceContents) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ResourceContents).bind)
 }
 
-func (v *ResourceContents) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		required("uri", &v.URI, asString),
-		optional("mimeType", &v.MIMEType, pointerTo(asString)),
-		optional("_meta", &v.Meta, (*MetaObject).bind),
-	)
+func (v *ResourceContents) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "_meta", &v.Meta, (*MetaObject).bind)
+	optional(o, "mimeType", &v.MIMEType, pointerTo(asString))
+	required(o, "uri", &v.URI, asString)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v ResourceLink) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ResourceLink).bind)
 }
 
 func (v *ResourceLink) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ResourceLink).bind)
 }
 
-func (v *ResourceLink) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		constant("type", "resource_link"),
-		required("name", &v.Name, asString),
-		optional("title", &v.Title, pointerTo(asString)),
-		optional("icons", &v.Icons, sliceOf((*Icon).bind)),
-		required("uri", &v.URI, asString),
-		optional("description", &v.Description, pointerTo(asString)),
-		optional("mimeType", &v.MIMEType, pointerTo(asString)),
-		optional("size", &v.Size, pointerTo(asInteger)),
-		optional("annotations", &v.Annotations, pointerTo((*Annotations).bind)),
-		optional("_meta", &v.Meta, (*MetaObject).bind),
-	)
+func (v *ResourceLink) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "_meta", &v.Meta, (*MetaObject).bind)
+	optional(o, "annotations", &v.Annotations, pointerTo((*Annotations).bind))
+	optional(o, "description", &v.Description, pointerTo(asString))
+	optional(o, "icons", &v.Icons, sliceOf((*Icon).bind))
+	optional(o, "mimeType", &v.MIMEType, pointerTo(asString))
+	required(o, "name", &v.Name, asString)
+	optional(o, "size", &v.Size, pointerTo(asInteger))
+	optional(o, "title", &v.Title, pointerTo(asString))
+	constant(o, "type", "resource_link")
+	required(o, "uri", &v.URI, asString)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v ResourceListChangedNotification) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ResourceListChangedNotification).bind)
 }
 
 func (v *ResourceListChangedNotification) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ResourceListChangedNotification).bind)
 }
 
-func (v *ResourceListChangedNotification) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		constant("jsonrpc", "2.0"),
-		constant("method", "notifications/resources/list_changed"),
-		optional("params", &v.Params, pointerTo((*NotificationParams).bind)),
-	)
+func (v *ResourceListChangedNotification) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	constant(o, "jsonrpc", "2.0")
+	constant(o, "method", "notifications/resources/list_changed")
+	optional(o, "params", &v.Params, pointerTo((*NotificationParams).bind))
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v ResourceRequestParams) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ResourceRequestParams).bind)
 }
 
 func (v *ResourceRequestParams) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ResourceRequestParams).bind)
 }
 
-func (v *ResourceRequestParams) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		required("_meta", &v.Meta, (*RequestMetaObject).bind),
-		required("uri", &v.URI, asString),
-	)
+func (v *ResourceRequestParams) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "_meta", &v.Meta, (*RequestMetaObject).bind)
+	required(o, "uri", &v.URI, asString)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v ResourceTemplate) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ResourceTemplate).bind)
 }
 
 func (v *ResourceTemplate) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ResourceTemplate).bind)
 }
 
-func (v *ResourceTemplate) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		required("name", &v.Name, asString),
-		optional("title", &v.Title, pointerTo(asString)),
-		optional("icons", &v.Icons, sliceOf((*Icon).bind)),
-		required("uriTemplate", &v.URITemplate, asString),
-		optional("description", &v.Description, pointerTo(asString)),
-		optional("mimeType", &v.MIMEType, pointerTo(asString)),
-		optional("annotations", &v.Annotations, pointerTo((*Annotations).bind)),
-		optional("_meta", &v.Meta, (*MetaObject).bind),
-	)
+func (v *ResourceTemplate) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "_meta", &v.Meta, (*MetaObject).bind)
+	optional(o, "annotations", &v.Annotations, pointerTo((*Annotations).bind))
+	optional(o, "description", &v.Description, pointerTo(asString))
+	optional(o, "icons", &v.Icons, sliceOf((*Icon).bind))
+	optional(o, "mimeType", &v.MIMEType, pointerTo(asString))
+	required(o, "name", &v.Name, asString)
+	optional(o, "title", &v.Title, pointerTo(asString))
+	required(o, "uriTemplate", &v.URITemplate, asString)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v ResourceTemplateReference) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ResourceTemplateReference).bind)
 }
 
 func (v *ResourceTemplateReference) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ResourceTemplateReference).bind)
 }
 
-func (v *ResourceTemplateReference) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		constant("type", "ref/resource"),
-		required("uri", &v.URI, asString),
-	)
+func (v *ResourceTemplateReference) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	constant(o, "type", "ref/resource")
+	required(o, "uri", &v.URI, asString)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v ResourceUpdatedNotification) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ResourceUpdatedNotification).bind)
 }
 
 func (v *ResourceUpdatedNotification) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ResourceUpdatedNotification).bind)
 }
 
-func (v *ResourceUpdatedNotification) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		constant("jsonrpc", "2.0"),
-		constant("method", "notifications/resources/updated"),
-		required("params", &v.Params, (*ResourceUpdatedNotificationParams).bind),
-	)
+func (v *ResourceUpdatedNotification) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	constant(o, "jsonrpc", "2.0")
+	constant(o, "method", "notifications/resources/updated")
+	required(o, "params", &v.Params, (*ResourceUpdatedNotificationParams).bind)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v ResourceUpdatedNotificationParams) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ResourceUpdatedNotificationParams).bind)
 }
 
 func (v *ResourceUpdatedNotificationParams) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ResourceUpdatedNotificationParams).bind)
 }
 
-func (v *ResourceUpdatedNotificationParams) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		optional("_meta", &v.Meta, pointerTo((*NotificationMetaObject).bind)),
-		required("uri", &v.URI, asString),
-	)
+func (v *ResourceUpdatedNotificationParams) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "_meta", &v.Meta, pointerTo((*NotificationMetaObject).bind))
+	required(o, "uri", &v.URI, asString)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v Result) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*Result).bind)
 }
 
 func (v *Result) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*Result).bind)
 }
 
-func (v *Result) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		optional("_meta", &v.Meta, pointerTo((*ResultMetaObject).bind)),
-		defaulted("resultType", &v.ResultType, &v.arrivedResultType, "complete", true, asString),
-	)
+func (v *Result) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "_meta", &v.Meta, pointerTo((*ResultMetaObject).bind))
+	defaulted(o, "resultType", &v.ResultType, &v.arrivedResultType, "complete", neverAbsent, asString)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v ResultMetaObject) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ResultMetaObject).bind)
 }
 
 func (v *ResultMetaObject) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ResultMetaObject).bind)
 }
 
-func (v *ResultMetaObject) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		optional("io.modelcontextprotocol/serverInfo", &v.ServerInfo, pointerTo((*Implementation).bind)),
-	)
+func (v *ResultMetaObject) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "io.modelcontextprotocol/serverInfo", &v.ServerInfo, pointerTo((*Implementation).bind))
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v ResultType) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ResultType).bind)
 }
 
 func (v *ResultType) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ResultType).bind)
 }
 
-func (v *ResultType) bind() binding {
-	return asString((*string)(v))
+func (v *ResultType) bind(c *codec) *failure {
+	return asString((*string)(v), c)
 }
 
 func (v Role) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*Role).bind)
 }
 
 func (v *Role) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*Role).bind)
 }
 
-func (v *Role) bind() binding {
-	return enum(v, RoleUser, RoleAssistant)
+func (v *Role) bind(c *codec) *failure {
+	return enum(v, c, RoleUser, RoleAssistant)
 }
 
 func (v Root) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*Root).bind)
 }
 
 func (v *Root) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*Root).bind)
 }
 
-func (v *Root) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		required("uri", &v.URI, asString),
-		optional("name", &v.Name, pointerTo(asString)),
-		optional("_meta", &v.Meta, (*MetaObject).bind),
-	)
+func (v *Root) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "_meta", &v.Meta, (*MetaObject).bind)
+	optional(o, "name", &v.Name, pointerTo(asString))
+	required(o, "uri", &v.URI, asString)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v SamplingMessage) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*SamplingMessage).bind)
 }
 
 func (v *SamplingMessage) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*SamplingMessage).bind)
 }
 
-func (v *SamplingMessage) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		required("role", &v.Role, (*Role).bind),
-		required("content", &v.Content, (*SamplingMessageContent).bind),
-		optional("_meta", &v.Meta, (*MetaObject).bind),
-	)
+func (v *SamplingMessage) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "_meta", &v.Meta, (*MetaObject).bind)
+	required(o, "content", &v.Content, (*SamplingMessageContent).bind)
+	required(o, "role", &v.Role, (*Role).bind)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v SamplingMessageContent) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*SamplingMessageContent).bind)
 }
 
 func (v *SamplingMessageContent) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*SamplingMessageContent).bind)
 }
 
-func (v *SamplingMessageContent) bind() binding {
-	return union(
-		"type",
-		member(&v.Array, sliceOf((*SamplingMessageContentBlock).bind)),
-		member(&v.TextContent, pointerTo((*TextContent).bind)).tagged("text"),
-		member(&v.ImageContent, pointerTo((*ImageContent).bind)).tagged("image"),
-		member(&v.AudioContent, pointerTo((*AudioContent).bind)).tagged("audio"),
-		member(&v.ToolUseContent, pointerTo((*ToolUseContent).bind)).tagged("tool_use"),
-		member(&v.ToolResultContent, pointerTo((*ToolResultContent).bind)).tagged("tool_result"),
-	)
+func (v *SamplingMessageContent) bind(c *codec) *failure {
+	u := c.union(v, "type")
+	member(u, &v.Array, sliceOf((*SamplingMessageContentBlock).bind))
+	member(u.tagged("text"), &v.TextContent, pointerTo((*TextContent).bind))
+	member(u.tagged("image"), &v.ImageContent, pointerTo((*ImageContent).bind))
+	member(u.tagged("audio"), &v.AudioContent, pointerTo((*AudioContent).bind))
+	member(u.tagged("tool_use"), &v.ToolUseContent, pointerTo((*ToolUseContent).bind))
+	member(u.tagged("tool_result"), &v.ToolResultContent, pointerTo((*ToolResultContent).bind))
+	return u.end()
 }
 
 func (v SamplingMessageContentBlock) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*SamplingMessageContentBlock).bind)
 }
 
 func (v *SamplingMessageContentBlock) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*SamplingMessageContentBlock).bind)
 }
 
-func (v *SamplingMessageContentBlock) bind() binding {
-	return union(
-		"type",
-		member(&v.TextContent, pointerTo((*TextContent).bind)).tagged("text"),
-		member(&v.ImageContent, pointerTo((*ImageContent).bind)).tagged("image"),
-		member(&v.AudioContent, pointerTo((*AudioContent).bind)).tagged("audio"),
-		member(&v.ToolUseContent, pointerTo((*ToolUseContent).bind)).tagged("tool_use"),
-		member(&v.ToolResultContent, pointerTo((*ToolResultContent).bind)).tagged("tool_result"),
-	)
+func (v *SamplingMessageContentBlock) bind(c *codec) *failure {
+	u := c.union(v, "type")
+	member(u.tagged("text"), &v.TextContent, pointerTo((*TextContent).bind))
+	member(u.tagged("image"), &v.ImageContent, pointerTo((*ImageContent).bind))
+	member(u.tagged("audio"), &v.AudioContent, pointerTo((*AudioContent).bind))
+	member(u.tagged("tool_use"), &v.ToolUseContent, pointerTo((*ToolUseContent).bind))
+	member(u.tagged("tool_result"), &v.ToolResultContent, pointerTo((*ToolResultContent).bind))
+	return u.end()
 }
 
 func (v ServerCapabilities) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ServerCapabilities).bind)
 }
 
 func (v *ServerCapabilities) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ServerCapabilities).bind)
 }
 
-func (v *ServerCapabilities) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		optional("prompts", &v.Prompts, pointerTo((*ServerCapabilitiesPrompts).bind)),
-		optional("resources", &v.Resources, pointerTo((*ServerCapabilitiesResources).bind)),
-		optional("tools", &v.Tools, pointerTo((*ServerCapabilitiesTools).bind)),
-		optional("logging", &v.Logging, (*JSONObject).bind),
-		optional("experimental", &v.Experimental, mapOf((*JSONObject).bind)),
-		optional("completions", &v.Completions, (*JSONObject).bind),
-		optional("extensions", &v.Extensions, mapOf((*JSONObject).bind)),
-	)
+func (v *ServerCapabilities) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "completions", &v.Completions, (*JSONObject).bind)
+	optional(o, "experimental", &v.Experimental, mapOf((*JSONObject).bind))
+	optional(o, "extensions", &v.Extensions, mapOf((*JSONObject).bind))
+	optional(o, "logging", &v.Logging, (*JSONObject).bind)
+	optional(o, "prompts", &v.Prompts, pointerTo((*ServerCapabilitiesPrompts).bind))
+	optional(o, "resources", &v.Resources, pointerTo((*ServerCapabilitiesResources).bind))
+	optional(o, "tools", &v.Tools, pointerTo((*ServerCapabilitiesTools).bind))
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v ServerCapabilitiesPrompts) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ServerCapabilitiesPrompts).bind)
 }
 
 func (v *ServerCapabilitiesPrompts) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ServerCapabilitiesPrompts).bind)
 }
 
-func (v *ServerCapabilitiesPrompts) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		optional("listChanged", &v.ListChanged, pointerTo(asBool)),
-	)
+func (v *ServerCapabilitiesPrompts) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "listChanged", &v.ListChanged, pointerTo(asBool))
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v ServerCapabilitiesResources) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ServerCapabilitiesResources).bind)
 }
 
 func (v *ServerCapabilitiesResources) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ServerCapabilitiesResources).bind)
 }
 
-func (v *ServerCapabilitiesResources) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		optional("listChanged", &v.ListChanged, pointerTo(asBool)),
-		optional("subscribe", &v.Subscribe, pointerTo(asBool)),
-	)
+func (v *ServerCapabilitiesResources) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "listChanged", &v.ListChanged, pointerTo(asBool))
+	optional(o, "subscribe", &v.Subscribe, pointerTo(asBool))
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v ServerCapabilitiesTools) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ServerCapabilitiesTools).bind)
 }
 
 func (v *ServerCapabilitiesTools) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ServerCapabilitiesTools).bind)
 }
 
-func (v *ServerCapabilitiesTools) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		optional("listChanged", &v.ListChanged, pointerTo(asBool)),
-	)
+func (v *ServerCapabilitiesTools) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "listChanged", &v.ListChanged, pointerTo(asBool))
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v ServerNotification) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ServerNotification).bind)
 }
 
 func (v *ServerNotification) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ServerNotification).bind)
 }
 
-func (v *ServerNotification) bind() binding {
-	return union(
-		"method",
-		member(&v.CancelledNotification, pointerTo((*CancelledNotification).bind)).tagged("notifications/cancelled"),
-		member(&v.ProgressNotification, pointerTo((*ProgressNotification).bind)).tagged("notifications/progress"),
-		member(&v.LoggingMessageNotification, pointerTo((*LoggingMessageNotification).bind)).tagged("notifications/message"),
-		member(&v.PromptListChangedNotification, pointerTo((*PromptListChangedNotification).bind)).tagged("notifications/prompts/list_changed"),
-		member(&v.ResourceListChangedNotification, pointerTo((*ResourceListChangedNotification).bind)).tagged("notifications/resources/list_changed"),
-		member(&v.ResourceUpdatedNotification, pointerTo((*ResourceUpdatedNotification).bind)).tagged("notifications/resources/updated"),
-		member(&v.ToolListChangedNotification, pointerTo((*ToolListChangedNotification).bind)).tagged("notifications/tools/list_changed"),
-		member(&v.SubscriptionsAcknowledgedNotification, pointerTo((*SubscriptionsAcknowledgedNotification).bind)).tagged("notifications/subscriptions/acknowledged"),
-	)
+func (v *ServerNotification) bind(c *codec) *failure {
+	u := c.union(v, "method")
+	member(u.tagged("notifications/cancelled"), &v.CancelledNotification, pointerTo((*CancelledNotification).bind))
+	member(u.tagged("notifications/progress"), &v.ProgressNotification, pointerTo((*ProgressNotification).bind))
+	member(u.tagged("notifications/message"), &v.LoggingMessageNotification, pointerTo((*LoggingMessageNotification).bind))
+	member(u.tagged("notifications/prompts/list_changed"), &v.PromptListChangedNotification, pointerTo((*PromptListChangedNotification).bind))
+	member(u.tagged("notifications/resources/list_changed"), &v.ResourceListChangedNotification, pointerTo((*ResourceListChangedNotification).bind))
+	member(u.tagged("notifications/resources/updated"), &v.ResourceUpdatedNotification, pointerTo((*ResourceUpdatedNotification).bind))
+	member(u.tagged("notifications/tools/list_changed"), &v.ToolListChangedNotification, pointerTo((*ToolListChangedNotification).bind))
+	member(u.tagged("notifications/subscriptions/acknowledged"), &v.SubscriptionsAcknowledgedNotification, pointerTo((*SubscriptionsAcknowledgedNotification).bind))
+	return u.end()
 }
 
 func (v ServerResult) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ServerResult).bind)
 }
 
 func (v *ServerResult) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ServerResult).bind)
 }
 
-func (v *ServerResult) bind() binding {
-	return union(
-		"resultType",
-		member(&v.InputRequiredResult, pointerTo((*InputRequiredResult).bind)).tagged("input_required"),
-		member(&v.DiscoverResult, pointerTo((*DiscoverResult).bind)),
-		member(&v.ListPromptsResult, pointerTo((*ListPromptsResult).bind)),
-		member(&v.ListResourcesResult, pointerTo((*ListResourcesResult).bind)),
-		member(&v.ListResourceTemplatesResult, pointerTo((*ListResourceTemplatesResult).bind)),
-		member(&v.ReadResourceResult, pointerTo((*ReadResourceResult).bind)),
-		member(&v.ListToolsResult, pointerTo((*ListToolsResult).bind)),
-		member(&v.CompleteResult, pointerTo((*CompleteResult).bind)),
-		member(&v.GetPromptResult, pointerTo((*GetPromptResult).bind)),
-		member(&v.CallToolResult, pointerTo((*CallToolResult).bind)),
-		member(&v.SubscriptionsListenResult, pointerTo((*SubscriptionsListenResult).bind)),
-		member(&v.Result, pointerTo((*Result).bind)),
-	)
+func (v *ServerResult) bind(c *codec) *failure {
+	u := c.union(v, "resultType")
+	member(u.tagged("input_required"), &v.InputRequiredResult, pointerTo((*InputRequiredResult).bind))
+	member(u, &v.DiscoverResult, pointerTo((*DiscoverResult).bind))
+	member(u, &v.ListPromptsResult, pointerTo((*ListPromptsResult).bind))
+	member(u, &v.ListResourcesResult, pointerTo((*ListResourcesResult).bind))
+	member(u, &v.ListResourceTemplatesResult, pointerTo((*ListResourceTemplatesResult).bind))
+	member(u, &v.ReadResourceResult, pointerTo((*ReadResourceResult).bind))
+	member(u, &v.ListToolsResult, pointerTo((*ListToolsResult).bind))
+	member(u, &v.CompleteResult, pointerTo((*CompleteResult).bind))
+	member(u, &v.GetPromptResult, pointerTo((*GetPromptResult).bind))
+	member(u, &v.CallToolResult, pointerTo((*CallToolResult).bind))
+	member(u, &v.SubscriptionsListenResult, pointerTo((*SubscriptionsListenResult).bind))
+	member(u, &v.Result, pointerTo((*Result).bind))
+	return u.end()
 }
 
 func (v SingleSelectEnumSchema) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*SingleSelectEnumSchema).bind)
 }
 
 func (v *SingleSelectEnumSchema) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*SingleSelectEnumSchema).bind)
 }
 
-func (v *SingleSelectEnumSchema) bind() binding {
-	return union(
-		"",
-		member(&v.UntitledSingleSelectEnumSchema, pointerTo((*UntitledSingleSelectEnumSchema).bind)),
-		member(&v.TitledSingleSelectEnumSchema, pointerTo((*TitledSingleSelectEnumSchema).bind)),
-	)
+func (v *SingleSelectEnumSchema) bind(c *codec) *failure {
+	u := c.union(v, "")
+	member(u, &v.UntitledSingleSelectEnumSchema, pointerTo((*UntitledSingleSelectEnumSchema).bind))
+	member(u, &v.TitledSingleSelectEnumSchema, pointerTo((*TitledSingleSelectEnumSchema).bind))
+	return u.end()
 }
 
 func (v StringSchema) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*StringSchema).bind)
 }
 
 func (v *StringSchema) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*StringSchema).bind)
 }
 
-func (v *StringSchema) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		constant("type", "string"),
-		optional("title", &v.Title, pointerTo(asString)),
-		optional("description", &v.Description, pointerTo(asString)),
-		optional("minLength", &v.MinLength, pointerTo(asInteger)),
-		optional("maxLength", &v.MaxLength, pointerTo(asInteger)),
-		optional("format", &v.Format, pointerTo((*StringSchemaFormat).bind)),
-		optional("default", &v.Default, pointerTo(asString)),
-	)
+func (v *StringSchema) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "default", &v.Default, pointerTo(asString))
+	optional(o, "description", &v.Description, pointerTo(asString))
+	optional(o, "format", &v.Format, pointerTo((*StringSchemaFormat).bind))
+	optional(o, "maxLength", &v.MaxLength, pointerTo(asInteger))
+	optional(o, "minLength", &v.MinLength, pointerTo(asInteger))
+	optional(o, "title", &v.Title, pointerTo(asString))
+	constant(o, "type", "string")
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v StringSchemaFormat) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*StringSchemaFormat).bind)
 }
 
 func (v *StringSchemaFormat) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*StringSchemaFormat).bind)
 }
 
-func (v *StringSchemaFormat) bind() binding {
+func (v *StringSchemaFormat) bind(c *codec) *failure {
 	return enum(
-		v,
+		v, c,
 		StringSchemaFormatEmail,
 		StringSchemaFormatURI,
 		StringSchemaFormatDate,
@@ -2738,519 +2595,490 @@ func (v *StringSchemaFormat) bind() binding {
 }
 
 func (v SubscriptionFilter) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*SubscriptionFilter).bind)
 }
 
 func (v *SubscriptionFilter) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*SubscriptionFilter).bind)
 }
 
-func (v *SubscriptionFilter) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		optional("promptsListChanged", &v.PromptsListChanged, pointerTo(asBool)),
-		optional("resourcesListChanged", &v.ResourcesListChanged, pointerTo(asBool)),
-		optional("toolsListChanged", &v.ToolsListChanged, pointerTo(asBool)),
-		optional("resourceSubscriptions", &v.ResourceSubscriptions, sliceOf(asString)),
-	)
+func (v *SubscriptionFilter) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "promptsListChanged", &v.PromptsListChanged, pointerTo(asBool))
+	optional(o, "resourceSubscriptions", &v.ResourceSubscriptions, sliceOf(asString))
+	optional(o, "resourcesListChanged", &v.ResourcesListChanged, pointerTo(asBool))
+	optional(o, "toolsListChanged", &v.ToolsListChanged, pointerTo(asBool))
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v SubscriptionsAcknowledgedNotification) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*SubscriptionsAcknowledgedNotification).bind)
 }
 
 func (v *SubscriptionsAcknowledgedNotification) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*SubscriptionsAcknowledgedNotification).bind)
 }
 
-func (v *SubscriptionsAcknowledgedNotification) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		constant("jsonrpc", "2.0"),
-		constant("method", "notifications/subscriptions/acknowledged"),
-		required("params", &v.Params, (*SubscriptionsAcknowledgedNotificationParams).bind),
-	)
+func (v *SubscriptionsAcknowledgedNotification) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	constant(o, "jsonrpc", "2.0")
+	constant(o, "method", "notifications/subscriptions/acknowledged")
+	required(o, "params", &v.Params, (*SubscriptionsAcknowledgedNotificationParams).bind)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v SubscriptionsAcknowledgedNotificationParams) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*SubscriptionsAcknowledgedNotificationParams).bind)
 }
 
 func (v *SubscriptionsAcknowledgedNotificationParams) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*SubscriptionsAcknowledgedNotificationParams).bind)
 }
 
-func (v *SubscriptionsAcknowledgedNotificationParams) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		optional("_meta", &v.Meta, pointerTo((*NotificationMetaObject).bind)),
-		required("notifications", &v.Notifications, (*SubscriptionFilter).bind),
-	)
+func (v *SubscriptionsAcknowledgedNotificationParams) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "_meta", &v.Meta, pointerTo((*NotificationMetaObject).bind))
+	required(o, "notifications", &v.Notifications, (*SubscriptionFilter).bind)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v SubscriptionsListenRequest) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*SubscriptionsListenRequest).bind)
 }
 
 func (v *SubscriptionsListenRequest) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*SubscriptionsListenRequest).bind)
 }
 
-func (v *SubscriptionsListenRequest) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		constant("jsonrpc", "2.0"),
-		required("id", &v.ID, (*RequestId).bind),
-		constant("method", "subscriptions/listen"),
-		required("params", &v.Params, (*SubscriptionsListenRequestParams).bind),
-	)
+func (v *SubscriptionsListenRequest) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "id", &v.ID, (*RequestId).bind)
+	constant(o, "jsonrpc", "2.0")
+	constant(o, "method", "subscriptions/listen")
+	required(o, "params", &v.Params, (*SubscriptionsListenRequestParams).bind)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v SubscriptionsListenRequestParams) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*SubscriptionsListenRequestParams).bind)
 }
 
 func (v *SubscriptionsListenRequestParams) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*SubscriptionsListenRequestParams).bind)
 }
 
-func (v *SubscriptionsListenRequestParams) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		required("_meta", &v.Meta, (*RequestMetaObject).bind),
-		required("notifications", &v.Notifications, (*SubscriptionFilter).bind),
-	)
+func (v *SubscriptionsListenRequestParams) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "_meta", &v.Meta, (*RequestMetaObject).bind)
+	required(o, "notifications", &v.Notifications, (*SubscriptionFilter).bind)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v SubscriptionsListenResult) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*SubscriptionsListenResult).bind)
 }
 
 func (v *SubscriptionsListenResult) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*SubscriptionsListenResult).bind)
 }
 
-func (v *SubscriptionsListenResult) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		required("_meta", &v.Meta, (*SubscriptionsListenResultMetaObject).bind),
-		defaulted("resultType", &v.ResultType, &v.arrivedResultType, "complete", true, asString),
-	)
+func (v *SubscriptionsListenResult) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "_meta", &v.Meta, (*SubscriptionsListenResultMetaObject).bind)
+	defaulted(o, "resultType", &v.ResultType, &v.arrivedResultType, "complete", neverAbsent, asString)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v SubscriptionsListenResultMetaObject) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*SubscriptionsListenResultMetaObject).bind)
 }
 
 func (v *SubscriptionsListenResultMetaObject) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*SubscriptionsListenResultMetaObject).bind)
 }
 
-func (v *SubscriptionsListenResultMetaObject) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		optional("io.modelcontextprotocol/serverInfo", &v.ServerInfo, pointerTo((*Implementation).bind)),
-		required("io.modelcontextprotocol/subscriptionId", &v.SubscriptionID, (*RequestId).bind),
-	)
+func (v *SubscriptionsListenResultMetaObject) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "io.modelcontextprotocol/serverInfo", &v.ServerInfo, pointerTo((*Implementation).bind))
+	required(o, "io.modelcontextprotocol/subscriptionId", &v.SubscriptionID, (*RequestId).bind)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v SubscriptionsListenResultResponse) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*SubscriptionsListenResultResponse).bind)
 }
 
 func (v *SubscriptionsListenResultResponse) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*SubscriptionsListenResultResponse).bind)
 }
 
-func (v *SubscriptionsListenResultResponse) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		constant("jsonrpc", "2.0"),
-		required("id", &v.ID, (*RequestId).bind),
-		required("result", &v.Result, (*SubscriptionsListenResult).bind),
-	)
+func (v *SubscriptionsListenResultResponse) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "id", &v.ID, (*RequestId).bind)
+	constant(o, "jsonrpc", "2.0")
+	required(o, "result", &v.Result, (*SubscriptionsListenResult).bind)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v TextContent) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*TextContent).bind)
 }
 
 func (v *TextContent) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*TextContent).bind)
 }
 
-func (v *TextContent) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		constant("type", "text"),
-		required("text", &v.Text, asString),
-		optional("annotations", &v.Annotations, pointerTo((*Annotations).bind)),
-		optional("_meta", &v.Meta, (*MetaObject).bind),
-	)
+func (v *TextContent) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "_meta", &v.Meta, (*MetaObject).bind)
+	optional(o, "annotations", &v.Annotations, pointerTo((*Annotations).bind))
+	required(o, "text", &v.Text, asString)
+	constant(o, "type", "text")
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v TextResourceContents) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*TextResourceContents).bind)
 }
 
 func (v *TextResourceContents) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*TextResourceContents).bind)
 }
 
-func (v *TextResourceContents) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		required("uri", &v.URI, asString),
-		optional("mimeType", &v.MIMEType, pointerTo(asString)),
-		optional("_meta", &v.Meta, (*MetaObject).bind),
-		required("text", &v.Text, asString),
-	)
+func (v *TextResourceContents) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "_meta", &v.Meta, (*MetaObject).bind)
+	optional(o, "mimeType", &v.MIMEType, pointerTo(asString))
+	required(o, "text", &v.Text, asString)
+	required(o, "uri", &v.URI, asString)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v TitledMultiSelectEnumSchema) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*TitledMultiSelectEnumSchema).bind)
 }
 
 func (v *TitledMultiSelectEnumSchema) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*TitledMultiSelectEnumSchema).bind)
 }
 
-func (v *TitledMultiSelectEnumSchema) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		constant("type", "array"),
-		optional("title", &v.Title, pointerTo(asString)),
-		optional("description", &v.Description, pointerTo(asString)),
-		optional("minItems", &v.MinItems, pointerTo(asInteger)),
-		optional("maxItems", &v.MaxItems, pointerTo(asInteger)),
-		optional("default", &v.Default, sliceOf(asString)),
-		required("items", &v.Items, (*TitledMultiSelectEnumSchemaItems).bind),
-	)
+func (v *TitledMultiSelectEnumSchema) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "default", &v.Default, sliceOf(asString))
+	optional(o, "description", &v.Description, pointerTo(asString))
+	required(o, "items", &v.Items, (*TitledMultiSelectEnumSchemaItems).bind)
+	optional(o, "maxItems", &v.MaxItems, pointerTo(asInteger))
+	optional(o, "minItems", &v.MinItems, pointerTo(asInteger))
+	optional(o, "title", &v.Title, pointerTo(asString))
+	constant(o, "type", "array")
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v TitledMultiSelectEnumSchemaItems) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*TitledMultiSelectEnumSchemaItems).bind)
 }
 
 func (v *TitledMultiSelectEnumSchemaItems) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*TitledMultiSelectEnumSchemaItems).bind)
 }
 
-func (v *TitledMultiSelectEnumSchemaItems) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		required("anyOf", &v.AnyOf, sliceOf((*TitledMultiSelectEnumSchemaItemsAnyOfItem).bind)),
-	)
+func (v *TitledMultiSelectEnumSchemaItems) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "anyOf", &v.AnyOf, sliceOf((*TitledMultiSelectEnumSchemaItemsAnyOfItem).bind))
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v TitledMultiSelectEnumSchemaItemsAnyOfItem) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*TitledMultiSelectEnumSchemaItemsAnyOfItem).bind)
 }
 
 func (v *TitledMultiSelectEnumSchemaItemsAnyOfItem) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*TitledMultiSelectEnumSchemaItemsAnyOfItem).bind)
 }
 
-func (v *TitledMultiSelectEnumSchemaItemsAnyOfItem) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		required("const", &v.Const, asString),
-		required("title", &v.Title, asString),
-	)
+func (v *TitledMultiSelectEnumSchemaItemsAnyOfItem) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "const", &v.Const, asString)
+	required(o, "title", &v.Title, asString)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v TitledSingleSelectEnumSchema) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*TitledSingleSelectEnumSchema).bind)
 }
 
 func (v *TitledSingleSelectEnumSchema) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*TitledSingleSelectEnumSchema).bind)
 }
 
-func (v *TitledSingleSelectEnumSchema) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		constant("type", "string"),
-		optional("title", &v.Title, pointerTo(asString)),
-		optional("description", &v.Description, pointerTo(asString)),
-		optional("default", &v.Default, pointerTo(asString)),
-		required("oneOf", &v.OneOf, sliceOf((*TitledSingleSelectEnumSchemaOneOfItem).bind)),
-	)
+func (v *TitledSingleSelectEnumSchema) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "default", &v.Default, pointerTo(asString))
+	optional(o, "description", &v.Description, pointerTo(asString))
+	required(o, "oneOf", &v.OneOf, sliceOf((*TitledSingleSelectEnumSchemaOneOfItem).bind))
+	optional(o, "title", &v.Title, pointerTo(asString))
+	constant(o, "type", "string")
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v TitledSingleSelectEnumSchemaOneOfItem) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*TitledSingleSelectEnumSchemaOneOfItem).bind)
 }
 
 func (v *TitledSingleSelectEnumSchemaOneOfItem) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*TitledSingleSelectEnumSchemaOneOfItem).bind)
 }
 
-func (v *TitledSingleSelectEnumSchemaOneOfItem) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		required("const", &v.Const, asString),
-		required("title", &v.Title, asString),
-	)
+func (v *TitledSingleSelectEnumSchemaOneOfItem) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "const", &v.Const, asString)
+	required(o, "title", &v.Title, asString)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v Tool) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*Tool).bind)
 }
 
 func (v *Tool) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*Tool).bind)
 }
 
-func (v *Tool) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		required("name", &v.Name, asString),
-		optional("title", &v.Title, pointerTo(asString)),
-		optional("icons", &v.Icons, sliceOf((*Icon).bind)),
-		optional("description", &v.Description, pointerTo(asString)),
-		required("inputSchema", &v.InputSchema, (*ToolInputSchema).bind),
-		optional("annotations", &v.Annotations, pointerTo((*ToolAnnotations).bind)),
-		optional("_meta", &v.Meta, (*MetaObject).bind),
-		optional("outputSchema", &v.OutputSchema, pointerTo((*ToolOutputSchema).bind)),
-	)
+func (v *Tool) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "_meta", &v.Meta, (*MetaObject).bind)
+	optional(o, "annotations", &v.Annotations, pointerTo((*ToolAnnotations).bind))
+	optional(o, "description", &v.Description, pointerTo(asString))
+	optional(o, "icons", &v.Icons, sliceOf((*Icon).bind))
+	required(o, "inputSchema", &v.InputSchema, (*ToolInputSchema).bind)
+	required(o, "name", &v.Name, asString)
+	optional(o, "outputSchema", &v.OutputSchema, pointerTo((*ToolOutputSchema).bind))
+	optional(o, "title", &v.Title, pointerTo(asString))
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v ToolAnnotations) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ToolAnnotations).bind)
 }
 
 func (v *ToolAnnotations) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ToolAnnotations).bind)
 }
 
-func (v *ToolAnnotations) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		optional("title", &v.Title, pointerTo(asString)),
-		optional("readOnlyHint", &v.ReadOnlyHint, pointerTo(asBool)),
-		optional("destructiveHint", &v.DestructiveHint, pointerTo(asBool)),
-		optional("idempotentHint", &v.IdempotentHint, pointerTo(asBool)),
-		optional("openWorldHint", &v.OpenWorldHint, pointerTo(asBool)),
-	)
+func (v *ToolAnnotations) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "destructiveHint", &v.DestructiveHint, pointerTo(asBool))
+	optional(o, "idempotentHint", &v.IdempotentHint, pointerTo(asBool))
+	optional(o, "openWorldHint", &v.OpenWorldHint, pointerTo(asBool))
+	optional(o, "readOnlyHint", &v.ReadOnlyHint, pointerTo(asBool))
+	optional(o, "title", &v.Title, pointerTo(asString))
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v ToolChoice) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ToolChoice).bind)
 }
 
 func (v *ToolChoice) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ToolChoice).bind)
 }
 
-func (v *ToolChoice) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		optional("mode", &v.Mode, pointerTo((*ToolChoiceMode).bind)),
-	)
+func (v *ToolChoice) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "mode", &v.Mode, pointerTo((*ToolChoiceMode).bind))
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v ToolChoiceMode) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ToolChoiceMode).bind)
 }
 
 func (v *ToolChoiceMode) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ToolChoiceMode).bind)
 }
 
-func (v *ToolChoiceMode) bind() binding {
-	return enum(v, ToolChoiceModeAuto, ToolChoiceModeRequired, ToolChoiceModeNone)
+func (v *ToolChoiceMode) bind(c *codec) *failure {
+	return enum(v, c, ToolChoiceModeAuto, ToolChoiceModeRequired, ToolChoiceModeNone)
 }
 
 func (v ToolInputSchema) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ToolInputSchema).bind)
 }
 
 func (v *ToolInputSchema) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ToolInputSchema).bind)
 }
 
-func (v *ToolInputSchema) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		optional("$schema", &v.Schema, pointerTo(asString)),
-		constant("type", "object"),
-	)
+func (v *ToolInputSchema) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "$schema", &v.Schema, pointerTo(asString))
+	constant(o, "type", "object")
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v ToolListChangedNotification) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ToolListChangedNotification).bind)
 }
 
 func (v *ToolListChangedNotification) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ToolListChangedNotification).bind)
 }
 
-func (v *ToolListChangedNotification) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		constant("jsonrpc", "2.0"),
-		constant("method", "notifications/tools/list_changed"),
-		optional("params", &v.Params, pointerTo((*NotificationParams).bind)),
-	)
+func (v *ToolListChangedNotification) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	constant(o, "jsonrpc", "2.0")
+	constant(o, "method", "notifications/tools/list_changed")
+	optional(o, "params", &v.Params, pointerTo((*NotificationParams).bind))
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v ToolOutputSchema) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ToolOutputSchema).bind)
 }
 
 func (v *ToolOutputSchema) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ToolOutputSchema).bind)
 }
 
-func (v *ToolOutputSchema) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		optional("$schema", &v.Schema, pointerTo(asString)),
-	)
+func (v *ToolOutputSchema) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "$schema", &v.Schema, pointerTo(asString))
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v ToolResultContent) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ToolResultContent).bind)
 }
 
 func (v *ToolResultContent) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ToolResultContent).bind)
 }
 
-func (v *ToolResultContent) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		constant("type", "tool_result"),
-		required("toolUseId", &v.ToolUseID, asString),
-		required("content", &v.Content, sliceOf((*ContentBlock).bind)),
-		optional("structuredContent", &v.StructuredContent, asAny),
-		optional("isError", &v.IsError, pointerTo(asBool)),
-		optional("_meta", &v.Meta, (*MetaObject).bind),
-	)
+func (v *ToolResultContent) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "_meta", &v.Meta, (*MetaObject).bind)
+	required(o, "content", &v.Content, sliceOf((*ContentBlock).bind))
+	optional(o, "isError", &v.IsError, pointerTo(asBool))
+	optional(o, "structuredContent", &v.StructuredContent, asAny)
+	required(o, "toolUseId", &v.ToolUseID, asString)
+	constant(o, "type", "tool_result")
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v ToolUseContent) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*ToolUseContent).bind)
 }
 
 func (v *ToolUseContent) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*ToolUseContent).bind)
 }
 
-func (v *ToolUseContent) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		constant("type", "tool_use"),
-		required("id", &v.ID, asString),
-		required("name", &v.Name, asString),
-		required("input", &v.Input, mapOf(asAny)),
-		optional("_meta", &v.Meta, (*MetaObject).bind),
-	)
+func (v *ToolUseContent) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "_meta", &v.Meta, (*MetaObject).bind)
+	required(o, "id", &v.ID, asString)
+	required(o, "input", &v.Input, mapOf(asAny))
+	required(o, "name", &v.Name, asString)
+	constant(o, "type", "tool_use")
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v UnsupportedProtocolVersionError) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*UnsupportedProtocolVersionError).bind)
 }
 
 func (v *UnsupportedProtocolVersionError) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*UnsupportedProtocolVersionError).bind)
 }
 
-func (v *UnsupportedProtocolVersionError) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		constant("jsonrpc", "2.0"),
-		optional("id", &v.ID, pointerTo((*RequestId).bind)),
-		required("error", &v.Error, (*UnsupportedProtocolVersionErrorBody).bind),
-	)
+func (v *UnsupportedProtocolVersionError) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "error", &v.Error, (*UnsupportedProtocolVersionErrorBody).bind)
+	optional(o, "id", &v.ID, pointerTo((*RequestId).bind))
+	constant(o, "jsonrpc", "2.0")
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v UnsupportedProtocolVersionErrorBody) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*UnsupportedProtocolVersionErrorBody).bind)
 }
 
 func (v *UnsupportedProtocolVersionErrorBody) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*UnsupportedProtocolVersionErrorBody).bind)
 }
 
-func (v *UnsupportedProtocolVersionErrorBody) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		required("code", &v.Code, exactNumber("-32022")),
-		required("message", &v.Message, asString),
-		required("data", &v.Data, (*UnsupportedProtocolVersionErrorData).bind),
-	)
+func (v *UnsupportedProtocolVersionErrorBody) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "code", &v.Code, exactNumber("-32022"))
+	required(o, "data", &v.Data, (*UnsupportedProtocolVersionErrorData).bind)
+	required(o, "message", &v.Message, asString)
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v UnsupportedProtocolVersionErrorData) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*UnsupportedProtocolVersionErrorData).bind)
 }
 
 func (v *UnsupportedProtocolVersionErrorData) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*UnsupportedProtocolVersionErrorData).bind)
 }
 
-func (v *UnsupportedProtocolVersionErrorData) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		required("requested", &v.Requested, asString),
-		required("supported", &v.Supported, sliceOf(asString)),
-	)
+func (v *UnsupportedProtocolVersionErrorData) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "requested", &v.Requested, asString)
+	required(o, "supported", &v.Supported, sliceOf(asString))
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v UntitledMultiSelectEnumSchema) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*UntitledMultiSelectEnumSchema).bind)
 }
 
 func (v *UntitledMultiSelectEnumSchema) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*UntitledMultiSelectEnumSchema).bind)
 }
 
-func (v *UntitledMultiSelectEnumSchema) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		constant("type", "array"),
-		optional("title", &v.Title, pointerTo(asString)),
-		optional("description", &v.Description, pointerTo(asString)),
-		optional("minItems", &v.MinItems, pointerTo(asInteger)),
-		optional("maxItems", &v.MaxItems, pointerTo(asInteger)),
-		optional("default", &v.Default, sliceOf(asString)),
-		required("items", &v.Items, (*UntitledMultiSelectEnumSchemaItems).bind),
-	)
+func (v *UntitledMultiSelectEnumSchema) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "default", &v.Default, sliceOf(asString))
+	optional(o, "description", &v.Description, pointerTo(asString))
+	required(o, "items", &v.Items, (*UntitledMultiSelectEnumSchemaItems).bind)
+	optional(o, "maxItems", &v.MaxItems, pointerTo(asInteger))
+	optional(o, "minItems", &v.MinItems, pointerTo(asInteger))
+	optional(o, "title", &v.Title, pointerTo(asString))
+	constant(o, "type", "array")
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v UntitledMultiSelectEnumSchemaItems) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*UntitledMultiSelectEnumSchemaItems).bind)
 }
 
 func (v *UntitledMultiSelectEnumSchemaItems) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*UntitledMultiSelectEnumSchemaItems).bind)
 }
 
-func (v *UntitledMultiSelectEnumSchemaItems) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		constant("type", "string"),
-		required("enum", &v.Enum, sliceOf(asString)),
-	)
+func (v *UntitledMultiSelectEnumSchemaItems) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	required(o, "enum", &v.Enum, sliceOf(asString))
+	constant(o, "type", "string")
+	return undeclared(o, &v.Extra, asAny)
 }
 
 func (v UntitledSingleSelectEnumSchema) MarshalJSON() ([]byte, error) {
-	return marshal(v.bind())
+	return marshal(v, (*UntitledSingleSelectEnumSchema).bind)
 }
 
 func (v *UntitledSingleSelectEnumSchema) UnmarshalJSON(data []byte) error {
 	return unmarshal(data, v, (*UntitledSingleSelectEnumSchema).bind)
 }
 
-func (v *UntitledSingleSelectEnumSchema) bind() binding {
-	return object(
-		&v.Extra, asAny,
-		constant("type", "string"),
-		optional("title", &v.Title, pointerTo(asString)),
-		optional("description", &v.Description, pointerTo(asString)),
-		optional("default", &v.Default, pointerTo(asString)),
-		required("enum", &v.Enum, sliceOf(asString)),
-	)
+func (v *UntitledSingleSelectEnumSchema) bind(c *codec) *failure {
+	o := c.object(len(v.Extra))
+	optional(o, "default", &v.Default, pointerTo(asString))
+	optional(o, "description", &v.Description, pointerTo(asString))
+	required(o, "enum", &v.Enum, sliceOf(asString))
+	optional(o, "title", &v.Title, pointerTo(asString))
+	constant(o, "type", "string")
+	return undeclared(o, &v.Extra, asAny)
 }

@@ -2,84 +2,155 @@
 
 package mcp
 
-import (
-	"fmt"
-	"reflect"
-	"sort"
-	"strconv"
-)
+import "reflect"
 
-// mapOf encodes a nil map as {}, never as null.
-func mapOf[T any](bind func(*T) binding) func(*map[string]T) binding {
-	return func(at *map[string]T) binding {
-		return binding{
-			decode: func(value any) *ValidationError {
-				entries, ok := value.(map[string]any)
-				if !ok {
-					return expected("an object")
-				}
-				*at = make(map[string]T, len(entries))
-				for _, key := range sortedKeys(entries) {
-					var decoded T
-					if fault := bind(&decoded).decode(entries[key]); fault != nil {
-						return fault.under(key)
-					}
-					(*at)[key] = decoded
-				}
-				return nil
-			},
-			encode: func() (any, *ValidationError) {
-				entries := make(map[string]any, len(*at))
-				for _, key := range sortedKeys(*at) {
-					entry := (*at)[key]
-					var fault *ValidationError
-					if entries[key], fault = bind(&entry).encode(); fault != nil {
-						return nil, fault.under(key)
-					}
-				}
-				return entries, nil
-			},
-		}
-	}
+// An object is being decoded or encoded. Its binding names each property, and ends with undeclared
+// or closed. After a failure, the remaining properties are skipped.
+type object struct {
+	*codec
+	// Where this object's part of entries or declared starts.
+	base int
+	// How many entries no property has taken. When encoding, those are the undeclared ones.
+	untaken int
+	failed  *failure
 }
 
-// sortedKeys makes the same value fail in the same place each time.
-func sortedKeys[T any](entries map[string]T) []string {
-	keys := make([]string, 0, len(entries))
-	for key := range entries {
-		keys = append(keys, key)
-	}
-	sort.Strings(keys)
-	return keys
+// An entry is a key of an object that is being decoded.
+type entry struct {
+	// The index of the key's token, which the value's follows.
+	token int
+	// The length of the key, or taken.
+	length int
 }
 
-type property struct {
+const taken = -1
+
+// A declaration is a property of an object that is being encoded.
+type declaration struct {
 	key string
-	binding
-	required  bool
-	absent    bool
-	keepsNull bool
-	onAbsent  func()
+	// Whether the property reads null as absent, and whether it was written.
+	keepsNull, written bool
 }
 
-func required[T any](key string, at *T, bind func(*T) binding) property {
-	return property{key: key, binding: bind(at), required: true}
+// object starts one. To encode it, extras is the number of its undeclared keys.
+func (c *codec) object(extras int) *object {
+	return (&object{codec: c, untaken: extras}).start()
+}
+
+func (o *object) start() *object {
+	c := o.codec
+	if c.encoding {
+		o.base, o.failed = len(c.declared), c.open('{')
+		return o
+	}
+	if o.base = len(c.entries); c.kind() != '{' {
+		o.failed = notObject
+		return o
+	}
+	for key, end := c.at+1, c.tokens[c.at].next; key < end; key = c.tokens[key+1].next {
+		c.entries = append(c.entries, entry{key, len(c.content(key))})
+	}
+	o.untaken = len(c.entries) - o.base
+	return o
+}
+
+// take moves to the value of key, and reports whether there is one. Of several, the last counts.
+// With keepsNull, a null is left among the undeclared keys, to be encoded again.
+func (o *object) take(key string, keepsNull bool) (found bool) {
+	if o.untaken == 0 {
+		return false
+	}
+	entries, isKept := o.entries[o.base:], false
+	for i := len(entries) - 1; i >= 0; i-- {
+		entry := &entries[i]
+		if entry.length != len(key) || string(o.content(entry.token)) != key {
+			continue
+		}
+		if !found && !isKept {
+			o.at = entry.token + 1
+			if isKept = keepsNull && o.kind() == 'n'; isKept {
+				continue
+			}
+			found = true
+		}
+		entry.length = taken
+		o.untaken--
+	}
+	return found
+}
+
+// enter reports whether there is a value to bind for key. When encoding, isSet says if there is.
+func (o *object) enter(key string, isSet, keepsNull bool) bool {
+	if o.failed != nil {
+		return false
+	}
+	if !o.encoding {
+		return o.take(key, keepsNull)
+	}
+	if o.untaken > 0 {
+		o.declared = append(o.declared, declaration{key, keepsNull, isSet})
+	}
+	if isSet {
+		o.writeKey(key)
+	}
+	return isSet
+}
+
+// enterRequired looks for key even after a failure, since a missing key is the best explanation.
+func (o *object) enterRequired(key string) bool {
+	if o.encoding {
+		return o.enter(key, true, false)
+	}
+	if o.failed != nil && (o.failed == notObject || o.failed.poorMatch) {
+		return false
+	}
+	if !o.take(key, false) {
+		o.failed = missing(key)
+	}
+	return o.failed == nil
+}
+
+func (o *object) leave(key string, failed *failure) {
+	if failed != nil {
+		o.failed = failed.under(key)
+	} else if o.encoding {
+		o.write(",")
+	}
+}
+
+func required[T any](o *object, key string, at *T, bind binding[T]) {
+	if o.enterRequired(key) {
+		o.leave(key, bind(at, o.codec))
+	}
+}
+
+// constant is a required property that needs no field.
+func constant[T string | bool](o *object, key string, value T) {
+	if o.enterRequired(key) {
+		o.leave(key, literal(value, o.codec))
+	}
 }
 
 // optional binds a pointer, slice, map or interface that is nil when the key is absent.
-func optional[T any](key string, at *T, bind func(*T) binding) property {
-	bound := bind(at)
-	if untyped, ok := any(at).(*any); ok {
-		decode := bound.decode
-		bound.decode = func(value any) *ValidationError {
-			fault := decode(value)
-			if value == nil {
-				*untyped = Null{}
-			}
-			return fault
-		}
+func optional[T any](o *object, key string, at *T, bind binding[T]) {
+	if !o.enter(key, o.encoding && !isNil(at), false) {
+		return
 	}
-	return property{key: key, binding: bound, absent: isNil(at)}
+	o.leave(key, bind(at, o.codec))
+	if untyped, ok := any(at).(*any); ok && *untyped == nil {
+		*untyped = Null{}
+	}
+}
+
+// optionalOrNull is like optional, but reads null as an absent key.
+func optionalOrNull[T any](o *object, key string, at *T, bind binding[T]) {
+	if o.enter(key, o.encoding && !isNil(at), true) {
+		o.leave(key, bind(at, o.codec))
+	}
+}
+
+func isNil(at any) bool {
+	return reflect.ValueOf(at).Elem().IsNil()
 }
 
 // An arrival notes how a property that has a fallback was decoded, so that nothing is lost.
@@ -90,236 +161,99 @@ const (
 	arrivedAbsent
 )
 
-// defaulted is a string whose zero value is encoded as fallback. If it is optional and absent, it
-// reads as fallback.
-func defaulted[T ~string](key string, at *T, arrived *arrival, fallback T, required bool, bind func(*T) binding) property {
-	bound := bind(at)
-	if *at == "" && *arrived != arrivedEmpty {
-		bound.encode = bind(&fallback).encode
+// A presence says what a property that has a fallback may be, other than a string.
+type presence uint8
+
+const (
+	neverAbsent presence = iota
+	maybeAbsent
+	maybeAbsentOrNull
+)
+
+// defaulted is a string whose zero value is encoded as fallback. If absent, it reads as fallback.
+func defaulted[T ~string](o *object, key string, at *T, arrived *arrival, fallback T, allowed presence, bind binding[T]) {
+	var isPresent bool
+	if allowed == neverAbsent {
+		isPresent = o.enterRequired(key)
+	} else {
+		isPresent = o.enter(key, *arrived != arrivedAbsent || *at != fallback, allowed == maybeAbsentOrNull)
 	}
-	decode := func(value any) *ValidationError {
-		if value == "" {
+	switch {
+	case !isPresent && !o.encoding:
+		*at, *arrived = fallback, arrivedAbsent
+	case !isPresent:
+	case o.encoding && *at == "" && *arrived != arrivedEmpty:
+		o.leave(key, literal(string(fallback), o.codec))
+	default:
+		if o.leave(key, bind(at, o.codec)); *at == "" && !o.encoding {
 			*arrived = arrivedEmpty
 		}
-		return bound.decode(value)
-	}
-	return property{
-		key:      key,
-		binding:  binding{decode, bound.encode},
-		required: required,
-		absent:   *arrived == arrivedAbsent && *at == fallback,
-		onAbsent: func() { *at, *arrived = fallback, arrivedAbsent },
 	}
 }
 
-// orNull reads null as an absent key. The null stays among the undeclared keys, to be encoded again.
-func (p property) orNull() property {
-	p.keepsNull = true
-	return p
+// closed ends an object that allows no other keys.
+func closed(o *object) *failure {
+	var none map[string]struct{}
+	return undeclared(o, &none, asNothing)
 }
 
-// constant is a required property that needs no field.
-func constant[T comparable](key string, value T) property {
-	return required(key, &value, exactly(value))
-}
-
-func isNil(at any) bool {
-	return reflect.ValueOf(at).Elem().IsNil()
-}
-
-func missing(key string) *ValidationError {
-	fault := invalid("required, but missing").under(key)
-	fault.poorMatch = true
-	return fault
-}
-
-func closedObject(properties ...property) binding {
-	return object(new(map[string]struct{}), asNothing, properties...)
-}
-
-// object binds the properties, and every other key to an entry of extra.
-func object[T any](extra *map[string]T, bind func(*T) binding, properties ...property) binding {
-	rest := mapOf(bind)(extra)
-	decode := func(value any) *ValidationError {
-		entries, ok := value.(map[string]any)
-		if !ok {
-			return expected("an object")
+// undeclared ends an object, and binds every other key to an entry of extra.
+func undeclared[T any](o *object, extra *map[string]T, bind binding[T]) *failure {
+	if !o.encoding {
+		if o.failed == nil && o.untaken > 0 {
+			o.failed = decodeEntries(o, extra, bind)
 		}
-		for _, each := range properties {
-			if _, present := entries[each.key]; each.required && !present {
-				return missing(each.key)
-			}
-		}
-		undeclared := make(map[string]any, len(entries))
-		for key, entry := range entries {
-			undeclared[key] = entry
-		}
-		for _, each := range properties {
-			if entry, present := entries[each.key]; present && (entry != nil || !each.keepsNull) {
-				if fault := each.decode(entry); fault != nil {
-					return fault.under(each.key)
-				}
-				delete(undeclared, each.key)
-			} else if each.onAbsent != nil {
-				each.onAbsent()
-			}
-		}
-		if len(undeclared) == 0 {
-			return nil
-		}
-		return rest.decode(undeclared)
+		o.entries = o.entries[:o.base]
+		return o.failed
 	}
-	encode := func() (any, *ValidationError) {
-		encoded, fault := rest.encode()
-		if fault != nil {
-			return nil, fault
+	if o.failed == nil && len(*extra) > 0 {
+		o.failed = encodeEntries(o, *extra, bind)
+	}
+	o.declared = o.declared[:o.base]
+	o.close('}')
+	return o.failed
+}
+
+func decodeEntries[T any](o *object, into *map[string]T, bind binding[T]) *failure {
+	if *into == nil {
+		*into = make(map[string]T, o.untaken)
+	}
+	for _, entry := range o.entries[o.base:] {
+		if entry.length == taken {
+			continue
 		}
-		entries := encoded.(map[string]any)
-		for _, each := range properties {
-			if entry, taken := entries[each.key]; taken && (entry != nil || !each.keepsNull) {
-				return nil, invalid("declared, so it cannot be an extra key").under(each.key)
-			}
-			if each.absent {
+		o.at = entry.token + 1
+		key := string(o.content(entry.token))
+		value, failed := decodeValue(bind, o.codec)
+		if failed != nil {
+			return failed.under(key)
+		}
+		(*into)[key] = value
+	}
+	return nil
+}
+
+func encodeEntries[T any](o *object, entries map[string]T, bind binding[T]) *failure {
+	for _, key := range sortedKeys(make([]string, 0, 8), entries) {
+		start := len(o.out)
+		o.writeKey(key)
+		valueStart := len(o.out)
+		if failed := encodeValue(entries[key], bind, o.codec); failed != nil {
+			return failed.under(key)
+		}
+		isNull := string(o.out[valueStart:]) == "null"
+		o.write(",")
+		for _, property := range o.declared[o.base:] {
+			if property.key != key {
 				continue
 			}
-			if entries[each.key], fault = each.encode(); fault != nil {
-				return nil, fault.under(each.key)
+			if !isNull || !property.keepsNull {
+				return invalid("declared, so it cannot be an extra key").under(key)
+			}
+			if property.written {
+				o.out = o.out[:start]
 			}
 		}
-		return entries, nil
 	}
-	return binding{decode, encode}
-}
-
-// A rule says when to try one member of a union. It changes the union only if it accepts the value.
-type rule struct {
-	binding
-	// What tells the member from the others, since one member may have several rules.
-	identity  any
-	chosen    bool
-	tag, hint *string
-}
-
-// member binds a field that is nil unless that member is chosen.
-func member[T any](at *T, bind func(*T) binding) rule {
-	decode := func(value any) *ValidationError {
-		var decoded T
-		fault := bind(&decoded).decode(value)
-		if fault == nil {
-			*at = decoded
-		}
-		return fault
-	}
-	encode := func() (any, *ValidationError) { return bind(at).encode() }
-	return rule{binding: binding{decode, encode}, identity: at, chosen: !isNil(at)}
-}
-
-// A choice holds the member of a union of scalars. It has no pointer, so == compares the values.
-type choice struct {
-	// Members count from 1, so the zero choice has none.
-	member int
-	value  any
-}
-
-func (c choice) String() string {
-	return fmt.Sprint(c.value)
-}
-
-func chosen[T any](from choice, member int) (value T, ok bool) {
-	if from.member != member {
-		return value, false
-	}
-	return from.value.(T), true
-}
-
-func scalarMember[T comparable](at *choice, member int, bind func(*T) binding) rule {
-	held, isChosen := chosen[T](*at, member)
-	inner := bind(&held)
-	decode := func(value any) *ValidationError {
-		fault := inner.decode(value)
-		if fault == nil {
-			*at = choice{member, held}
-		}
-		return fault
-	}
-	return rule{binding: binding{decode, inner.encode}, identity: member, chosen: isChosen}
-}
-
-// tagged limits the rule to objects whose discriminator holds tag.
-func (r rule) tagged(tag string) rule {
-	r.tag = &tag
-	return r
-}
-
-// having limits the rule to objects that have key.
-func (r rule) having(key string) rule {
-	r.hint = &key
-	return r
-}
-
-// union decodes into the first member that accepts the value, and encodes the one that is set.
-func union(discriminator string, rules ...rule) binding {
-	decode := func(value any) *ValidationError {
-		entries, _ := value.(map[string]any)
-		var faults []*ValidationError
-		for _, each := range rules {
-			if each.tag != nil && entries[discriminator] != *each.tag {
-				continue
-			}
-			if each.hint != nil {
-				if _, present := entries[*each.hint]; !present {
-					continue
-				}
-			}
-			fault := each.decode(value)
-			if fault == nil {
-				return nil
-			}
-			faults = append(faults, fault)
-		}
-		return closest(faults, entries, discriminator, rules)
-	}
-	encode := func() (any, *ValidationError) {
-		var chosen *rule
-		for i, each := range rules {
-			if !each.chosen {
-				continue
-			}
-			if chosen != nil && chosen.identity != each.identity {
-				return nil, invalid("more than one member of the union is set")
-			}
-			chosen = &rules[i]
-		}
-		if chosen == nil {
-			return nil, invalid("no member of the union is set")
-		}
-		return chosen.encode()
-	}
-	return binding{decode, encode}
-}
-
-// closest explains a union's failure by the member that came nearest.
-func closest(faults []*ValidationError, entries map[string]any, discriminator string, rules []rule) *ValidationError {
-	var nearest *ValidationError
-	var kinds, tags []string
-	for _, fault := range faults {
-		if fault.expected != "" {
-			kinds = append(kinds, fault.expected)
-		} else if nearest == nil || nearest.poorMatch && !fault.poorMatch {
-			nearest = fault
-		}
-	}
-	if nearest != nil {
-		return nearest
-	}
-	for _, each := range rules {
-		if each.tag != nil {
-			tags = append(tags, strconv.Quote(*each.tag))
-			kinds = append(kinds, "an object")
-		}
-	}
-	if entries != nil && tags != nil {
-		return expected(tags...).under(discriminator)
-	}
-	return expected(kinds...)
+	return nil
 }

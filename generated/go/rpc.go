@@ -45,19 +45,25 @@ func (RPCResponse) isMessage()      {}
 func (RPCErrorResponse) isMessage() {}
 
 func (r RPCResponse) MarshalJSON() ([]byte, error) {
-	return json.Marshal(map[string]any{"jsonrpc": "2.0", "id": r.ID, "result": r.Result})
+	return marshal(r, func(r *RPCResponse, c *codec) *failure {
+		o := c.object(0)
+		required(o, "id", &r.ID, (*RequestId).bind)
+		constant(o, "jsonrpc", "2.0")
+		required(o, "result", &r.Result, asAny)
+		return closed(o)
+	})
 }
 
 func (r RPCErrorResponse) MarshalJSON() ([]byte, error) {
-	failure := map[string]any{"code": r.Code, "message": r.Message}
+	body := map[string]any{"code": r.Code, "message": r.Message}
 	if r.Data != nil {
-		failure["data"] = r.Data
+		body["data"] = r.Data
 	}
-	response := map[string]any{"jsonrpc": "2.0", "error": failure}
+	response := map[string]any{"jsonrpc": "2.0", "error": body}
 	if r.ID != nil || !omitsUnknownID {
 		response["id"] = r.ID
 	}
-	return json.Marshal(response)
+	return marshal(response, mapOf(asAny))
 }
 
 // A [DecodeError] is one of these, according to [errors.Is].
@@ -107,66 +113,113 @@ func DecodeServerMessage(line []byte) (RPCMessage, error) {
 	return decodeMessage("server", line)
 }
 
-// read returns nil if the member is absent, null or no T.
-func read[T any](member json.RawMessage) (value *T) {
-	if json.Unmarshal(member, &value) != nil {
-		return nil
+// read fails if the token is 0, which stands for an absent key, or its value is null or no T.
+func read[T any](c *codec, token int, bind binding[T]) (value T, ok bool) {
+	if c.at = token; token == 0 || c.kind() == 'n' {
+		return value, false
 	}
-	return value
+	value, failed := decodeValue(bind, c)
+	return value, failed == nil
+}
+
+// An envelope has the index of the token of each member of a message, or 0.
+type envelope struct{ jsonrpc, id, method, result, error int }
+
+func (c *codec) envelope() (members envelope) {
+	for key := 1; c.tokens[0].kind == '{' && key < len(c.tokens); key = c.tokens[key+1].next {
+		switch string(c.content(key)) {
+		case "jsonrpc":
+			members.jsonrpc = key + 1
+		case "id":
+			members.id = key + 1
+		case "method":
+			members.method = key + 1
+		case "result":
+			members.result = key + 1
+		case "error":
+			members.error = key + 1
+		}
+	}
+	return members
 }
 
 func decodeMessage(sender string, line []byte) (RPCMessage, error) {
-	var members map[string]json.RawMessage
-	var syntax *json.SyntaxError
-	if err := json.Unmarshal(line, &members); errors.As(err, &syntax) {
+	c := newCodec(false)
+	defer c.release()
+	if err := c.parse(line); err != nil {
 		return nil, &DecodeError{CodeParseError, nil, ErrNotJSON, err}
 	}
-	id, method, version := read[RequestId](members["id"]), read[string](members["method"]), read[string](members["jsonrpc"])
-	hasVersion := version != nil && *version == "2.0"
-	if members["method"] == nil && (members["result"] != nil || members["error"] != nil) {
-		if response := decodeResponse(members, id); response != nil && hasVersion {
+	members := c.envelope()
+	id, hasID := read(c, members.id, (*RequestId).bind)
+	refuse := func(code int64, kind error, reason any) (RPCMessage, error) {
+		return nil, &DecodeError{code, ptrIf(hasID, id), kind, reason}
+	}
+	c.at = members.jsonrpc
+	hasVersion := members.jsonrpc != 0 && literal("2.0", c) == nil
+	if members.method == 0 && (members.result != 0 || members.error != 0) {
+		if response := decodeResponse(c, members, id, hasID); response != nil && hasVersion {
 			return response, nil
 		}
 		const wanted = `expected "jsonrpc": "2.0", an id, and either a result or an error`
-		return nil, &DecodeError{CodeInvalidRequest, id, ErrInvalidResponse, wanted}
+		return refuse(CodeInvalidRequest, ErrInvalidResponse, wanted)
 	}
-	if !hasVersion || method == nil || members["id"] != nil && id == nil {
+	if !hasVersion || c.tokens[members.method].kind != '"' || members.id != 0 && !hasID {
 		const wanted = `expected "jsonrpc": "2.0", a method, and any id as a string or integer`
-		return nil, &DecodeError{CodeInvalidRequest, id, ErrInvalidRequest, wanted}
+		return refuse(CodeInvalidRequest, ErrInvalidRequest, wanted)
 	}
-	info, kind := Methods[*method], "request"
-	if id == nil {
+	method := c.content(members.method)
+	info, kind := Methods[string(method)], "request"
+	if !hasID {
 		kind = "notification"
 	}
 	if info.Kind != kind || !contains(info.Senders, sender) {
-		return nil, &DecodeError{CodeMethodNotFound, id, ErrUnknownMethod, *method}
+		return refuse(CodeMethodNotFound, ErrUnknownMethod, string(method))
 	}
 	message := info.NewMessage()
-	if err := json.Unmarshal(line, message); err != nil {
-		return nil, &DecodeError{CodeInvalidParams, id, ErrInvalidParams, err}
+	if err := decodeInto(c, message); err != nil {
+		return refuse(CodeInvalidParams, ErrInvalidParams, err)
 	}
-	if id == nil {
+	if !hasID {
 		return RPCNotification{message}, nil
 	}
-	return RPCRequest{*id, message}, nil
+	return RPCRequest{id, message}, nil
 }
 
-func decodeResponse(members map[string]json.RawMessage, id *RequestId) RPCMessage {
-	result, failure := members["result"], read[map[string]json.RawMessage](members["error"])
-	if members["error"] == nil && id != nil && result[0] == '{' {
-		return RPCResponse{*id, result}
-	}
-	if result != nil || failure == nil || id == nil && members["id"] != nil && string(members["id"]) != "null" {
+func ptrIf(isKnown bool, id RequestId) *RequestId {
+	if !isKnown {
 		return nil
 	}
-	code, message := read[Integer]((*failure)["code"]), read[string]((*failure)["message"])
-	if code == nil || message == nil {
+	return Ptr(id)
+}
+
+// decodeInto also takes a type of the user's, who may have added a method to [Methods].
+func decodeInto(c *codec, message any) error {
+	if generated := asGenerated(message); generated != nil {
+		c.at = 0
+		return generated.bind(c).export()
+	}
+	return json.Unmarshal(c.data, message)
+}
+
+func decodeResponse(c *codec, members envelope, id RequestId, hasID bool) RPCMessage {
+	// The caller may reuse the line's buffer.
+	raw := func(token int) json.RawMessage { return append([]byte(nil), c.source(token)...) }
+	if members.error == 0 {
+		if !hasID || c.tokens[members.result].kind != '{' {
+			return nil
+		}
+		return RPCResponse{id, raw(members.result)}
+	}
+	code, hasCode := read(c, c.find(members.error, "code"), asInteger)
+	message, hasMessage := read(c, c.find(members.error, "message"), asString)
+	hasBadID := !hasID && members.id != 0 && c.tokens[members.id].kind != 'n'
+	if members.result != 0 || !hasCode || !hasMessage || hasBadID {
 		return nil
 	}
 	number, _ := code.Int64()
-	response := RPCErrorResponse{ID: id, Code: number, Message: *message}
-	if data := (*failure)["data"]; data != nil {
-		response.Data = data
+	response := RPCErrorResponse{ID: ptrIf(hasID, id), Code: number, Message: message}
+	if data := c.find(members.error, "data"); data != 0 {
+		response.Data = raw(data)
 	}
 	return response
 }

@@ -1867,7 +1867,7 @@ type ProgressToken struct{ choice }
 
 // ProgressTokenFromString wraps value.
 func ProgressTokenFromString(value string) ProgressToken {
-	return ProgressToken{choice{1, value}}
+	return ProgressToken{choose(1, value)}
 }
 
 // AsString returns that member, and whether v holds it.
@@ -1877,7 +1877,7 @@ func (v ProgressToken) AsString() (string, bool) {
 
 // ProgressTokenFromInteger wraps value.
 func ProgressTokenFromInteger(value Integer) ProgressToken {
-	return ProgressToken{choice{2, value}}
+	return ProgressToken{choose(2, value)}
 }
 
 // AsInteger returns that member, and whether v holds it.
@@ -2092,7 +2092,7 @@ type RequestId struct{ choice }
 
 // RequestIdFromString wraps value.
 func RequestIdFromString(value string) RequestId {
-	return RequestId{choice{1, value}}
+	return RequestId{choose(1, value)}
 }
 
 // AsString returns that member, and whether v holds it.
@@ -2102,7 +2102,7 @@ func (v RequestId) AsString() (string, bool) {
 
 // RequestIdFromInteger wraps value.
 func RequestIdFromInteger(value Integer) RequestId {
-	return RequestId{choice{2, value}}
+	return RequestId{choose(2, value)}
 }
 
 // AsInteger returns that member, and whether v holds it.

@@ -4,7 +4,7 @@ mod comment;
 mod names;
 mod types;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 pub use names::{RESERVED, is_package};
 use types::{GoType, needs_wrapper, synonym};
@@ -15,6 +15,19 @@ use crate::lower::names::Namer;
 use crate::lower::{Case, Doc, Item, ItemId, Kind, Model, Rpc, Struct, Tool, Type, Union, Variant};
 
 pub const DEFAULT_PACKAGE: &str = "mcp";
+
+/// The hand-written files that every package has.
+const RUNTIME: [(&str, &str); 9] = [
+    ("codec.go", include_str!("runtime/codec.go")),
+    ("containers.go", include_str!("runtime/containers.go")),
+    ("failure.go", include_str!("runtime/failure.go")),
+    ("objects.go", include_str!("runtime/objects.go")),
+    ("reader.go", include_str!("runtime/reader.go")),
+    ("scalars.go", include_str!("runtime/scalars.go")),
+    ("unions.go", include_str!("runtime/unions.go")),
+    ("values.go", include_str!("runtime/values.go")),
+    ("writer.go", include_str!("runtime/writer.go")),
+];
 
 pub fn print(model: &Model, package: &str) -> Vec<File> {
     let taken: Vec<_> = model.items().map(|it| it.name.as_str()).chain(RESERVED.to_vec()).collect();
@@ -33,15 +46,11 @@ pub fn print(model: &Model, package: &str) -> Vec<File> {
     let rpc = model.rpc.as_ref().map(|it| rpc(it, &mut printer.constants));
     let written =
         |name, text: &str| File::new(name, page().text + &text.replacen("package mcp", &clause, 1));
-    let mut files = vec![
-        written("codec.go", include_str!("codec.go")),
-        File::new("json.go", printer.json.text),
-        written("objects.go", include_str!("objects.go")),
-        File::new("types.go", printer.types.text),
-        written("values.go", include_str!("values.go")),
-    ];
+    let mut files =
+        vec![File::new("json.go", printer.json.text), File::new("types.go", printer.types.text)];
+    files.extend(RUNTIME.map(|(name, text)| written(name, text)));
     files.extend(model.has_checks().then(|| written("checks.go", &checks(model))));
-    files.extend(model.lenient.then(|| written("strict.go", include_str!("strict.go"))));
+    files.extend(model.lenient.then(|| written("strict.go", include_str!("runtime/strict.go"))));
     files.extend(rpc.map(|text| written("rpc.go", &text)));
     files
 }
@@ -67,7 +76,7 @@ const (
 
 const omitsUnknownID = {}
 ",
-        include_str!("rpc.go"),
+        include_str!("runtime/rpc.go"),
         quoted(&rpc.versions[0]),
         rpc.versions.iter().map(|it| quoted(it)).collect::<Vec<_>>().join(", "),
         codes.iter().map(|(name, code)| format!("\t{name:width$} = {code}\n")).collect::<String>(),
@@ -80,7 +89,7 @@ fn checks(model: &Model) -> String {
     // The blank lines keep gofmt from aligning the rows.
     format!(
         "{}\nvar definitions = map[string]string{{{}}}\n",
-        include_str!("checks.go"),
+        include_str!("runtime/checks.go"),
         rows.collect::<String>()
     )
 }
@@ -122,29 +131,35 @@ impl Printer<'_> {
             let target = GoType::of(self.model, target).name;
             return self.types.line(0, format!("type {name} = {target}"));
         }
-        let mut binding = match &item.kind {
+        let body = match &item.kind {
             Kind::Struct(object) => self.object(item, object),
             Kind::Enum(cases) => self.enumeration(name, cases, item.is_open),
             Kind::Union(union) if union.is_scalar() => self.scalar_union(name, union),
             Kind::Union(union) => self.union(name, union),
             Kind::Alias(target) => self.defined(name, target),
         };
+        let bind = format!("(*{name}).bind");
+        let mut method = |signature, body| procedure(&mut self.json, Vec::new(), signature, body);
+        method(
+            format!("(v {name}) MarshalJSON() ([]byte, error)"),
+            Body::returning(format!("marshal(v, {bind})")),
+        );
+        method(
+            format!("(v *{name}) UnmarshalJSON(data []byte) error"),
+            Body::returning(format!("unmarshal(data, v, {bind})")),
+        );
+        let signature = |suffix| format!("(v *{name}) bind{suffix}(c *codec) *failure");
         if let Some(check) = &item.check {
-            binding = row![format!("constrained(`{}`, ", check.json), binding, ")"];
+            let checked = format!("meeting(`{}`, {bind}Unchecked)(v, c)", check.json);
+            method(signature(""), Body::returning(checked));
         }
-        let unmarshal = format!("unmarshal(data, v, (*{name}).bind)");
-        for (signature, value) in [
-            (format!("(v {name}) MarshalJSON() ([]byte, error)"), "marshal(v.bind())".into()),
-            (format!("(v *{name}) UnmarshalJSON(data []byte) error"), unmarshal.into()),
-            (format!("(v *{name}) bind() binding"), binding),
-        ] {
-            function(&mut self.json, Vec::new(), signature, value);
-        }
+        method(signature(if item.check.is_some() { "Unchecked" } else { "" }), body);
     }
 
-    fn object(&mut self, item: &Item, object: &Struct) -> Code {
-        let (mut rows, mut properties, mut getters) = (Vec::new(), Vec::new(), Vec::new());
-        let mut hidden = Vec::new();
+    fn object(&mut self, item: &Item, object: &Struct) -> Body {
+        let (mut rows, mut hidden, mut getters) = (Vec::new(), Vec::new(), Vec::new());
+        // Keys are written in alphabetical order, as encoding/json writes those of a map.
+        let mut properties = BTreeMap::new();
         for field in &object.fields {
             let (key, name) = (quoted(&field.key), names::exported(&field.name));
             let mut comment = self.comment(&field.doc, None);
@@ -154,11 +169,13 @@ impl Printer<'_> {
                     let ty = GoType::of(self.model, constant).name;
                     let signature = format!("({}) {}() {ty}", item.name, names::getter(name));
                     getters.push((comment, signature, literal(value)));
-                    properties.push(format!("constant({key}, {})", literal(value)).into());
+                    properties
+                        .insert(&field.key, format!("constant(o, {key}, {})", literal(value)));
                     continue;
                 }
                 _ if !field.required && field.fallback.is_none() => {
-                    ("optional", GoType::or_nil(self.model, &field.ty))
+                    let presence = if field.keeps_null { "optionalOrNull" } else { "optional" };
+                    (presence, GoType::or_nil(self.model, &field.ty))
                 }
                 _ if self.model.as_struct(&field.ty).is_some()
                     && self.model.embeds(&field.ty, item.id) =>
@@ -168,24 +185,30 @@ impl Printer<'_> {
                 _ => ("required", GoType::of(self.model, &field.ty)),
             };
             let name = names::field(name);
-            let mut arguments = format!("{presence}({key}, &v.{name}");
+            let mut arguments = format!("{presence}(o, {key}, &v.{name}");
             if let Some(fallback) = field.fallback.map(quoted) {
-                let required = field.required;
-                arguments =
-                    format!("defaulted({key}, &v.{name}, &v.arrived{name}, {fallback}, {required}");
+                let allowed = match (field.required, field.keeps_null) {
+                    (true, _) => "neverAbsent",
+                    (false, false) => "maybeAbsent",
+                    (false, true) => "maybeAbsentOrNull",
+                };
+                arguments = format!(
+                    "defaulted(o, {key}, &v.{name}, &v.arrived{name}, {fallback}, {allowed}"
+                );
                 comment.extend((!comment.is_empty()).then(|| "//".to_owned()));
                 comment.push(format!("// The zero value is encoded as {fallback}."));
                 let (name, rest) = (format!("arrived{name}"), "arrival".to_owned());
                 hidden.push(Row { comment: Vec::new(), name, rest });
             }
-            let or_null = if field.keeps_null { ".orNull()" } else { "" };
-            properties.push(format!("{arguments}, {}){or_null}", ty.bind).into());
+            properties.insert(&field.key, format!("{arguments}, {})", ty.bind));
             rows.push(Row { comment, name, rest: ty.name });
         }
+        let (mut extras, mut end) = ("0".to_owned(), "closed(o)".to_owned());
         if object.extra != Type::Never {
             let (name, ty) =
                 (names::exported(&object.extra_name), GoType::of(self.model, &object.extra));
-            properties.insert(0, format!("&v.{name}, {}", ty.bind).into());
+            extras = format!("len(v.{name})");
+            end = format!("undeclared(o, &v.{name}, {})", ty.bind);
             let comment =
                 vec![format!("// {name} holds the keys that the schema does not declare.")];
             rows.push(Row { comment, name, rest: format!("map[string]{}", ty.name) });
@@ -195,11 +218,14 @@ impl Printer<'_> {
         for (comment, signature, value) in getters {
             function(&mut self.types, comment, signature, value.into());
         }
-        let open = if object.extra == Type::Never { "closedObject(" } else { "object(" };
-        block(open, properties, ")")
+        let start = format!("o := c.object({extras})");
+        Body {
+            statements: [start].into_iter().chain(properties.into_values()).collect(),
+            value: end.into(),
+        }
     }
 
-    fn enumeration(&mut self, name: &str, cases: &[Case], is_open: bool) -> Code {
+    fn enumeration(&mut self, name: &str, cases: &[Case], is_open: bool) -> Body {
         let row = |case: &Case| Row {
             comment: Vec::new(),
             name: self.constants.take(&[&format!("{name}{}", names::exported(&case.name))]),
@@ -214,37 +240,37 @@ impl Printer<'_> {
             let cases = rows.into_iter().map(|row| row.name.into()).collect();
             let listed = list(format!("contains([]{name}{{"), cases, "}, v)");
             function(&mut self.types, comment, format!("(v {name}) Known() bool"), listed);
-            return "openEnum(v)".into();
+            return Body::returning("asString((*string)(v), c)");
         }
-        let arguments = ["v".into()].into_iter().chain(rows.into_iter().map(|row| row.name.into()));
-        list("enum(", arguments.collect(), ")")
+        let arguments =
+            ["v, c".into()].into_iter().chain(rows.into_iter().map(|row| row.name.into()));
+        Body::returning(list("enum(", arguments.collect(), ")"))
     }
 
-    fn union(&mut self, name: &str, union: &Union) -> Code {
+    fn union(&mut self, name: &str, union: &Union) -> Body {
         let ty = |variant: &Variant| GoType::or_nil(self.model, &variant.ty);
         let field = |variant: &Variant| names::field(variant.name.clone());
-        let mut arguments = vec![quoted(union.discriminator().unwrap_or_default()).into()];
-        for rule in union.rules(self.model) {
-            let mut member =
-                format!("member(&v.{}, {})", field(rule.variant), ty(rule.variant).bind);
-            member.extend(rule.tag.map(|tag| format!(".tagged({})", quoted(tag))));
-            member.extend(rule.hint.map(|key| format!(".having({})", quoted(key))));
-            arguments.push(member.into());
-        }
+        let members = union.rules(self.model).into_iter().map(|rule| {
+            let mut when = "u".to_owned();
+            when.extend(rule.tag.map(|tag| format!(".tagged({})", quoted(tag))));
+            when.extend(rule.hint.map(|key| format!(".having({})", quoted(key))));
+            format!("member({when}, &v.{}, {})", field(rule.variant), ty(rule.variant).bind)
+        });
+        let body = Body::of_union(union, members);
         let row =
             |it| Row { name: field(it), rest: ty(it).name, comment: self.comment(&it.doc, None) };
         self.structure(name, union.variants.iter().map(row).collect());
-        block("union(", arguments, ")")
+        body
     }
 
-    fn scalar_union(&mut self, name: &str, union: &Union) -> Code {
+    fn scalar_union(&mut self, name: &str, union: &Union) -> Body {
         self.types.line(0, format!("type {name} struct{{ choice }}"));
         let mut members = HashMap::new();
         for (variant, number) in union.variants.iter().zip(1..) {
             let (member, ty) = (&variant.name, GoType::of(self.model, &variant.ty));
             let from = self.constants.take(&[&format!("{name}From{member}")]);
             let comment = self.comment(&variant.doc, Some(&format!("{from} wraps value.")));
-            let value = format!("{name}{{choice{{{number}, value}}}}");
+            let value = format!("{name}{{choose({number}, value)}}");
             function(
                 &mut self.types,
                 comment,
@@ -255,22 +281,21 @@ impl Printer<'_> {
             let signature = format!("(v {name}) As{member}() ({}, bool)", ty.name);
             let value = format!("chosen[{}](v.choice, {number})", ty.name);
             function(&mut self.types, vec![comment], signature, value.into());
-            members.insert(member, format!("scalarMember(&v.choice, {number}, {})", ty.bind));
+            members.insert(member, format!("scalarMember(u, &v.choice, {number}, {})", ty.bind));
         }
-        let rules =
-            union.rules(self.model).into_iter().map(|it| (&members[&it.variant.name]).into());
-        block("union(", [r#""""#.into()].into_iter().chain(rules).collect(), ")")
+        let rules = union.rules(self.model).into_iter();
+        Body::of_union(union, rules.map(|it| members[&it.variant.name].clone()))
     }
 
-    fn defined(&mut self, name: &str, target: &Type) -> Code {
+    fn defined(&mut self, name: &str, target: &Type) -> Body {
         let GoType { name: underlying, bind } = GoType::of(self.model, target);
         if needs_wrapper(self.model, target) {
             let comment = vec!["// Value is nil for null.".to_owned()];
             self.structure(name, vec![Row { comment, name: "Value".to_owned(), rest: underlying }]);
-            return format!("{bind}(&v.Value)").into();
+            return Body::returning(format!("{bind}(&v.Value, c)"));
         }
         self.types.line(0, format!("type {name} {underlying}"));
-        format!("{bind}((*{underlying})(v))").into()
+        Body::returning(format!("{bind}((*{underlying})(v), c)"))
     }
 
     fn structure(&mut self, name: &str, rows: Vec<Row>) {
@@ -347,10 +372,33 @@ impl Printer<'_> {
     }
 }
 
+/// A function's statements, and the value that it then returns.
+struct Body {
+    statements: Vec<String>,
+    value: Code,
+}
+
+impl Body {
+    fn returning(value: impl Into<Code>) -> Self {
+        Self { statements: Vec::new(), value: value.into() }
+    }
+
+    fn of_union(union: &Union, members: impl Iterator<Item = String>) -> Self {
+        let start =
+            format!("u := c.union(v, {})", quoted(union.discriminator().unwrap_or_default()));
+        Self { statements: [start].into_iter().chain(members).collect(), value: "u.end()".into() }
+    }
+}
+
 fn function(page: &mut Page, comment: Vec<String>, signature: String, value: Code) {
+    procedure(page, comment, signature, Body::returning(value));
+}
+
+fn procedure(page: &mut Page, comment: Vec<String>, signature: String, body: Body) {
     page.blank();
     comment.into_iter().for_each(|line| page.line(0, line));
     page.line(0, format!("func {signature} {{"));
-    page.line(1, Code::Row(vec!["return ".into(), value]));
+    body.statements.into_iter().for_each(|line| page.line(1, line));
+    page.line(1, row!["return ", body.value]);
     page.line(0, "}");
 }

@@ -7,7 +7,7 @@ use crate::lower::{Item, Kind, Model, Type};
 
 pub struct GoType {
     pub name: String,
-    /// An expression of the type `func(*T) binding`.
+    /// An expression of the type `binding[T]`.
     pub bind: String,
 }
 

@@ -18,6 +18,7 @@ pub fn run(folder: &Path, subjects: &[Subject], questions: &Path) -> Result<Buil
     fs::write(folder.join("go.mod"), "module conformance\n\ngo 1.19\n")?;
     fs::write(folder.join("runner.go"), include_str!("runners/runner.go"))?;
     fs::write(folder.join("usage_test.go"), include_str!("runners/usage_test.go"))?;
+    fs::write(folder.join("codec_test.go"), include_str!("runners/codec_test.go"))?;
     fs::create_dir(folder.join("example"))?;
     fs::copy(example("server.go"), folder.join("example/server.go"))?;
     let unformatted = toolchains::run(Command::new("gofmt").arg("-d").arg(folder))?;

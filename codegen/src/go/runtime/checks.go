@@ -1,10 +1,10 @@
 package mcp
 
 import (
-	"bytes"
 	"encoding/json"
 	"math"
 	"math/big"
+	"reflect"
 	"regexp"
 	"strconv"
 	"strings"
@@ -12,45 +12,26 @@ import (
 	"unicode/utf8"
 )
 
-// constrained adds a constraint that no Go type expresses, written as a small JSON Schema.
-func constrained(schema string, inner binding) binding {
-	return binding{
-		decode: func(value any) *ValidationError {
-			if fault := inner.decode(value); fault != nil {
-				return fault
-			}
-			return violation(value, parsedSchema(schema))
-		},
-		encode: func() (any, *ValidationError) {
-			value, fault := inner.encode()
-			if fault != nil {
-				return nil, fault
-			}
-			return value, violationInJSON(value, parsedSchema(schema))
-		},
+// meeting adds a constraint that no Go type expresses, written as a small JSON Schema.
+func meeting[T any](schema string, bind binding[T]) binding[T] {
+	return func(at *T, c *codec) *failure {
+		token, start := c.at, len(c.out)
+		if failed := bind(at, c); failed != nil {
+			return failed
+		}
+		if c.encoding {
+			return violationInJSON(c.out[start:], schema)
+		}
+		return checker{}.violation(c.untyped(token), parsedSchema(schema))
 	}
 }
 
-func meeting[T any](schema string, bind func(*T) binding) func(*T) binding {
-	return func(at *T) binding { return constrained(schema, bind(at)) }
-}
-
-// violationInJSON checks the JSON form of value, which may hold any Go type.
-func violationInJSON(value, schema any) *ValidationError {
-	data, err := json.Marshal(value)
-	if err != nil {
+func violationInJSON(data []byte, schema string) *failure {
+	var value any
+	if err := unmarshal(data, &value, asAny); err != nil {
 		return invalid("%v", err)
 	}
-	return violation(parseValid(data), schema)
-}
-
-func parseValid(data []byte) (value any) {
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.UseNumber()
-	if err := decoder.Decode(&value); err != nil {
-		panic(err)
-	}
-	return value
+	return checker{}.violation(value, parsedSchema(schema))
 }
 
 var parsedSchemas, compiledPatterns sync.Map
@@ -64,49 +45,79 @@ func cached[T any](cache *sync.Map, key string, build func(string) T) T {
 }
 
 func parsedSchema(text string) any {
-	return cached(&parsedSchemas, text, func(text string) any { return parseValid([]byte(text)) })
+	return cached(&parsedSchemas, text, func(text string) (schema any) {
+		if err := unmarshal([]byte(text), &schema, asAny); err != nil {
+			panic(err)
+		}
+		return schema
+	})
 }
 
 func matches(pattern, text string) bool {
 	return cached(&compiledPatterns, pattern, regexp.MustCompile).MatchString(text)
 }
 
-func violation(value, schema any) *ValidationError {
+// A checker remembers how each array or object fared against each definition. Otherwise the
+// branches of a recursive anyOf would multiply the time at every level of nesting.
+type checker map[visit]*failure
+
+type visit struct {
+	address    uintptr
+	definition string
+}
+
+func (c checker) violationOf(value any, definition string) *failure {
+	schema := parsedSchema(definitions[definition])
+	if kind := typeOf(value); kind != "array" && kind != "object" {
+		return c.violation(value, schema)
+	}
+	place := visit{reflect.ValueOf(value).Pointer(), definition}
+	failed, known := c[place]
+	if !known {
+		failed = c.violation(value, schema)
+		c[place] = failed
+	}
+	return failed
+}
+
+func (c checker) violation(value, schema any) *failure {
 	if schema == false {
-		return invalid("not allowed here")
+		return notAllowed
 	}
 	keywords, ok := schema.(map[string]any)
 	if !ok {
 		return nil
 	}
-	for _, keyword := range sortedKeys(keywords) {
-		if !holds(value, keyword, keywords) {
+	for _, keyword := range sortedKeys(nil, keywords) {
+		if !c.holds(value, keyword, keywords) {
 			wanted, _ := json.Marshal(keywords[keyword])
 			if len(keyword)+len(wanted) <= 80 {
 				keyword += ": " + string(wanted)
 			}
-			return &ValidationError{Message: "must satisfy " + keyword, poorMatch: true}
+			return &failure{message: "must satisfy " + keyword, poorMatch: true}
 		}
 	}
 	parts, _ := keywords["allOf"].([]any)
 	others := append([]any(nil), parts...)
 	if name, ok := keywords["$ref"].(string); ok {
-		others = append(others, parsedSchema(definitions[name]))
+		if failed := c.violationOf(value, name); failed != nil {
+			return failed
+		}
 	}
-	if test, ok := keywords["if"]; ok && violation(value, test) == nil {
+	if test, ok := keywords["if"]; ok && c.violation(value, test) == nil {
 		others = append(others, keywords["then"])
 	} else if ok {
 		others = append(others, keywords["else"])
 	}
 	for _, other := range others {
-		if fault := violation(value, other); fault != nil {
-			return fault
+		if failed := c.violation(value, other); failed != nil {
+			return failed
 		}
 	}
-	return violationInside(value, keywords)
+	return c.violationInside(value, keywords)
 }
 
-func violationInside(value any, keywords map[string]any) *ValidationError {
+func (c checker) violationInside(value any, keywords map[string]any) *failure {
 	items, _ := value.([]any)
 	prefix, _ := keywords["prefixItems"].([]any)
 	for i, item := range items {
@@ -114,19 +125,19 @@ func violationInside(value any, keywords map[string]any) *ValidationError {
 		if i < len(prefix) {
 			wanted = prefix[i]
 		}
-		if fault := violation(item, wanted); fault != nil {
-			return fault.under(strconv.Itoa(i))
+		if failed := c.violation(item, wanted); failed != nil {
+			return failed.under(strconv.Itoa(i))
 		}
 	}
 	entries, _ := value.(map[string]any)
 	declared, _ := keywords["properties"].(map[string]any)
 	patterns, _ := keywords["patternProperties"].(map[string]any)
-	for _, key := range sortedKeys(entries) {
+	for _, key := range sortedKeys(nil, entries) {
 		var wanted []any
 		if schema, ok := declared[key]; ok {
 			wanted = append(wanted, schema)
 		}
-		for _, pattern := range sortedKeys(patterns) {
+		for _, pattern := range sortedKeys(nil, patterns) {
 			if matches(pattern, key) {
 				wanted = append(wanted, patterns[pattern])
 			}
@@ -135,8 +146,8 @@ func violationInside(value any, keywords map[string]any) *ValidationError {
 			wanted = append(wanted, keywords["additionalProperties"])
 		}
 		for _, schema := range wanted {
-			if fault := violation(entries[key], schema); fault != nil {
-				return fault.under(key)
+			if failed := c.violation(entries[key], schema); failed != nil {
+				return failed.under(key)
 			}
 		}
 	}
@@ -152,10 +163,10 @@ func count[T any](list []T, test func(T) bool) (total int) {
 	return total
 }
 
-func holds(value any, keyword string, keywords map[string]any) bool {
+func (c checker) holds(value any, keyword string, keywords map[string]any) bool {
 	wanted := keywords[keyword]
 	list, _ := wanted.([]any)
-	passes := func(schema any) bool { return violation(value, schema) == nil }
+	passes := func(schema any) bool { return c.violation(value, schema) == nil }
 	within := func(size int) bool {
 		bound := approximately(wanted, 0)
 		return float64(size) == bound || (float64(size) > bound) == strings.HasPrefix(keyword, "min")
@@ -200,12 +211,12 @@ func holds(value any, keyword string, keywords map[string]any) bool {
 		}
 		return len(distinct) == len(items)
 	case "array contains":
-		found := float64(count(items, func(item any) bool { return violation(item, wanted) == nil }))
+		found := float64(count(items, func(item any) bool { return c.violation(item, wanted) == nil }))
 		return approximately(keywords["minContains"], 1) <= found && found <= approximately(keywords["maxContains"], unbounded)
 	case "object required":
 		return count(list, func(key any) bool { _, ok := entries[key.(string)]; return !ok }) == 0
 	case "object propertyNames":
-		return count(sortedKeys(entries), func(key string) bool { return violation(key, wanted) != nil }) == 0
+		return count(sortedKeys(nil, entries), func(key string) bool { return c.violation(key, wanted) != nil }) == 0
 	}
 	return true
 }
@@ -260,7 +271,7 @@ func canonical(value any) string {
 			parts = append(parts, canonical(item))
 		}
 	case map[string]any:
-		for _, key := range sortedKeys(typed) {
+		for _, key := range sortedKeys(nil, typed) {
 			parts = append(parts, strconv.Quote(key)+canonical(typed[key]))
 		}
 	}

@@ -13,8 +13,9 @@ func CheckStrict(value any) error {
 	if !known || strings.Contains(name, "[") {
 		return fmt.Errorf("the schema has no type %s", name)
 	}
-	if fault := violationInJSON(value, parsedSchema(schema)); fault != nil {
-		return fault
+	data, err := marshal(value, asAny)
+	if err != nil {
+		return err
 	}
-	return nil
+	return violationInJSON(data, schema).export()
 }

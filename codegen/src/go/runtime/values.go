@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"math"
 	"strconv"
-	"strings"
 )
 
 // Number is a JSON number as it was written, so that 50 and 50.0 stay apart and no digit is lost.
@@ -30,7 +29,7 @@ func (n Number) String() string {
 }
 
 func (n Number) MarshalJSON() ([]byte, error) {
-	return marshal(asNumber(&n))
+	return marshal(n, asNumber)
 }
 
 func (n *Number) UnmarshalJSON(data []byte) error {
@@ -38,8 +37,13 @@ func (n *Number) UnmarshalJSON(data []byte) error {
 }
 
 func (n Number) isWhole() bool {
-	value := n.Float64()
-	return !strings.ContainsAny(n.String(), ".eE") || value == math.Trunc(value)
+	for _, char := range []byte(n.text) {
+		if char == '.' || char == 'e' || char == 'E' {
+			value := n.Float64()
+			return value == math.Trunc(value)
+		}
+	}
+	return true
 }
 
 // Integer is a whole [Number] of any size. As in JSON Schema, 50.0 is one.
@@ -75,25 +79,6 @@ func (Null) MarshalJSON() ([]byte, error) {
 // Ptr returns a pointer to value, for optional fields and the members of unions.
 func Ptr[T any](value T) *T {
 	return &value
-}
-
-// ValidationError says where a value breaks the schema, and how.
-type ValidationError struct {
-	// Path is a JSON Pointer into the value that was decoded or encoded.
-	Path    string
-	Message string
-
-	// What was expected, if the value is of another kind altogether.
-	expected string
-	// Whether the value lacks a key or fails as a whole, so that it was hardly meant as this member.
-	poorMatch bool
-}
-
-func (e *ValidationError) Error() string {
-	if e.Path == "" {
-		return e.Message
-	}
-	return e.Path + ": " + e.Message
 }
 
 // MethodInfo says who sends a method, and makes the values to decode it into.
