@@ -3,9 +3,11 @@
 import json
 import re
 from collections.abc import Callable, Hashable, Iterator
+from contextvars import ContextVar
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
+from itertools import islice
 from typing import Any
 
 from pydantic import GetCoreSchemaHandler, GetJsonSchemaHandler, model_validator
@@ -21,7 +23,12 @@ from pydantic_core import (
 from ._runtime import by_value
 
 _Path = tuple[str | int, ...]
+_Violations = list[tuple[_Path, str]]
 _parse = cache(json.loads)
+
+# How each part of the value fared against each definition. Without this, a recursive
+# `anyOf` would take exponential time.
+_followed: ContextVar[dict[tuple[int, str], _Violations]] = ContextVar("followed")
 
 
 @dataclass(frozen=True)
@@ -47,7 +54,12 @@ class Checked:
 
     def validate(self, value: Any) -> Any:
         wire = to_jsonable_python(by_value(value), by_alias=True)
-        for path, message in _violations(wire, _parse(self.text), ()):
+        token = _followed.set({})
+        try:
+            found = _first_violation(wire, self.text)
+        finally:
+            _followed.reset(token)
+        for path, message in found:
             error = PydanticCustomError("constraint", "{text}", {"text": message})
             details = InitErrorDetails(type=error, loc=path, input=value)
             raise ValidationError.from_exception_data("constraint", [details])
@@ -63,6 +75,17 @@ def checked_model(text: str) -> Any:
     return model_validator(mode="after")(validate)
 
 
+def _first_violation(value: Any, schema: str) -> _Violations:
+    return list(islice(_violations(value, _parse(schema), ()), 1))
+
+
+def _follow(value: Any, name: str) -> _Violations:
+    known, key = _followed.get(), (id(value), name)
+    if key not in known:
+        known[key] = _first_violation(value, _DEFINITIONS[name])
+    return known[key]
+
+
 def _violations(value: Any, check: Any, path: _Path) -> Iterator[tuple[_Path, str]]:
     if check is False:
         yield path, "Not allowed here"
@@ -73,9 +96,10 @@ def _violations(value: Any, check: Any, path: _Path) -> Iterator[tuple[_Path, st
         if holds and kind in (None, _type(value)) and not holds(value, wanted, check):
             whole = f"{keyword}: {json.dumps(wanted)}"
             yield path, f"Must satisfy {keyword if len(whole) > 80 else whole}"
-    others = list(check.get("allOf", ()))
     if "$ref" in check:
-        others.append(_parse(_DEFINITIONS[check["$ref"]]))
+        for inside, message in _follow(value, check["$ref"]):
+            yield (*path, *inside), message
+    others = list(check.get("allOf", ()))
     if "if" in check:
         others.append(check.get("then" if _passes(value, check["if"]) else "else"))
     for other in others:

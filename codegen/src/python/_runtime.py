@@ -2,11 +2,13 @@
 
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextvars import ContextVar
 from dataclasses import dataclass
 from difflib import get_close_matches
 from enum import Enum
-from functools import cached_property
+from functools import cache, cached_property, partial
+from operator import is_
 from typing import (
     TYPE_CHECKING,
     Annotated,
@@ -23,6 +25,7 @@ from typing import (
 )
 
 from pydantic import (
+    VERSION,
     BaseModel,
     ConfigDict,
     Field,
@@ -122,6 +125,13 @@ class OpenModel(BaseModel):
 
         # Without this, pydantic would send the wire form through `__init__` too.
         __init__.__pydantic_base_init__ = True
+
+        def model_dump_json(self, **options: Any) -> str:
+            # The wire form needs no options, and passing their defaults takes as long
+            # as writing a small model.
+            if options:
+                return super().model_dump_json(**options)
+            return self.__pydantic_serializer__.to_json(self).decode()
 
         def __setattr__(self, name: str, value: Any) -> None:
             fields, extra = type(self).model_fields, self.model_extra or {}
@@ -235,14 +245,13 @@ class _NotNull:
         return inner
 
 
-Omittable: TypeAlias = Annotated[
-    _T | None, _NotNull(), Field(exclude_if=lambda value: value is None)
-]
+# This runs for each optional field that is written, and is faster than a lambda.
+_is_none = partial(is_, None)
+
+Omittable: TypeAlias = Annotated[_T | None, _NotNull(), Field(exclude_if=_is_none)]
 """`None` stands for an absent key; `null` on the wire is refused."""
 
-NullOrOmitted: TypeAlias = Annotated[
-    _T | None, Field(exclude_if=lambda value: value is None)
-]
+NullOrOmitted: TypeAlias = Annotated[_T | None, Field(exclude_if=_is_none)]
 """`None` stands for an absent key, or for a `null` that `KeepsNulls` writes back."""
 
 
@@ -272,7 +281,7 @@ def _drop_default(schema: dict[str, Any]) -> None:
 MaybeAbsent: TypeAlias = Annotated[
     _T | Absent,
     _NotAbsent(),
-    Field(exclude_if=lambda value: value is ABSENT, json_schema_extra=_drop_default),
+    Field(exclude_if=partial(is_, ABSENT), json_schema_extra=_drop_default),
 ]
 """`ABSENT` stands for an absent key, and `None` for `null`."""
 
@@ -301,8 +310,13 @@ def _nothing(value: object) -> NoReturn:
     raise PydanticCustomError("forbidden", "No value is allowed here")
 
 
+_WRITTEN_AS_IS = frozenset({str, int})
+
+
 def by_value(value: Any) -> Any:
     """Lets pydantic write `value` by its own class, not by trying each member."""
+    if type(value) in _WRITTEN_AS_IS:
+        return value
     if isinstance(value, BaseModel):
         if not value.__pydantic_complete__:
             type(value).model_rebuild()
@@ -381,6 +395,16 @@ class Exactly:
         return value
 
 
+# A recursive alias is evaluated again for each schema that mentions it, and its rules
+# are then new objects. Without the cache, each level of a value would build a schema.
+@cache
+def validator(annotation: Any) -> Callable[..., Any]:
+    """`TypeAdapter.validate_python`, without the cost of its layer of Python."""
+    adapter = TypeAdapter(annotation)
+    adapter.rebuild()
+    return adapter.validator.validate_python
+
+
 @dataclass(eq=False)
 class When:
     """Tries `member` if the discriminator holds `tag` and the key `has` is there."""
@@ -390,8 +414,28 @@ class When:
     has: str | None = None
 
     @cached_property
-    def adapter(self) -> TypeAdapter[Any]:
-        return TypeAdapter(self.member)
+    def validate(self) -> Callable[..., Any]:
+        return validator(self.member)
+
+    def attempt(self, value: Any, context: Any) -> Any:
+        """The member's value, or its `ValidationError`."""
+        try:
+            if context is None:
+                return self.validate(value)
+            return self.validate(value, by_name=context is _BY_NAME, context=context)
+        except ValidationError as failure:
+            return failure
+
+
+_Outcomes: TypeAlias = dict[tuple[object, int], tuple[Any, Any]]
+
+# Members that overlap each validate the unions inside them, which at every level of
+# nesting would multiply the time. So after a member has failed, outcomes are kept.
+_outcomes: ContextVar[_Outcomes | None] = ContextVar("outcomes", default=None)
+
+
+# Whether pydantic can write a model by its class before that class has been built.
+_WRITES_DEFERRED_MODELS = tuple(map(int, VERSION.split(".")[:2])) >= (2, 14)
 
 
 class OneOf:
@@ -400,14 +444,28 @@ class OneOf:
     def __init__(self, *rules: Any, discriminator: str | None = None) -> None:
         self._rules = [rule if isinstance(rule, When) else When(rule) for rule in rules]
         self._discriminator = discriminator
+        self._by_tag = {
+            tag: [rule for rule in self._rules if rule.tag in (None, tag)]
+            for tag in {None, *(rule.tag for rule in self._rules)}
+        }
+        self._taken_as_is = {
+            kind
+            for member, kind in [(str, str), (JsonInteger, int), (JsonNumber, int)]
+            if any(rule is member for rule in rules)
+        }
 
     def __get_pydantic_core_schema__(
         self, source: Any, handler: GetCoreSchemaHandler
     ) -> CoreSchema:
+        classes = (type, type(BaseModel))
+        needs_help = any(type(rule.member) not in classes for rule in self._rules)
+        serialization = (
+            core_schema.plain_serializer_function_ser_schema(by_value)
+            if needs_help or not _WRITES_DEFERRED_MODELS
+            else core_schema.simple_ser_schema("any")
+        )
         return core_schema.with_info_wrap_validator_function(
-            self._pick,
-            handler(source),
-            serialization=core_schema.plain_serializer_function_ser_schema(by_value),
+            self._pick, handler(source), serialization=serialization
         )
 
     def _pick(
@@ -416,19 +474,32 @@ class OneOf:
         as_declared: ValidatorFunctionWrapHandler,
         info: ValidationInfo,
     ) -> Any:
-        if isinstance(value, BaseModel):
+        if type(value) in self._taken_as_is:
+            return value
+        if type(value) is not dict and isinstance(value, BaseModel):
             return as_declared(value)
         keys = value if isinstance(value, dict) else {}
-        tag = keys.get(self._discriminator)
-        failures = []
-        for rule in self._rules:
-            if rule.tag in (None, tag) and (rule.has is None or rule.has in keys):
-                try:
-                    return rule.adapter.validate_python(
-                        value, by_name=info.context is _BY_NAME, context=info.context
-                    )
-                except ValidationError as failure:
-                    failures.append(failure)
+        tag, by_tag = keys.get(self._discriminator), self._by_tag
+        failures, outcomes, token = [], _outcomes.get(), None
+        try:
+            for rule in by_tag[tag if isinstance(tag, str) and tag in by_tag else None]:
+                if rule.has is not None and rule.has not in keys:
+                    continue
+                if outcomes is None:
+                    outcome = rule.attempt(value, info.context)
+                else:
+                    if (key := (rule.validate, id(value))) not in outcomes:
+                        # Holding the value keeps its id from being used again.
+                        outcomes[key] = value, rule.attempt(value, info.context)
+                    outcome = outcomes[key][1]
+                if not isinstance(outcome, ValidationError):
+                    return outcome
+                failures.append(outcome)
+                if outcomes is None:
+                    token = _outcomes.set(outcomes := {})
+        finally:
+            if token is not None:
+                _outcomes.reset(token)
         raise self._explain(value, failures)
 
     def _explain(self, value: Any, failures: list[ValidationError]) -> ValueError:

@@ -1,14 +1,15 @@
 """Decodes a line into a JSON-RPC message, and writes responses."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, ClassVar, Literal, TypeAlias
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ValidationError
 from pydantic_core import from_json, to_json
 
 from . import METHODS, RequestId
-from ._runtime import ABSENT, by_value
+from ._runtime import ABSENT, by_value, validator
 
 Sender: TypeAlias = Literal["client", "server"]
 
@@ -115,7 +116,7 @@ def decode_message(sender: Sender, line: str | bytes) -> Message:
         raise NotJson(f"Parse error: {error}") from error
     value = parsed if isinstance(parsed, dict) else {}
     id, method = _read_id(value.get("id")), value.get("method")
-    if "method" not in value and value.keys() & {"result", "error"}:
+    if "method" not in value and ("result" in value or "error" in value):
         return _decode_response(value, id)
     has_bad_id = "id" in value and id is None
     if value.get("jsonrpc") != "2.0" or not isinstance(method, str) or has_bad_id:
@@ -125,7 +126,7 @@ def decode_message(sender: Sender, line: str | bytes) -> Message:
     if info is None or info.kind != kind or sender not in info.senders:
         raise UnknownMethod(f"Method not found: {method}", id)
     try:
-        message = _adapter(method).validate_python(value)
+        message = _validator(method)(value)
     except ValidationError as error:
         first = error.errors()[0]
         path = "/".join(map(str, first["loc"]))
@@ -134,27 +135,28 @@ def decode_message(sender: Sender, line: str | bytes) -> Message:
 
 
 def _decode_response(value: dict[str, Any], id: RequestId | None) -> Message:
-    match value:
-        case {"result": _, "error": _}:
-            pass
-        case {"jsonrpc": "2.0", "result": dict(result)} if id is not None:
+    result = value.get("result")
+    if "error" not in value:
+        if value.get("jsonrpc") == "2.0" and type(result) is dict and id is not None:
             return Response(id, result)
-        case {"jsonrpc": "2.0", "error": {"code": code, "message": str(text)} as error}:
-            is_code = type(code) in (int, float) and code % 1 == 0
-            if is_code and (id is not None or value.get("id") is None):
-                return ErrorResponse(id, int(code), text, error.get("data", ABSENT))
+    elif "result" not in value and value.get("jsonrpc") == "2.0":
+        match value["error"]:
+            case {"code": code, "message": str(text)} as error:
+                is_code = type(code) in (int, float) and code % 1 == 0
+                if is_code and (id is not None or value.get("id") is None):
+                    return ErrorResponse(id, int(code), text, error.get("data", ABSENT))
     wanted = '"jsonrpc": "2.0", an id, and either a result or an error'
     raise InvalidResponse(f"Invalid response: expected {wanted}", id)
 
 
 @cache
-def _adapter(method: str | None) -> TypeAdapter[Any]:
-    return TypeAdapter(RequestId if method is None else METHODS[method].message)
+def _validator(method: str | None) -> Callable[[Any], Any]:
+    return validator(RequestId if method is None else METHODS[method].message)
 
 
 def _read_id(value: Any) -> Any:
     try:
-        return None if value is None else _adapter(None).validate_python(value)
+        return None if value is None else _validator(None)(value)
     except ValidationError:
         return None
 

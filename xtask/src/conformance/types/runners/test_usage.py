@@ -2,6 +2,9 @@
 
 import doctest
 import json
+import pickle
+import subprocess
+import sys
 import unittest
 from pathlib import Path
 from typing import Any
@@ -148,6 +151,39 @@ class Usage(unittest.TestCase):
     def test_a_constraint_holds_from_construction_on(self) -> None:
         self.assertRaises(ValidationError, constraints.Texts, name="")
         self.assertRaises(ValidationError, constraints.Payment, card="1")
+
+    def test_overlapping_unions_nest_without_taking_exponential_time(self) -> None:
+        def nested(inner: str) -> str:
+            return '{"next":' * 40 + inner + ',"value":"a"}' * 40
+
+        forks: list[Any] = [awkward.Fork, constraints.Fork]
+        for fork in forks:
+            codec: TypeAdapter[Any] = TypeAdapter(fork)
+            valid = nested('{"value":1}')
+            self.assertEqual(
+                codec.dump_json(codec.validate_json(valid)).decode(), valid
+            )
+            with self.assertRaises(ValidationError) as caught:
+                codec.validate_json(nested('{"value":null}'))
+            path = caught.exception.errors()[0]["loc"]
+            self.assertEqual(path, ("next",) * 40 + ("value",))
+
+    def test_a_line_that_nests_too_deeply_is_a_parse_error(self) -> None:
+        with self.assertRaisesRegex(rpc.NotJson, "recursion limit"):
+            rpc.decode_message("client", "[" * 100_000)
+
+    def test_another_process_can_write_a_pickled_model(self) -> None:
+        result = draft.CallToolResult(content=[draft.TextContent(text="a")])
+        script = (
+            "import pickle, sys; print(pickle.load(sys.stdin.buffer).model_dump_json())"
+        )
+        command = [sys.executable, "-c", script]
+        written = subprocess.check_output(command, input=pickle.dumps(result))
+        self.assertEqual(written.decode().strip(), result.model_dump_json())
+
+    def test_writing_json_takes_pydantics_options(self) -> None:
+        text = draft.TextContent(text="a").model_dump_json(exclude={"type"})
+        self.assertEqual(text, '{"text":"a"}')
 
     def test_a_tool_describes_its_arguments(self) -> None:
         schema = tools.TOOLS["get_forecast"].arguments.model_json_schema()
