@@ -51,6 +51,19 @@ pub fn oldest_node_modules() -> Result<PathBuf> {
     npm_install("npm-oldest", "oldest/package.json")
 }
 
+/// The command for esbuild, to run in `folder`.
+pub fn esbuild(folder: &Path) -> Result<Command> {
+    let mut command = Command::new(oldest_node_modules()?.join(".bin/esbuild"));
+    command.current_dir(folder);
+    Ok(command)
+}
+
+/// The minified bundle of a module in `folder` that has this text.
+pub fn bundle(folder: &Path, entry: &str) -> Result<String> {
+    fs::write(folder.join("entry.js"), entry)?;
+    run(esbuild(folder)?.args(["entry.js", "--bundle", "--minify", "--format=esm"]))
+}
+
 /// A folder for `PYTHONPATH` that holds the packages of `xtask/oldest/requirements.txt`.
 pub fn oldest_python_packages() -> Result<PathBuf> {
     installed("python-oldest", "oldest/requirements.txt", |folder| {

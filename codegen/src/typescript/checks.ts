@@ -6,16 +6,26 @@ type Check = boolean | undefined | { [keyword: string]: any };
 /** Where a value breaks a constraint, and how. */
 export type Violation = { path: (string | number)[]; message: string };
 
-/** `schema`, for the values that also meet the JSON Schema in `json`. */
-export function checked<S extends z.ZodType>(schema: S, json: string): S {
+/** Checks a value against the definition that a `$ref` names. */
+type Follow = (value: unknown, name: string) => Violation | undefined;
+
+/**
+ * `schema`, for the values that also meet the JSON Schema in `json`. Only one
+ * that has a `$ref` is given `references`, so a bundle can drop the definitions.
+ */
+export function checked<S extends z.ZodType>(
+  schema: S,
+  json: string,
+  references?: () => Follow,
+): S {
   const wanted = JSON.parse(json);
   const check = z.check(({ value, issues }) => {
-    const found = violation(value, wanted);
+    const found = violation(value, wanted, references?.());
     if (found) issues.push({ code: "custom", input: value, ...found });
   });
   const refined = schema.check(check);
   // This is how `z.toJSONSchema` learns of it. Its references would dangle there.
-  return json.includes('"$ref"') ? refined : refined.meta({ allOf: [wanted] });
+  return references ? refined : refined.meta({ allOf: [wanted] });
 }
 
 const parsed = /* @__PURE__ */ new Map<string, Check>();
@@ -27,32 +37,50 @@ function definition(name: string): Check {
   return parsed.get(name);
 }
 
+/** Keeps each outcome, or a recursive `anyOf` would take exponential time. */
+export function references(): Follow {
+  const outcomes = new Map<string, Map<unknown, Violation | undefined>>();
+  return function follow(value, name) {
+    const known = outcomes.get(name) ?? new Map();
+    outcomes.set(name, known);
+    if (!known.has(value)) {
+      known.set(value, violation(value, definition(name), follow));
+    }
+    return known.get(value);
+  };
+}
+
 function matches(pattern: string, text: string): boolean {
   if (!compiled.has(pattern)) compiled.set(pattern, new RegExp(pattern, "u"));
   return compiled.get(pattern)!.test(text);
 }
 
-function violation(value: unknown, check: Check): Violation | undefined {
+function violation(
+  value: unknown,
+  check: Check,
+  follow: Follow | undefined,
+): Violation | undefined {
   if (check === false) return { path: [], message: "Not allowed here" };
   if (typeof check !== "object") return undefined;
   for (const [keyword, wanted] of Object.entries(check)) {
-    if (holds(value, keyword, wanted, check)) continue;
+    if (holds(value, keyword, wanted, check, follow)) continue;
     const whole = `${keyword}: ${JSON.stringify(wanted)}`;
     const message = `Must satisfy ${whole.length > 80 ? keyword : whole}`;
     return { path: [], message };
   }
+  const referred = "$ref" in check && follow!(value, check["$ref"]);
+  if (referred) return referred;
   const others: Check[] = [...(check["allOf"] ?? [])];
-  if ("$ref" in check) others.push(definition(check["$ref"]));
   if ("if" in check) {
-    others.push(check[violation(value, check["if"]) ? "else" : "then"]);
+    others.push(check[violation(value, check["if"], follow) ? "else" : "then"]);
   }
   for (const other of others) {
-    const found = violation(value, other);
+    const found = violation(value, other, follow);
     if (found) return found;
   }
   for (const [key, part] of partsOf(value)) {
     for (const wanted of checksFor(key, check)) {
-      const found = violation(part, wanted);
+      const found = violation(part, wanted, follow);
       if (found) return { ...found, path: [key, ...found.path] };
     }
   }
@@ -89,8 +117,10 @@ function holds(
   keyword: string,
   wanted: any,
   check: Record<string, any>,
+  follow: Follow | undefined,
 ): boolean {
-  const passes = (check: Check) => !violation(value, check);
+  const passes = (check: Check) => !violation(value, check, follow);
+  const meetsWanted = (part: unknown) => !violation(part, wanted, follow);
   const keys = () => partsOf(value).map(([key]) => key);
   const within = (size: number) =>
     keyword.startsWith("min") ? size >= wanted : size <= wanted;
@@ -130,14 +160,14 @@ function holds(
     case "array uniqueItems":
       return new Set(value.map(canonical)).size === value.length;
     case "array contains": {
-      const { length } = value.filter((it: unknown) => !violation(it, wanted));
+      const { length } = value.filter(meetsWanted);
       const { minContains = 1, maxContains = Infinity } = check;
       return minContains <= length && length <= maxContains;
     }
     case "object required":
       return wanted.every((key: string) => keys().includes(key));
     case "object propertyNames":
-      return keys().every((key) => !violation(key, wanted));
+      return keys().every(meetsWanted);
   }
   return true;
 }

@@ -35,7 +35,8 @@ fn imports(model: &Model, body: &str, helpers: Vec<&str>) -> String {
         page.line(0, r#"import * as z from "zod";"#);
     }
     if model.checks().next().is_some() {
-        page.line(0, r#"import { checked } from "./checks.js";"#);
+        let more = if model.checks().any(has_references) { ", references" } else { "" };
+        page.line(0, format!(r#"import {{ checked{more} }} from "./checks.js";"#));
     }
     if body.contains("<t.") {
         page.line(0, r#"import type * as t from "./index.js";"#);
@@ -68,7 +69,13 @@ fn entry(key: &str, value: Code) -> Code {
 }
 
 fn checked(schema: Code, check: &Check) -> Code {
-    call("checked", vec![schema, json_literal(&check.json).into()])
+    let mut arguments = vec![schema, json_literal(&check.json).into()];
+    arguments.extend(has_references(check).then(|| "references".into()));
+    call("checked", arguments)
+}
+
+fn has_references(check: &Check) -> bool {
+    check.json.contains(r#""$ref""#)
 }
 
 struct Printer<'a> {

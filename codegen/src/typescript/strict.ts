@@ -3,5 +3,5 @@ export function checkStrict(
   type: keyof typeof definitions,
   value: unknown,
 ): Violation | undefined {
-  return violation(value, definition(type));
+  return references()(value, type);
 }

@@ -45,6 +45,8 @@ const JsonObject = /* @__PURE__ */ $constructor<z.ZodObject>(
       if (!isObject(input)) return parse(payload, context);
       inherits ??= Object.keys(def.shape).some((key) => key in {});
       if (inherits) payload.value = Object.assign(Object.create(null), input);
+      else if (!Object.hasOwn(input, "__proto__"))
+        return parse(payload, context);
       const result = parse(payload, context);
       return result instanceof Promise
         ? result.then((settled) => keepProto(def, input, settled))
@@ -86,6 +88,25 @@ function jsonObject<S>(shape: object, catchall: z.ZodType): S {
   return new JsonObject(def) as S;
 }
 
+function isPlain({ _zod: { def } }: z.ZodType, type: string): boolean {
+  return def.type === type && !def.checks?.length;
+}
+
+/** Skips zod's own parser for the values that `parse` has a result for. */
+function withShortcut<S extends z.ZodType>(
+  schema: S,
+  parse: (value: unknown) => unknown,
+): S {
+  const { run } = schema._zod;
+  schema._zod.run = (payload, context) => {
+    const value = parse(payload.value);
+    if (value === undefined) return run(payload, context);
+    payload.value = value;
+    return payload;
+  };
+  return schema;
+}
+
 /** An object that keeps undeclared keys. */
 export function object<T>(shape: Shape<T>): OpenObject<T> {
   return jsonObject(shape, z.unknown());
@@ -102,7 +123,9 @@ export function objectOf<T>(rest: z.ZodType, shape: Shape<T>): Schema<T> {
 }
 
 export function record<T>(values: z.ZodType<T>): Schema<{ [key: string]: T }> {
-  return jsonObject({}, values);
+  const schema = jsonObject<Schema<{ [key: string]: T }>>({}, values);
+  const copy = (value: unknown) => (isObject(value) ? { ...value } : undefined);
+  return isPlain(values, "unknown") ? withShortcut(schema, copy) : schema;
 }
 
 /** Typed as `key?: T`, which holds under `exactOptionalPropertyTypes` too. */
@@ -132,7 +155,13 @@ export function taggedUnion<const T extends readonly z.ZodType[]>(
     issues.splice(0, 1, ...closest.map((each) => raised(each)));
   });
   explained._zod.def.when = ({ issues }) => issues.length === 1;
-  return z.union(members).check(explained);
+  const schema = z.union(members).check(explained);
+  // A request's id should not have to fail as a string before it is tried as an integer.
+  const integer = (value: unknown) =>
+    Number.isSafeInteger(value) ? value : undefined;
+  return members.some((it) => isPlain(it, "number"))
+    ? withShortcut(schema, integer)
+    : schema;
 }
 
 function explain(

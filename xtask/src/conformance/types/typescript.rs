@@ -10,7 +10,7 @@ use mcplumb_codegen::Language;
 use super::judge::ensure_same;
 use super::peers::example;
 use super::{Built, Subject};
-use crate::toolchains::{node_modules, oldest_node_modules, run as run_tool};
+use crate::toolchains::{bundle, node_modules, oldest_node_modules, run as run_tool};
 
 pub const TSC_FLAGS: &str = "--strict --exactOptionalPropertyTypes --noUncheckedIndexedAccess \
     --skipLibCheck --module nodenext --target es2022";
@@ -63,13 +63,9 @@ pub fn run(folder: &Path, subjects: &[Subject], questions: &Path) -> Result<Buil
 
 /// A bundle has none of zod's translations, and only the schemas that the program uses.
 fn check_bundles(folder: &Path) -> Result<()> {
-    let bundle = |exports: &str| {
-        fs::write(folder.join("entry.js"), format!("export {exports} from './draft/schemas.js';"))?;
-        let mut esbuild = Command::new(oldest_node_modules()?.join(".bin/esbuild"));
-        run_tool(
-            esbuild.args(["entry.js", "--bundle", "--minify", "--format=esm"]).current_dir(folder),
-        )
-    };
+    let lenient = bundle(folder, "export * from './lenient/schemas.js';")?;
+    ensure!(!lenient.contains(r#""$ref":"Tool""#), "a bundle holds the table of `checkStrict`");
+    let bundle = |exports| bundle(folder, &format!("export {exports} from './draft/schemas.js';"));
     let (all, one) = (bundle("*")?, bundle("{ TextContentSchema }")?);
     ensure!(!all.contains("Eingabe"), "a bundle holds zod's locales");
     ensure!(

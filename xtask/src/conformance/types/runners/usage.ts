@@ -1,6 +1,7 @@
 // What the corpus cannot show: that the types narrow, and agree with the schemas.
 import { readFileSync } from "node:fs";
 import * as z from "zod";
+import * as constraints from "./constraints/checks.js";
 import type * as t from "./draft/index.js";
 import * as s from "./draft/schemas.js";
 import { checkStrict } from "./lenient/checks.js";
@@ -79,6 +80,17 @@ check(rpc.resultTypeOf(page) === "complete", "an absent type is complete");
 const violation = checkStrict("ListToolsResult", page);
 check(violation?.path[0] === "nextCursor", "null is not strict");
 check(!checkStrict("ListToolsResult", { tools: [] }), "a valid page is strict");
+
+const fork = JSON.parse(
+  '{"next":'.repeat(200) + '{"value":1}' + ',"value":"a"}'.repeat(200),
+);
+check(!constraints.references()(fork, "Fork"), "references nest quickly");
+
+for (const id of [1.5, 2 ** 53, null]) {
+  check(!s.RequestIdSchema.safeParse(id).success, `${id} is not an id`);
+}
+const positive = s.RequestIdSchema.refine((id) => id !== 0);
+check(!positive.safeParse(0).success, "a refinement sees an integer");
 
 const { days } = tools.get_forecast.arguments.parse({ place: { city: "a" } });
 check(days === undefined, "a tool's arguments are typed");
