@@ -25,14 +25,14 @@ pub fn csharp(cx: &Context, table: &mut Table) -> Result<()> {
 }
 
 /// Puts the types and the race into the scratch folder, and returns the file of traffic.
-fn prepare(cx: &Context, language: &str, race: &str) -> Result<PathBuf> {
+pub(super) fn prepare(cx: &Context, language: &str, race: &str) -> Result<PathBuf> {
     let generate = ["gen", "2025-11-25", "--lang", language, "--out", "mcp"];
     toolchains::run(Command::new(cx.mcplumb()?).args(generate).current_dir(&cx.scratch))?;
     fs::copy(cx.root.join("xtask/races").join(race), cx.scratch.join(race))?;
     cx.traffic("--mb 8 --revision 2025-11-25 --mix mixed")
 }
 
-fn report(
+pub(super) fn report(
     table: &mut Table,
     language: &str,
     peer: &str,

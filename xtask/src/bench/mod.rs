@@ -8,6 +8,7 @@ mod lint;
 mod migrate;
 mod proxy;
 mod record;
+mod sdks;
 mod table;
 
 use anyhow::Result;
@@ -30,6 +31,9 @@ const PARTS: &[(&str, Part)] = &[
     ("migrate", migrate::run),
     ("gen", generate::run),
     ("decode", decode::run),
+    ("go", sdks::go),
+    ("python", sdks::python),
+    ("typescript", sdks::typescript),
     ("java", classes::java),
     ("csharp", classes::csharp),
 ];
