@@ -114,6 +114,10 @@ func (v *CacheableResult) bind(c *codec) *failure {
 	return undeclared(o, &v.Extra, asAny)
 }
 
+func (v *CallToolRequest) requestID() RequestId {
+	return v.ID
+}
+
 func (v CallToolRequest) MarshalJSON() ([]byte, error) {
 	return marshal(v, (*CallToolRequest).bind)
 }
@@ -299,6 +303,10 @@ func (v *ClientRequest) bind(c *codec) *failure {
 	member(u.tagged("server/discover"), &v.DiscoverRequest, pointerTo((*DiscoverRequest).bind))
 	member(u.tagged("subscriptions/listen"), &v.SubscriptionsListenRequest, pointerTo((*SubscriptionsListenRequest).bind))
 	return u.end()
+}
+
+func (v *CompleteRequest) requestID() RequestId {
+	return v.ID
 }
 
 func (v CompleteRequest) MarshalJSON() ([]byte, error) {
@@ -544,6 +552,10 @@ func (v *Cursor) bind(c *codec) *failure {
 	return asString((*string)(v), c)
 }
 
+func (v *DiscoverRequest) requestID() RequestId {
+	return v.ID
+}
+
 func (v DiscoverRequest) MarshalJSON() ([]byte, error) {
 	return marshal(v, (*DiscoverRequest).bind)
 }
@@ -786,6 +798,10 @@ func (v *Error) bind(c *codec) *failure {
 	optional(o, "data", &v.Data, asAny)
 	required(o, "message", &v.Message, asString)
 	return undeclared(o, &v.Extra, asAny)
+}
+
+func (v *GetPromptRequest) requestID() RequestId {
+	return v.ID
 }
 
 func (v GetPromptRequest) MarshalJSON() ([]byte, error) {
@@ -1272,6 +1288,10 @@ func (v *LegacyTitledEnumSchema) bind(c *codec) *failure {
 	return undeclared(o, &v.Extra, asAny)
 }
 
+func (v *ListPromptsRequest) requestID() RequestId {
+	return v.ID
+}
+
 func (v ListPromptsRequest) MarshalJSON() ([]byte, error) {
 	return marshal(v, (*ListPromptsRequest).bind)
 }
@@ -1324,6 +1344,10 @@ func (v *ListPromptsResultResponse) bind(c *codec) *failure {
 	return undeclared(o, &v.Extra, asAny)
 }
 
+func (v *ListResourceTemplatesRequest) requestID() RequestId {
+	return v.ID
+}
+
 func (v ListResourceTemplatesRequest) MarshalJSON() ([]byte, error) {
 	return marshal(v, (*ListResourceTemplatesRequest).bind)
 }
@@ -1374,6 +1398,10 @@ func (v *ListResourceTemplatesResultResponse) bind(c *codec) *failure {
 	constant(o, "jsonrpc", "2.0")
 	required(o, "result", &v.Result, (*ListResourceTemplatesResult).bind)
 	return undeclared(o, &v.Extra, asAny)
+}
+
+func (v *ListResourcesRequest) requestID() RequestId {
+	return v.ID
 }
 
 func (v ListResourcesRequest) MarshalJSON() ([]byte, error) {
@@ -1469,6 +1497,10 @@ func (v *ListRootsResult) bind(c *codec) *failure {
 	o := c.object(len(v.Extra))
 	required(o, "roots", &v.Roots, sliceOf((*Root).bind))
 	return undeclared(o, &v.Extra, asAny)
+}
+
+func (v *ListToolsRequest) requestID() RequestId {
+	return v.ID
 }
 
 func (v ListToolsRequest) MarshalJSON() ([]byte, error) {
@@ -1989,6 +2021,10 @@ func (v *PromptReference) bind(c *codec) *failure {
 	optional(o, "title", &v.Title, pointerTo(asString))
 	constant(o, "type", "ref/prompt")
 	return undeclared(o, &v.Extra, asAny)
+}
+
+func (v *ReadResourceRequest) requestID() RequestId {
+	return v.ID
 }
 
 func (v ReadResourceRequest) MarshalJSON() ([]byte, error) {
@@ -2640,6 +2676,10 @@ func (v *SubscriptionsAcknowledgedNotificationParams) bind(c *codec) *failure {
 	optional(o, "_meta", &v.Meta, pointerTo((*NotificationMetaObject).bind))
 	required(o, "notifications", &v.Notifications, (*SubscriptionFilter).bind)
 	return undeclared(o, &v.Extra, asAny)
+}
+
+func (v *SubscriptionsListenRequest) requestID() RequestId {
+	return v.ID
 }
 
 func (v SubscriptionsListenRequest) MarshalJSON() ([]byte, error) {

@@ -150,39 +150,58 @@ func decodeMessage(sender string, line []byte) (RPCMessage, error) {
 		return nil, &DecodeError{CodeParseError, nil, ErrNotJSON, err}
 	}
 	members := c.envelope()
-	id, hasID := read(c, members.id, (*RequestId).bind)
-	refuse := func(code int64, kind error, reason any) (RPCMessage, error) {
-		return nil, &DecodeError{code, ptrIf(hasID, id), kind, reason}
-	}
 	c.at = members.jsonrpc
 	hasVersion := members.jsonrpc != 0 && literal("2.0", c) == nil
 	if members.method == 0 && (members.result != 0 || members.error != 0) {
+		id, hasID := read(c, members.id, (*RequestId).bind)
 		if response := decodeResponse(c, members, id, hasID); response != nil && hasVersion {
 			return response, nil
 		}
 		const wanted = `expected "jsonrpc": "2.0", an id, and either a result or an error`
-		return refuse(CodeInvalidRequest, ErrInvalidResponse, wanted)
+		return nil, &DecodeError{CodeInvalidRequest, ptrIf(hasID, id), ErrInvalidResponse, wanted}
 	}
-	if !hasVersion || c.tokens[members.method].kind != '"' || members.id != 0 && !hasID {
+	var message any
+	var refusal *DecodeError
+	isWellFormed := hasVersion && c.tokens[members.method].kind == '"'
+	if isWellFormed {
+		message, refusal = decodeCall(c, members, sender)
+	}
+	if request, ok := message.(identified); ok {
+		return RPCRequest{request.requestID(), message}, nil
+	}
+	id, hasID := read(c, members.id, (*RequestId).bind)
+	if !isWellFormed || members.id != 0 && !hasID {
 		const wanted = `expected "jsonrpc": "2.0", a method, and any id as a string or integer`
-		return refuse(CodeInvalidRequest, ErrInvalidRequest, wanted)
+		refusal = &DecodeError{CodeInvalidRequest, nil, ErrInvalidRequest, wanted}
 	}
+	switch {
+	case refusal != nil:
+		refusal.ID = ptrIf(hasID, id)
+		return nil, refusal
+	case hasID:
+		return RPCRequest{id, message}, nil
+	}
+	return RPCNotification{message}, nil
+}
+
+// An identified request has decoded its own id, so that need not be done again.
+type identified interface{ requestID() RequestId }
+
+// decodeCall decodes a request or a notification into its method's type.
+func decodeCall(c *codec, members envelope, sender string) (any, *DecodeError) {
 	method := c.content(members.method)
 	info, kind := Methods[string(method)], "request"
-	if !hasID {
+	if members.id == 0 {
 		kind = "notification"
 	}
 	if info.Kind != kind || !contains(info.Senders, sender) {
-		return refuse(CodeMethodNotFound, ErrUnknownMethod, string(method))
+		return nil, &DecodeError{CodeMethodNotFound, nil, ErrUnknownMethod, string(method)}
 	}
 	message := info.NewMessage()
 	if err := decodeInto(c, message); err != nil {
-		return refuse(CodeInvalidParams, ErrInvalidParams, err)
+		return nil, &DecodeError{CodeInvalidParams, nil, ErrInvalidParams, err}
 	}
-	if !hasID {
-		return RPCNotification{message}, nil
-	}
-	return RPCRequest{id, message}, nil
+	return message, nil
 }
 
 func ptrIf(isKnown bool, id RequestId) *RequestId {

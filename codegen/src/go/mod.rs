@@ -185,6 +185,13 @@ impl Printer<'_> {
                 _ => ("required", GoType::of(self.model, &field.ty)),
             };
             let name = names::field(name);
+            let is_id =
+                |rpc: &Rpc| field.key == "id" && field.required && field.ty == Type::Named(rpc.id);
+            let is_message = || self.model.methods.iter().any(|it| it.message == item.id);
+            if self.model.rpc.as_ref().is_some_and(is_id) && is_message() {
+                let signature = format!("(v *{}) requestID() RequestId", item.name);
+                function(&mut self.json, Vec::new(), signature, format!("v.{name}").into());
+            }
             let mut arguments = format!("{presence}(o, {key}, &v.{name}");
             if let Some(fallback) = field.fallback.map(quoted) {
                 let allowed = match (field.required, field.keeps_null) {
