@@ -1,6 +1,7 @@
 //! `mcplumb gen` on the official 2026-07-28 schema, against each language's usual generators.
 
 use std::fs;
+use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context as _, Result};
@@ -38,14 +39,26 @@ pub fn run(cx: &Context, table: &mut Table) -> Result<()> {
         let out = cx.scratch.join(language);
         let mut ours = Command::new(cx.mcplumb()?);
         ours.arg("gen").arg(&official).args(["--lang", language, "--out"]).arg(&out);
-        // `gen` would skip files that are up to date.
-        let ours = Job::new(&ours)
-            .after(|| Ok(fs::create_dir_all(&out).and_then(|()| fs::remove_dir_all(&out))?));
+        let ours = Job::new(&ours).after(|| remove(&out));
         let mut theirs = Command::new(program);
         theirs.args(arguments.split(' ')).current_dir(&cx.scratch);
         table.race(&format!("`gen --lang {language}`"), ours, (peer, Job::new(&theirs)), TARGET)?;
     }
     Ok(())
+}
+
+/// `mcplumb vectors`, which has no peer.
+pub fn vectors(cx: &Context, table: &mut Table) -> Result<()> {
+    let out = cx.scratch.join("vectors");
+    let job =
+        Job::new(Command::new(cx.mcplumb()?).args(["vectors", "2026-07-28", "--out"]).arg(&out));
+    table.time("`vectors 2026-07-28 --out`", job.after(|| remove(&out)))
+}
+
+/// Files that are up to date would be skipped.
+fn remove(folder: &Path) -> Result<()> {
+    fs::create_dir_all(folder)?;
+    Ok(fs::remove_dir_all(folder)?)
 }
 
 /// The peers emit only what a root type reaches, and the recursive `JSONValue` overflows

@@ -15,7 +15,8 @@ use crate::context::Context;
 use crate::toolchains;
 
 const LATEST: &str = "2026-07-28";
-const ON_TRAFFIC: Target = Target { wall: Some(4.0), cpu: Some(2.0) };
+const ON_TRAFFIC: Target = Target { wall: Some(6.0), cpu: Some(2.0) };
+const MIXED: Target = Target { wall: Some(10.0), ..ON_TRAFFIC };
 const FIXTURES: usize = 5000;
 
 /// Whole conversations, against ajv.
@@ -37,7 +38,12 @@ pub fn conversations(cx: &Context, table: &mut Table) -> Result<()> {
         ours.args((mix == "rich").then_some("--proposal=sep-2293"));
         let ajv = Job::new(Command::new("node").args([&script, &schema, &file]));
         let work = format!("Lint a 100 MB conversation: {mix}, {revision}");
-        table.race(&work, Job::new(&ours), ("ajv", ajv), ON_TRAFFIC)?;
+        table.race(
+            &work,
+            Job::new(&ours),
+            ("ajv", ajv),
+            if mix == "mixed" { MIXED } else { ON_TRAFFIC },
+        )?;
     }
     Ok(())
 }

@@ -9,6 +9,7 @@ mod migrate;
 mod proxy;
 mod record;
 mod sdks;
+mod server;
 mod table;
 
 use anyhow::Result;
@@ -25,11 +26,13 @@ const PARTS: &[(&str, Part)] = &[
     ("logs", lint::logs),
     ("shapes", lint::shapes),
     ("reports", lint::reports),
+    ("server", server::run),
     ("record", record::run),
     ("proxy", proxy::run),
     ("diff", diff::run),
     ("migrate", migrate::run),
     ("gen", generate::run),
+    ("vectors", generate::vectors),
     ("decode", decode::run),
     ("go", sdks::go),
     ("python", sdks::python),

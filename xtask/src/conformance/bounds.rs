@@ -83,7 +83,7 @@ fn endless(cx: &Context) -> Result<Vec<(Case, Via)>> {
         ),
         (case("clean traffic", clean.clone(), 0, &[]), Via::File),
         (case("clean traffic", clean, 0, &[]), Via::Pipe),
-        (case("a fault in every message", faulty, 1, &[FAULT_RULE]), Via::Pipe),
+        (case("an error in every message", faulty, 1, &[FAULT_RULE]), Via::Pipe),
         (case("no request answered", format!("{request}\n"), 0, &[]), Via::Pipe),
     ])
 }

@@ -81,13 +81,14 @@ fn run_side_by_side(selection: &Selection, names: &[&str]) -> Result<()> {
     let fails = |name: &&str| {
         let start = Instant::now();
         let outcome = selection.command("conformance", name, binary);
-        let outcome = outcome.and_then(|mut command| toolchains::run(&mut command));
-        let seconds = start.elapsed().as_secs_f64();
-        match &outcome {
-            Ok(output) => println!("== {name}\n{output}ok: {name} ({seconds:.1} s)"),
-            Err(error) => println!("== {name}\n{error:#}\nFAILED: {name} ({seconds:.1} s)"),
-        }
-        outcome.is_err()
+        let (printed, has_failed) = match outcome.and_then(|mut it| toolchains::output(&mut it)) {
+            Ok(output) => ([output.stdout, output.stderr].concat(), !output.status.success()),
+            Err(error) => (format!("{error:#}\n").into_bytes(), true),
+        };
+        let (printed, seconds) = (String::from_utf8_lossy(&printed), start.elapsed().as_secs_f64());
+        let verdict = if has_failed { "FAILED" } else { "ok" };
+        println!("== {name}\n{printed}{verdict}: {name} ({seconds:.1} s)");
+        has_failed
     };
     let failed: Vec<_> = thread::scope(|scope| {
         let work = || Vec::from_iter(from_fn(next).filter(fails));

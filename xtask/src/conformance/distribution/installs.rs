@@ -11,11 +11,6 @@ use super::{FAULTY, RULE, VERSION, building, expect, snapshot, url};
 use crate::context::Context;
 use crate::toolchains::{self, python};
 
-const LIBRARIES: &[&str] = &[
-    "capture", "codegen", "diff", "lint", "listing", "migrate", "scan", "schema", "secrets",
-    "vectors",
-];
-
 pub fn run(cx: &Context) -> Result<()> {
     let source = snapshot(cx)?;
     let from_git = ["--git", &url(&source), "mcplumb"];
@@ -43,8 +38,10 @@ fn install(
 
 fn from_archives(cx: &Context, source: &Path) -> Result<PathBuf> {
     let folder = cx.scratch.join("archives");
-    let libraries = LIBRARIES.iter().map(|name| format!("mcplumb-{name}")).collect::<Vec<_>>();
-    let names = || libraries.iter().map(String::as_str).chain(["mcplumb"]);
+    let manifest = fs::read_to_string(source.join("Cargo.toml"))?;
+    let dependencies = manifest.lines().filter_map(|line| line.strip_suffix(".workspace = true"));
+    let libraries: Vec<_> = dependencies.filter(|name| name.starts_with("mcplumb-")).collect();
+    let names = || libraries.iter().copied().chain(["mcplumb"]);
     let mut package = Command::new("cargo");
     package.args(["package", "--no-verify", "--exclude-lockfile", "--target-dir"]).arg(&folder);
     toolchains::run(package.args(names().flat_map(|name| ["-p", name])).current_dir(source))?;
