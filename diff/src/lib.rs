@@ -22,6 +22,7 @@ mod causes;
 mod edits;
 mod kind;
 mod pairs;
+pub mod parallel;
 mod protocol;
 mod report;
 mod search;

@@ -52,10 +52,24 @@ fn canonical(definition: &Value) -> Value {
 
 /// Whether two schemas are the same in a snapshot, where keys and sets are sorted.
 pub fn differ_only_in_order(schemas: [&Value; 2]) -> bool {
+    // Sorting needs copies, and most schemas that differ do so in size.
+    if size(schemas[0]) != size(schemas[1]) {
+        return false;
+    }
     let [mut one, mut other] = schemas.map(Value::clone);
     sort_sets(&mut one);
     sort_sets(&mut other);
     one == other
+}
+
+/// The number of values and of bytes in strings.
+fn size(value: &Value) -> usize {
+    1 + match value {
+        Value::Object(members) => members.values().map(size).sum(),
+        Value::Array(items) => items.iter().map(size).sum(),
+        Value::String(text) => text.len(),
+        _ => 0,
+    }
 }
 
 /// Sorts the lists of a schema whose order means nothing. Servers that build them from hash sets

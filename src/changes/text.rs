@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use imara_diff::{Algorithm, BasicLineDiffPrinter, Diff, InternedInput, UnifiedDiffConfig};
 use mcplumb_codegen::TypeDiff;
 use mcplumb_diff::{Change, Verdict};
 
@@ -77,7 +78,12 @@ fn evidence(out: &mut impl Write, change: &Change) -> io::Result<()> {
 
 fn write_source_diff(out: &mut impl Write, old: &str, new: &str) -> io::Result<()> {
     writeln!(out, "\n{}\n{}", paint(BOLD, "--- a/types.rs"), paint(BOLD, "+++ b/types.rs"))?;
-    let diff = similar::udiff::unified_diff(Default::default(), old, new, 1, None);
+    let lines = InternedInput::new(old, new);
+    let mut diff = Diff::compute(Algorithm::Histogram, &lines);
+    diff.postprocess_lines(&lines);
+    let config = UnifiedDiffConfig::default().context_len(1).clone();
+    let diff =
+        diff.unified_diff(&BasicLineDiffPrinter(&lines.interner), config, &lines).to_string();
     diff.lines().try_for_each(|line| {
         let style = match line.chars().next() {
             Some('@') => ACCENT,

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use similar::{Algorithm, DiffTag, capture_diff_slices};
+use imara_diff::{Algorithm, Diff, InternedInput};
 
 /// Unchanged words to keep on each side of an edit.
 const CONTEXT: usize = 6;
@@ -50,13 +50,17 @@ pub fn marked(run: Run, words: &str) -> String {
 /// The ranges of words that were replaced. Edits with one word between them read better as one.
 fn edits(old: &[&str], new: &[&str]) -> Vec<(Range<usize>, Range<usize>)> {
     let mut edits: Vec<(Range<_>, Range<_>)> = Vec::new();
-    for operation in capture_diff_slices(Algorithm::Myers, old, new) {
-        match (operation.as_tag_tuple(), edits.last_mut()) {
-            ((DiffTag::Equal, ..), _) => {}
-            ((_, removed, added), Some(last)) if removed.start - last.0.end <= 1 => {
+    let mut words = InternedInput::default();
+    words.update_before(old.iter().copied());
+    words.update_after(new.iter().copied());
+    for hunk in Diff::compute(Algorithm::MyersMinimal, &words).hunks() {
+        let [removed, added] =
+            [hunk.before, hunk.after].map(|it| it.start as usize..it.end as usize);
+        match edits.last_mut() {
+            Some(last) if removed.start - last.0.end <= 1 => {
                 (last.0.end, last.1.end) = (removed.end, added.end);
             }
-            ((_, removed, added), _) => edits.push((removed, added)),
+            _ => edits.push((removed, added)),
         }
     }
     edits

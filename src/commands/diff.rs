@@ -1,9 +1,9 @@
 use std::io::Write;
 use std::path::PathBuf;
-use std::thread;
 
 use anyhow::{Result, bail, ensure};
 use mcplumb_codegen::TypeDiff;
+use mcplumb_diff::parallel::join;
 use mcplumb_diff::{Diff, compare, compare_servers};
 use mcplumb_listing::Kind;
 use mcplumb_schema::Source;
@@ -138,9 +138,6 @@ fn both<T: Send, E: Send>(
     args: &Args,
     read: fn(&Source, &Source) -> Result<T, E>,
 ) -> Result<[T; 2], E> {
-    thread::scope(|scope| {
-        let old = scope.spawn(|| read(&args.old, &args.new));
-        let new = read(&args.new, &args.old);
-        Ok([old.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?, new?])
-    })
+    let (new, old) = join(|| read(&args.new, &args.old), || read(&args.old, &args.new));
+    Ok([old?, new?])
 }

@@ -76,5 +76,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         let uncovered = plan.jobs.first().map(|job| job.linter.uncovered(&report.coverage));
         report.summary.coverage = Some(uncovered.into_iter().flatten().map(Into::into).collect());
     }
+    // The process is about to end, so freeing the schemas would only cost time.
+    std::mem::forget(plan);
     Ok(report.finish()?)
 }

@@ -5,9 +5,6 @@ mod entry;
 mod release;
 mod schemas;
 
-use std::panic::resume_unwind;
-use std::thread;
-
 use mcplumb_listing::{Entries, Kind as EntryKind, Listing};
 use mcplumb_schema::{canonical, pointer_to};
 use serde_json::Value;
@@ -15,6 +12,7 @@ use serde_json::Value;
 use self::entry::Entry;
 use crate::causes::{Cause, Causes};
 use crate::pairs::Edit;
+use crate::parallel::join;
 use crate::search::Automata;
 use crate::wording::{Rename, digest, probable_renames};
 use crate::{ANY_METHOD, Bump, Description, Diff, Kind, Place, Release, Verdict};
@@ -22,10 +20,7 @@ use crate::{ANY_METHOD, Bump, Description, Diff, Kind, Place, Release, Verdict};
 /// Compares two listings, each with its label. What only one of them shows is not compared.
 pub fn compare_servers([old_label, new_label]: [&str; 2], listings: [&Listing; 2]) -> Diff {
     // Estimating tokens takes about as long as the comparison.
-    let (comparison, release) = thread::scope(|scope| {
-        let release = scope.spawn(|| Release::new(listings));
-        (compare(listings), release.join().unwrap_or_else(|panic| resume_unwind(panic)))
-    });
+    let (comparison, release) = join(|| compare(listings), || Release::new(listings));
     let changes = comparison.causes.into_changes("places");
     let bump = changes.iter().map(Bump::called_for_by).max().unwrap_or(Bump::None);
     Diff {
