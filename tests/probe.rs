@@ -187,7 +187,7 @@ fn a_running_server_gets_a_checklist_with_each_change_once() {
     let text = printed(&output);
     let items: Vec<_> = text.lines().filter_map(|line| line.strip_prefix("  [ ] ")).collect();
     let expected = [
-        "Implement `server/discover`",
+        "Offer the new revision in `server/discover`",
         "Serve each request without a handshake",
         "Add `resultType` to every result",
         "Add `ttlMs` and `cacheScope` to listings and resource reads",

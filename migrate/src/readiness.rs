@@ -28,7 +28,7 @@ pub struct Task {
 static DISCOVERY: Task = Task {
     id: "discovery-required",
     causes: &[],
-    title: "Implement `server/discover`",
+    title: "Offer the new revision in `server/discover`",
     action: "Return `supportedVersions` and the capabilities that `initialize` returns today, with the \
              server's name and version in `_meta`. Keep `initialize` only for older clients.",
     clause: "server/discover",
