@@ -226,7 +226,7 @@ impl DiagnosticGuard<'_, '_> {
         self.with(|it| it.cause = Some(cause))
     }
 
-    /// Shows a second place, if there is one.
+    /// Adds a secondary label, if there is a place for it.
     pub(crate) fn related(self, place: Option<impl Into<Earlier>>, label: &'static str) -> Self {
         self.with(|it| it.related.extend(place.map(|place| (place.into(), label))))
     }
@@ -334,6 +334,11 @@ impl<'a> Reporter<'a> {
 
     pub fn is_placeholder(&self, value: Json<'_>) -> bool {
         placeholder::is_placeholder(value, self.message.context())
+    }
+
+    /// Whether any key or value below `value` is a placeholder.
+    pub(crate) fn has_placeholders(&self, value: Json<'_>) -> bool {
+        placeholder::has_placeholders(value, self.message.context())
     }
 
     pub(crate) fn mark(&self, token: Json<'_>) -> Mark {

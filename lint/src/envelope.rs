@@ -31,14 +31,21 @@ impl<'a> Envelope<'a> {
             has_other_members: false,
         };
         for (key, value) in root.members() {
-            match &*key.bytes() {
-                b"jsonrpc" => envelope.jsonrpc = Some(value),
-                b"id" => envelope.id = Some(value),
-                b"method" => envelope.method = Some(value),
-                b"params" => envelope.params = Some(value),
-                b"result" => envelope.result = Some(value),
-                b"error" => envelope.error = Some(value),
-                _ => envelope.has_other_members = true,
+            // These compare whole words, where a `match` would go byte by byte.
+            if key.is_str("jsonrpc") {
+                envelope.jsonrpc = Some(value);
+            } else if key.is_str("id") {
+                envelope.id = Some(value);
+            } else if key.is_str("method") {
+                envelope.method = Some(value);
+            } else if key.is_str("params") {
+                envelope.params = Some(value);
+            } else if key.is_str("result") {
+                envelope.result = Some(value);
+            } else if key.is_str("error") {
+                envelope.error = Some(value);
+            } else {
+                envelope.has_other_members = true;
             }
         }
         envelope.meta = envelope.param("_meta");

@@ -42,7 +42,7 @@ pub struct Finding {
     pub cause: Option<Cause>,
 }
 
-/// A second place in the same file.
+/// A secondary label in the same file.
 #[derive(Debug, Clone)]
 pub struct Related {
     pub line: u64,

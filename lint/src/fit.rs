@@ -39,7 +39,8 @@ impl<'a> Fit<'a> {
         match info.subject {
             Subject::Other | Subject::UnknownCall { .. } => {}
             Subject::Call(method) => {
-                let method = schema.method(&method.name)?;
+                let is_own = schema.methods().element_offset(method).is_some();
+                let method = if is_own { method } else { schema.method(&method.name)? };
                 if method.kind == MethodKind::InputRequest && envelope.id.is_some() {
                     return None;
                 }

@@ -100,20 +100,22 @@ pub struct Anchor {
 
 impl Anchor {
     /// Calls `visit` on each value at the end of the path, given a value of the definition.
-    pub fn visit<'a>(self, value: Json<'a>, visit: &mut impl FnMut(Json<'a>)) {
-        match self.path {
-            [] if self.tag.is_none_or(|tag| value.get("type").is_some_and(|it| it.is_str(tag))) => {
-                visit(value);
+    #[inline]
+    pub fn visit<'a>(&self, mut value: Json<'a>, visit: &mut impl FnMut(Json<'a>)) {
+        for (index, &step) in self.path.iter().enumerate() {
+            if step == EACH {
+                return Self { path: &self.path[index + 1..], ..*self }.visit_items(value, visit);
             }
-            [] => {}
-            [EACH, path @ ..] => {
-                value.items().for_each(|it| Self { path, ..self }.visit(it, visit))
-            }
-            [key, path @ ..] => {
-                if let Some(member) = value.get(key) {
-                    Self { path, ..self }.visit(member, visit);
-                }
-            }
+            let Some(member) = value.get(step) else { return };
+            value = member;
         }
+        if self.tag.is_none_or(|tag| value.get("type").is_some_and(|it| it.is_str(tag))) {
+            visit(value);
+        }
+    }
+
+    #[inline(never)]
+    fn visit_items<'a>(&self, array: Json<'a>, visit: &mut impl FnMut(Json<'a>)) {
+        array.items().for_each(|item| self.visit(item, visit));
     }
 }

@@ -8,6 +8,7 @@ pub(crate) fn is_illustration(context: Context) -> bool {
     context.in_document || context.standalone
 }
 
+#[inline]
 pub(crate) fn is_placeholder(value: Json<'_>, context: Context) -> bool {
     match value.kind() {
         Kind::Placeholder => true,
@@ -25,6 +26,10 @@ pub(crate) fn is_placeholder(value: Json<'_>, context: Context) -> bool {
         Kind::Object => value.members().any(|(key, _)| is_placeholder(key, context)),
         _ => value.as_str().is_some_and(|text| stands_for_something(&text)),
     }
+}
+
+pub(crate) fn has_placeholders(value: Json<'_>, context: Context) -> bool {
+    value.descendants().any(|token| is_placeholder(token, context))
 }
 
 fn stands_for_something(text: &str) -> bool {

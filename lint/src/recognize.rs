@@ -96,8 +96,11 @@ impl ResultShape {
 
     /// The result that `value` has the members of, and no others.
     fn exactly(value: Json<'_>) -> Option<&'static Self> {
-        SHAPES
-            .iter()
+        // One key of its own rules out nearly every shape.
+        let mut keys = value.members().filter_map(|(key, _)| key.as_str());
+        let own = keys.find(|key| !COMMON.contains(&&**key))?;
+        let mut candidates = SHAPES.iter().filter(|it| it.key == own || it.others.contains(&&*own));
+        candidates
             .find(|it| value.get(it.key).is_some() && only_keys(value, |key| it.has_member(key)))
     }
 

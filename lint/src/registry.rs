@@ -13,11 +13,12 @@ use crate::rule::{Levels, Rule};
 use crate::session::Event;
 use crate::session::http::HttpEvent;
 use crate::type_map::TypeMap;
-use crate::validate::Mismatch;
+use crate::validate::{Mismatch, Role};
 
 pub(crate) type MessageCheck = fn(&mut MessageContext<'_, '_>);
 pub(crate) type ValidatedCheck = fn(&mut RuleContext<'_, '_>);
 pub(crate) type ValueCheck = fn(&mut RuleContext<'_, '_>, Json<'_>);
+pub(crate) type RoleCheck = fn(&mut RuleContext<'_, '_>, &Role<'_>, Json<'_>);
 /// Gets the value at its location and a mismatch within it, and says whether it has reported that.
 pub(crate) type MismatchClaim = fn(&mut RuleContext<'_, '_>, Json<'_>, &Mismatch<'_>) -> bool;
 pub(crate) type EventCheck = fn(&Event<'_>, &mut RuleState<'_>, &mut SessionContext<'_, '_>);
@@ -43,7 +44,9 @@ pub(crate) struct Registry {
     pub message_checks: Vec<MessageCheck>,
     /// For messages that their revision does not have.
     pub unknown_message_checks: Vec<MessageCheck>,
-    pub validated_checks: Vec<ValidatedCheck>,
+    pub result_checks: Vec<ValidatedCheck>,
+    pub error_checks: Vec<ValidatedCheck>,
+    pub role_checks: Vec<RoleCheck>,
     pub location_checks: Vec<(Location, LocationCheck)>,
     /// Tried in order on a mismatch that no check claims by its location.
     pub mismatch_claims: Vec<MismatchClaim>,
@@ -88,9 +91,19 @@ impl Checks<'_> {
         self.add(|it| it.unknown_message_checks.push(check))
     }
 
-    /// Runs on every message that has been validated against the schema, with or without success.
-    pub fn on_validated(self, check: ValidatedCheck) -> Self {
-        self.add(|it| it.validated_checks.push(check))
+    /// Runs on every result, and on every example of a definition, once it has been validated.
+    pub fn on_result(self, check: ValidatedCheck) -> Self {
+        self.add(|it| it.result_checks.push(check))
+    }
+
+    /// Runs on every error response, once it has been validated.
+    pub fn on_error(self, check: ValidatedCheck) -> Self {
+        self.add(|it| it.error_checks.push(check))
+    }
+
+    /// Runs on every token that has a role in the schema, such as a string with a `format`.
+    pub fn on_role(self, check: RoleCheck) -> Self {
+        self.add(|it| it.role_checks.push(check))
     }
 
     /// Runs on every value at a location. The value may not match the schema.

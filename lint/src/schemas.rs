@@ -16,8 +16,8 @@ pub struct RevisionSchema {
     pub revision: Revision,
     pub profile: &'static Profile,
     pub schema: Schema,
-    /// For each definition, the rules' locations that lie in it, each with its index.
-    anchors: Vec<Vec<(usize, Anchor)>>,
+    /// For each definition, the anchors that lie in it, each with the indices of the rules' locations.
+    anchors: Vec<Vec<(Anchor, Vec<usize>)>>,
     /// The error responses that have a constant `code`.
     error_responses: Vec<(i64, DefId)>,
     /// The results that have a constant `resultType` other than `complete`.
@@ -26,10 +26,14 @@ pub struct RevisionSchema {
 
 impl RevisionSchema {
     pub fn new(revision: Revision, schema: Schema, locations: &[Location]) -> Self {
-        let mut anchors = vec![Vec::new(); schema.definitions().len()];
+        let mut anchors = vec![Vec::<(Anchor, Vec<_>)>::new(); schema.definitions().len()];
         for (index, location) in locations.iter().enumerate() {
             for anchor in location.anchors(&schema) {
-                anchors[anchor.definition.index()].push((index, anchor));
+                let known = &mut anchors[anchor.definition.index()];
+                match known.iter_mut().find(|(other, _)| *other == anchor) {
+                    Some((_, indices)) => indices.push(index),
+                    None => known.push((anchor, vec![index])),
+                }
             }
         }
         let code = |response| {
@@ -47,7 +51,7 @@ impl RevisionSchema {
         Self { revision, profile, schema, anchors, error_responses, interim_results }
     }
 
-    pub(crate) fn anchors_in(&self, definition: DefId) -> &[(usize, Anchor)] {
+    pub(crate) fn anchors_in(&self, definition: DefId) -> &[(Anchor, Vec<usize>)] {
         &self.anchors[definition.index()]
     }
 

@@ -12,6 +12,25 @@ use crate::source::Mark;
 
 pub(crate) const FROM_EXTENSION: &str = "belongs to an extension, so only its envelope was checked";
 
+/// A limit for whose sake the tracker forgot something that a message needs.
+#[derive(Clone, Copy)]
+pub(crate) enum Limit {
+    Sessions,
+    Tasks,
+}
+
+impl Limit {
+    pub fn reason(self) -> &'static str {
+        match self {
+            Self::Sessions => {
+                "the file has more live sessions and pending requests than fit in memory, so later \
+                 messages were not compared with earlier ones"
+            }
+            Self::Tasks => "the session has more tasks than can be remembered",
+        }
+    }
+}
+
 /// What a message is.
 #[derive(Clone, Copy)]
 pub enum Subject<'a> {
@@ -33,7 +52,8 @@ pub enum Subject<'a> {
     Other,
 }
 
-/// What a conversation says about one of its messages.
+/// What a conversation says about one of its messages. It is moved several times for each, so it is
+/// kept small.
 pub struct MessageInfo<'a> {
     pub subject: Subject<'a>,
     /// Absent if nothing shows it.
@@ -44,7 +64,7 @@ pub struct MessageInfo<'a> {
     pub may_be_task: bool,
     /// For a result of an extension's type: the `extensions` that its request declared, if the file
     /// shows them.
-    pub(crate) declared_extensions: Option<Vec<String>>,
+    pub(crate) declared_extensions: Option<Box<[String]>>,
     /// The sender of a call, if its method or the log's label says.
     pub sender: Option<Side>,
     /// The sender that the log's label names, if the labels can be trusted.
@@ -53,12 +73,11 @@ pub struct MessageInfo<'a> {
     pub handshake: Option<Arc<Document>>,
     /// The head of the HTTP request that carries the message. Only an analysis gets it.
     pub head: Option<Arc<RequestHead>>,
-    /// The id of the request that a response answers.
-    pub(crate) request: Option<Mark>,
+    /// The id of the request that a response answers. It is empty for any other message.
+    pub(crate) request: Mark,
     /// Why a part of the message cannot be checked.
     pub(crate) skipped: Option<&'static str>,
-    /// The limit for whose sake the tracker forgot something that this message needs.
-    pub(crate) limit: Option<&'static str>,
+    pub(crate) limit: Option<Limit>,
 }
 
 impl<'a> MessageInfo<'a> {
@@ -73,7 +92,7 @@ impl<'a> MessageInfo<'a> {
             labelled_sender: None,
             handshake: None,
             head: None,
-            request: None,
+            request: Mark::default(),
             skipped: None,
             limit: None,
         }

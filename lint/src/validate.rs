@@ -89,6 +89,13 @@ pub enum Role<'a> {
     Undeclared(&'a Object),
 }
 
+impl Role<'_> {
+    /// The other roles serve the engine itself.
+    pub(crate) fn is_for_rules(&self) -> bool {
+        !matches!(self, Self::Definition(_) | Self::Repeatable(_))
+    }
+}
+
 pub struct Walk<'a> {
     schema: &'a Schema,
     /// The values to pass over.
@@ -98,7 +105,7 @@ pub struct Walk<'a> {
     /// The members that passed only because their object is open.
     pub undeclared: Vec<Range<usize>>,
     /// Whether a node, by its address, allows the value at an offset. Nested conditions ask again.
-    answers: BTreeMap<(usize, usize), Option<bool>>,
+    answers: Option<BTreeMap<(usize, usize), Option<bool>>>,
 }
 
 impl<'a> Walk<'a> {
@@ -109,7 +116,7 @@ impl<'a> Walk<'a> {
             mismatches: Vec::new(),
             roles: Vec::with_capacity(16),
             undeclared: Vec::new(),
-            answers: BTreeMap::new(),
+            answers: None,
         }
     }
 
@@ -151,10 +158,9 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// Most values are plain strings, which need no call.
     #[inline]
     fn value(&mut self, node: &'a Node, value: Json<'a>) {
-        if !(value.kind() == Kind::String && is_any_string(node)) {
+        if !is_plain_string(node, value) {
             self.any_value(node, value);
         }
     }
@@ -209,6 +215,7 @@ impl<'a> Walk<'a> {
     }
 
     /// A long list is mostly of one or two kinds, so a union's member is looked up once for each.
+    #[inline(never)]
     fn items(&mut self, node: &'a Node, array: Json<'a>) {
         let mut by_kind = [None; Kind::Placeholder as usize + 1];
         let takes_strings = match &node.shape {
@@ -226,17 +233,18 @@ impl<'a> Walk<'a> {
         }
     }
 
+    #[inline(never)]
     fn object(&mut self, declared: &'a Object, object: Json<'a>) {
         // One bit for each of the first 64 properties.
         let mut present = 0_u64;
         let bit = |index: usize| 1_u64.unbounded_shl(index as u32);
         for (key, value) in object.members() {
-            let name = key.bytes();
-            let is_named = |it: &Property| it.name.len() == name.len() && key.is_str(&it.name);
-            match declared.properties.iter().position(is_named) {
-                Some(index) => {
+            match declared.properties.iter().enumerate().find(|(_, it)| key.is_str(&it.name)) {
+                Some((index, property)) => {
                     present |= bit(index);
-                    self.field(Field { object, key, property: &declared.properties[index] }, value);
+                    if !is_plain_string(&property.node, value) {
+                        self.field(Field { object, key, property }, value);
+                    }
                 }
                 None if !declared.patterns.is_empty() && self.by_patterns(declared, key, value) => {
                 }
@@ -260,6 +268,7 @@ impl<'a> Walk<'a> {
         }
     }
 
+    #[inline(never)]
     fn undeclared_member(
         &mut self,
         declared: &'a Object,
@@ -317,6 +326,7 @@ impl<'a> Walk<'a> {
         self.clean = clean;
     }
 
+    #[inline(never)]
     fn best_member(&mut self, union: &'a Node, members: &'a [Node], value: Json<'a>) {
         let schema = self.schema;
         let candidates = members.iter().filter(|it| takes_kind(schema, it, value.kind()));
@@ -357,6 +367,12 @@ impl<'a> Walk<'a> {
         }
         self.mismatch(at, Problem::NotAmong(allowed));
     }
+}
+
+/// Most values are strings with no constraint, which need no call.
+#[inline(always)]
+fn is_plain_string(node: &Node, value: Json<'_>) -> bool {
+    value.kind() == Kind::String && is_any_string(node)
 }
 
 fn is_any_string(node: &Node) -> bool {

@@ -18,7 +18,7 @@ impl Position {
         Self {
             offset: self.offset + text.len() as u64,
             line: self.line + memchr_iter(b'\n', text).count() as u64,
-            column: column + last_line.iter().filter(|&&byte| byte & 0xc0 != 0x80).count() as u64,
+            column: column + bytecount::num_chars(last_line) as u64,
         }
     }
 }

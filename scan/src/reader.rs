@@ -7,6 +7,9 @@ use memchr::{memchr, memrchr};
 
 use crate::gzip;
 
+/// How many times its usual size a block may have.
+const MAX_STRETCH: usize = 4;
+
 pub(crate) struct Blocks<'r> {
     reader: DecodeReaderBytes<Box<dyn Read + Send + 'r>, Vec<u8>>,
     /// Bytes that were read but not yet handed out.
@@ -108,15 +111,8 @@ impl<'r> Blocks<'r> {
             self.is_paused = false;
             is_last = self.is_last_block()?;
         }
-        let starts_character = |&at: &usize| self.ahead[at] & 0xc0 != 0x80;
-        let end = if is_last {
-            self.ahead.len()
-        } else if let Some(newline) = memrchr(b'\n', &self.ahead[..self.size.min(self.ahead.len())])
-        {
-            newline + 1
-        } else {
-            (1..=self.size).rev().take(4).find(starts_character).unwrap_or(self.size)
-        };
+        let end = if is_last { self.ahead.len() } else { self.end_of_block()? };
+        is_last |= self.is_exhausted && end == self.ahead.len();
         let block =
             Block { starts_line: !self.is_mid_line, is_last, precedes_pause: self.is_paused };
         bytes.clear();
@@ -125,6 +121,23 @@ impl<'r> Blocks<'r> {
         std::mem::swap(bytes, &mut self.ahead);
         self.is_mid_line = bytes.last() != Some(&b'\n');
         Ok(block)
+    }
+
+    /// A long line stretches its block, because a part of a line would have to be scanned twice.
+    fn end_of_block(&mut self) -> io::Result<usize> {
+        let mut end = 0;
+        for _ in 0..MAX_STRETCH {
+            let start = end;
+            self.read_ahead(start + self.size + 1)?;
+            end = self.ahead.len().min(start + self.size);
+            if let Some(newline) = memrchr(b'\n', &self.ahead[start..end]) {
+                return Ok(start + newline + 1);
+            } else if end == self.ahead.len() {
+                return Ok(end);
+            }
+        }
+        let starts_character = |&at: &usize| self.ahead[at] & 0xc0 != 0x80;
+        Ok((1..=end).rev().take(4).find(starts_character).unwrap_or(end))
     }
 }
 

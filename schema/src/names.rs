@@ -21,6 +21,9 @@ pub mod method {
 
     pub const CREATE_MESSAGE: &str = "sampling/createMessage";
     pub const ELICIT: &str = "elicitation/create";
+    /// The methods with which a server lists what it offers, page by page.
+    pub const LISTINGS: [&str; 4] =
+        [LIST_TOOLS, LIST_PROMPTS, LIST_RESOURCES, LIST_RESOURCE_TEMPLATES];
     pub const LIST_ROOTS: &str = "roots/list";
 
     pub const GET_TASK: &str = "tasks/get";

@@ -67,8 +67,9 @@ impl Revision {
         str::from_utf8(self.name.trim_ascii_end()).unwrap_or_default()
     }
 
+    #[inline]
     pub fn is_named(&self, name: &str) -> bool {
-        self.name.trim_ascii_end() == name.as_bytes()
+        if self.name == Self::DRAFT.name { name == "draft" } else { self.name == name.as_bytes() }
     }
 
     pub fn is_built_in(self) -> bool {

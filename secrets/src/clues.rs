@@ -10,6 +10,7 @@ const WORD: &[u8] = b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuv
 /// With the bytes of the Unicode spaces and dashes that people put between groups of digits.
 const NUMERIC: &[u8] = b"0123456789 -./()\xC2\xA0\xE2\x80\x89\xAF\x90\x91\x92\x93";
 
+/// The first is the longest.
 const PATTERNS: [&[&[u8]]; 12] = [
     &[WORD; 16],
     &[DIGIT, NUMERIC, NUMERIC, NUMERIC, NUMERIC, DIGIT],
@@ -70,11 +71,41 @@ static PLACES: [u64; 256] = {
 
 #[inline]
 pub(crate) fn of(text: &str) -> u64 {
-    let (mut state, mut seen) = (0u64, 0);
-    for byte in text.bytes() {
-        // The bits never collide, so `+` is `|`, and one instruction does it with the shift.
-        state = (state * 2 + FIRST_BITS) & PLACES[usize::from(byte)];
-        seen |= state;
+    in_lanes([text.as_bytes()])
+}
+
+/// Whether a string in this JSON text may have a clue. One pass over many short strings is several
+/// times as fast as one for each.
+pub(crate) fn may_be_in_json(json: &str) -> bool {
+    const LANES: usize = 4;
+    const OVERLAP: usize = PATTERNS[0].len();
+    let bytes = json.as_bytes();
+    let clues = if bytes.len() < LANES * OVERLAP {
+        of(json)
+    } else {
+        let step = (bytes.len() - OVERLAP) / LANES;
+        let length = bytes.len() - (LANES - 1) * step;
+        in_lanes::<LANES>(std::array::from_fn(|lane| &bytes[lane * step..][..length]))
+    };
+    // A colon after a quote ends a key, or starts a string and so has no name before it.
+    let is_assignment =
+        |(before, byte): (&u8, &u8)| (*byte == b'=') | (*byte == b':') & (*before != b'"');
+    let pairs = || bytes.iter().zip(&bytes[1..]);
+    clues & !ASSIGNMENT != 0
+        || clues != 0 && pairs().fold(false, |any, pair| any | is_assignment(pair))
+}
+
+/// The clues in texts of one length. Each step waits for the one before it, so a processor can
+/// follow several texts in the time of one.
+#[inline(always)]
+fn in_lanes<const N: usize>(lanes: [&[u8]; N]) -> u64 {
+    let (mut states, mut seen) = ([0u64; N], 0);
+    for at in 0..lanes[0].len() {
+        for (state, lane) in states.iter_mut().zip(lanes) {
+            // The bits never collide, so `+` is `|`, and one instruction does it with the shift.
+            *state = (*state * 2 + FIRST_BITS) & PLACES[usize::from(lane[at])];
+            seen |= *state;
+        }
     }
     seen & LAST_BITS
 }

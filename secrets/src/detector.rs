@@ -112,6 +112,11 @@ impl Detector {
         }
     }
 
+    /// Whether [`Self::find`] may find anything in a string of this JSON text.
+    pub fn may_have_leaks(&self, json: &str) -> bool {
+        self.has_own_secrets() || clues::may_be_in_json(json)
+    }
+
     /// The credentials in `text` whose format leaves no doubt, and matches of `extra`, in order.
     pub fn find_credentials(&self, text: &str) -> Vec<Leak> {
         self.finish(text, certain::find(text))

@@ -14,7 +14,7 @@ use crate::fit::{BestFit, Fit};
 use crate::policy::Absence;
 use crate::registry::{LocationCheck, MismatchClaim, Registry};
 use crate::schemas::Schemas;
-use crate::subject::MessageInfo;
+use crate::subject::{MessageInfo, Subject};
 use crate::validate::{Mismatch, Problem, Role};
 
 const ABBREVIATED: &str = "an abbreviated example, so absent fields were not reported";
@@ -47,17 +47,17 @@ impl<'a> MessageChecker<'a> {
     ) -> Diagnostics<'a> {
         let mut reporter = Reporter { message, diagnostics };
         info.skipped.inspect(|reason| reporter.skip(reason));
-        info.limit.inspect(|reason| reporter.exceed_limit(reason));
+        info.limit.inspect(|limit| reporter.exceed_limit(limit.reason()));
         match self.analysis {
             Some(analysis) => analysis.check(&self.services.schemas, info, &mut reporter),
             None => self.run_rules(info, &mut reporter, deferred, audit),
         }
         let mut diagnostics = reporter.diagnostics;
-        if let Some(request) = info.request {
+        if !diagnostics.list.is_empty() && info.request.length > 0 {
             let own =
                 diagnostics.list.iter_mut().filter(|it| matches!(it.site, Site::Token { .. }));
             for diagnostic in own.filter(|it| it.related.is_empty()) {
-                diagnostic.related.push((request.into(), "in response to this request"));
+                diagnostic.related.push((info.request.into(), "in response to this request"));
             }
         }
         diagnostics
@@ -117,7 +117,15 @@ impl<'a> MessageChecker<'a> {
                 check(&mut cx, value);
             }
         });
-        registry.validated_checks.iter().for_each(|check| check(&mut cx));
+        for (role, token) in walk.roles.iter().filter(|(role, _)| role.is_for_rules()) {
+            registry.role_checks.iter().for_each(|check| check(&mut cx, role, *token));
+        }
+        let checks = match info.subject {
+            Subject::Error(_) => &registry.error_checks[..],
+            Subject::Result(_) | Subject::Instance(_) => &registry.result_checks,
+            _ => &[],
+        };
+        checks.iter().for_each(|check| check(&mut cx));
         if cx.diagnostics.is_empty() && walk.mismatches.is_empty() {
             for (role, _) in &walk.roles {
                 if let Role::Repeatable(key) = role {
@@ -142,11 +150,12 @@ impl<'a> MessageChecker<'a> {
     fn for_each_location(self, fit: &Fit<'a>, mut visit: impl FnMut(LocationCheck, Json<'a>)) {
         for (role, value) in &fit.walk.roles {
             let Role::Definition(definition) = role else { continue };
-            for (index, anchor) in fit.schema.anchors_in(*definition) {
-                let (_, check) = self.registry.location_checks[*index];
-                if matches!(check, LocationCheck::Value(_)) || !fit.walk.mismatches.is_empty() {
-                    anchor.visit(*value, &mut |value| visit(check, value));
-                }
+            for (anchor, indices) in fit.schema.anchors_in(*definition) {
+                anchor.visit(*value, &mut |value| {
+                    for index in indices {
+                        visit(self.registry.location_checks[*index].1, value);
+                    }
+                });
             }
         }
     }

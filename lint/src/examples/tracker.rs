@@ -277,7 +277,7 @@ impl<'l> ExampleTracker<'l> {
         }
         *info = Some(MessageInfo {
             is_whole: response.jsonrpc.is_some(),
-            request: Some(request.mark),
+            request: request.mark,
             ..MessageInfo::new(Subject::Result(Some(&request.method.name)), revision)
         });
     }

@@ -52,7 +52,7 @@ fn value_of(item: Json<'_>) -> Option<Json<'_>> {
 }
 
 fn check_duplicates(cx: &mut RuleContext<'_, '_>, values: Json<'_>) {
-    let mut sieve = Sieve([0; 256]);
+    let mut sieve = Sieve([0; 64]);
     if values.items().all(|item| value_of(item).is_none_or(|value| sieve.insert(&value.bytes()))) {
         return;
     }
@@ -67,29 +67,20 @@ fn check_duplicates(cx: &mut RuleContext<'_, '_>, values: Json<'_>) {
     }
 }
 
-/// Rules out duplicates in most lists, without allocating.
-struct Sieve([u16; 256]);
+/// A Bloom filter, which rules out duplicates in most lists without an allocation or a branch.
+struct Sieve([u64; 64]);
 
 impl Sieve {
-    const MAX_PROBES: u8 = 16;
-
     /// Returns whether the value is certainly new.
     #[inline(always)]
     fn insert(&mut self, value: &[u8]) -> bool {
         let mut hasher = foldhash::fast::FixedState::default().build_hasher();
         hasher.write(value);
         let hash = hasher.finish();
-        let mark = (hash >> 8) as u16 | 1;
-        for probe in 0..Self::MAX_PROBES {
-            let slot = &mut self.0[usize::from((hash as u8).wrapping_add(probe))];
-            if *slot == 0 {
-                *slot = mark;
-                return true;
-            } else if *slot == mark {
-                break;
-            }
-        }
-        false
+        let bits =
+            [16, 24, 32, 40].iter().fold(0, |bits, shift| bits | 1 << ((hash >> shift) % 64));
+        let word = &mut self.0[(hash >> 58) as usize];
+        std::mem::replace(word, *word | bits) & bits != bits
     }
 }
 

@@ -49,7 +49,9 @@ const HEADERS: [&str; 4] = ["authorization", "proxy-authorization", "x-api-key",
 
 pub(super) fn register(registry: &mut Registry) {
     registry.rules(&[&LEAKED_CREDENTIAL_IN_LOG, &LEAKED_CREDENTIAL_IN_MESSAGE]).on_message(|cx| {
-        if cx.services.detector.may_have_credentials(cx.message.text()) {
+        if cx.info.sender != Some(Side::Client)
+            && cx.services.detector.may_have_credentials(cx.message.text())
+        {
             check_message(cx);
         }
     });

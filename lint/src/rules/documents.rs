@@ -41,24 +41,20 @@ pub(crate) static INVALID_DIRECTIVE: Rule = Rule {
 };
 
 pub(super) fn register(registry: &mut Registry) {
-    registry.rules(&[&UNDECLARED_FIELD]).on_validated(check_fields);
+    registry.rules(&[&UNDECLARED_FIELD]).on_role(check_field);
     registry.rules(&[&EXAMPLE_OF_OTHER_REVISION]).on_message(check_version);
     registry.rules(&[&INVALID_DIRECTIVE]);
 }
 
-fn check_fields(cx: &mut RuleContext<'_, '_>) {
-    if !cx.diagnostics.policy.as_ref().is_some_and(|policy| policy.is_reference) {
-        return;
-    }
-    for (role, key) in &cx.walk.roles {
-        if let Role::Undeclared(object) = role
-            && !is_open_by_design(cx, object, *key)
-            && !is_in_sibling(&cx.schema.schema, object, *key)
-            && !is_in_some_revision(cx, *key)
-        {
-            let message = format!("{} does not declare {} here", cx.schema.revision, quote(*key));
-            cx.report(&UNDECLARED_FIELD, *key, message, "move or remove it").fallback();
-        }
+fn check_field(cx: &mut RuleContext<'_, '_>, role: &Role<'_>, key: Json<'_>) {
+    if let Role::Undeclared(object) = role
+        && cx.diagnostics.policy.as_ref().is_some_and(|policy| policy.is_reference)
+        && !is_open_by_design(cx, object, key)
+        && !is_in_sibling(&cx.schema.schema, object, key)
+        && !is_in_some_revision(cx, key)
+    {
+        let message = format!("{} does not declare {} here", cx.schema.revision, quote(key));
+        cx.report(&UNDECLARED_FIELD, key, message, "move or remove it").fallback();
     }
 }
 

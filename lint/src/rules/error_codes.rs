@@ -6,7 +6,6 @@ use super::examples::STATELESS_READ;
 use crate::context::RuleContext;
 use crate::registry::Registry;
 use crate::rule::{Example, Rule, Severity};
-use crate::subject::Subject;
 
 static RESERVED_ERROR_CODE: Rule = Rule {
     name: "reserved-error-code",
@@ -37,11 +36,9 @@ static CONTRADICTORY_VERSION_ERROR: Rule = Rule {
 };
 
 pub(super) fn register(registry: &mut Registry) {
-    registry.rules(&[&RESERVED_ERROR_CODE, &CONTRADICTORY_VERSION_ERROR]).on_validated(|cx| {
-        if let Subject::Error(_) = cx.info.subject {
-            check_code(cx);
-            check_versions(cx);
-        }
+    registry.rules(&[&RESERVED_ERROR_CODE, &CONTRADICTORY_VERSION_ERROR]).on_error(|cx| {
+        check_code(cx);
+        check_versions(cx);
     });
 }
 

@@ -73,7 +73,7 @@ pub(super) fn register(registry: &mut Registry) {
     let annotations = Location::result(method::LIST_RESOURCES, &["resources", EACH, "annotations"]);
     registry
         .rules(&[&INVALID_BASE64, &INVALID_URI])
-        .on_validated(check_formats)
+        .on_role(check_format)
         .on_value(Location::result(method::LIST_ROOTS, &["roots", EACH]), check_root)
         .on_value(
             Location::result(method::LIST_TOOLS, &["tools", EACH, "icons", EACH]),
@@ -95,16 +95,8 @@ pub(super) fn register(registry: &mut Registry) {
 /// What is wrong, what to do, and whether lenient receivers accept it all the same.
 type Flaw = (&'static str, &'static str, bool);
 
-fn check_formats(cx: &mut RuleContext<'_, '_>) {
-    for (role, token) in &cx.walk.roles {
-        if let Role::Format(format) = role {
-            check_format(cx, format, *token);
-        }
-    }
-}
-
-fn check_format(cx: &mut RuleContext<'_, '_>, format: &str, token: Json<'_>) {
-    let Some(text) = token.as_str() else { return };
+fn check_format(cx: &mut RuleContext<'_, '_>, role: &Role<'_>, token: Json<'_>) {
+    let (&Role::Format(format), Some(text)) = (role, token.as_str()) else { return };
     let (rule, flaw) = match format {
         "byte" => (&INVALID_BASE64, base64_flaw(&text)),
         "uri" => (&INVALID_URI, uri_flaw(&text)),

@@ -55,6 +55,9 @@ pub(super) fn register(registry: &mut Registry) {
 }
 
 fn check_completion(cx: &mut RuleContext<'_, '_>, values: Json<'_>) {
+    if !cx.services.detector.may_have_leaks(values.raw()) {
+        return;
+    }
     for item in values.items() {
         check_text(cx, item, None);
         for (key, token) in item.members() {

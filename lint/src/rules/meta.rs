@@ -43,7 +43,7 @@ pub(super) fn register(registry: &mut Registry) {
     let client = &["params", "_meta", meta::CLIENT_CAPABILITIES, "extensions"];
     registry
         .rules(&[&INVALID_META_KEY, &INVALID_TRACEPARENT])
-        .on_validated(check_meta)
+        .on_role(check_meta)
         .on_value(Location::call(method::DISCOVER, client), check_extensions)
         .on_value(
             Location::result(method::DISCOVER, &["capabilities", "extensions"]),
@@ -55,18 +55,16 @@ pub(super) fn register(registry: &mut Registry) {
 const USUAL_KEYS: [&str; 4] =
     [meta::PROTOCOL_VERSION, meta::CLIENT_CAPABILITIES, meta::CLIENT_INFO, meta::SERVER_INFO];
 
-fn check_meta(cx: &mut RuleContext<'_, '_>) {
-    if !cx.schema.profile.meta.has_key_format {
+fn check_meta(cx: &mut RuleContext<'_, '_>, role: &Role<'_>, object: Json<'_>) {
+    if !matches!(role, Role::Meta) || !cx.schema.profile.meta.has_key_format {
         return;
     }
-    for (_, object) in cx.walk.roles.iter().filter(|(role, _)| matches!(role, Role::Meta)) {
-        for (key, value) in
-            object.members().filter(|(key, _)| !USUAL_KEYS.iter().any(|it| key.is_str(it)))
-        {
+    for (key, value) in object.members() {
+        if !USUAL_KEYS.iter().any(|it| key.is_str(it)) {
             check_key(cx, key, false);
-            if key.is_str(meta::TRACEPARENT) {
-                check_traceparent(cx, value);
-            }
+        }
+        if key.is_str(meta::TRACEPARENT) {
+            check_traceparent(cx, value);
         }
     }
 }

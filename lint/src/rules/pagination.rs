@@ -30,13 +30,7 @@ static MIXED_CACHE_SCOPE: Rule = Rule {
 };
 
 pub(super) fn register(registry: &mut Registry) {
-    let listings = [
-        method::LIST_TOOLS,
-        method::LIST_PROMPTS,
-        method::LIST_RESOURCES,
-        method::LIST_RESOURCE_TEMPLATES,
-    ];
-    registry.rules(&[&MIXED_CACHE_SCOPE]).on_events(&listings, check);
+    registry.rules(&[&MIXED_CACHE_SCOPE]).on_events(&method::LISTINGS, check);
 }
 
 /// The scope of each page that has a successor, by its method and the hash of its `nextCursor`.

@@ -81,20 +81,14 @@ static INCOMPLETE_PROBE: Rule = Rule {
 };
 
 pub(super) fn register(registry: &mut Registry) {
-    let listings = [
-        method::LIST_TOOLS,
-        method::LIST_PROMPTS,
-        method::LIST_RESOURCES,
-        method::LIST_RESOURCE_TEMPLATES,
-    ];
     let others =
         [method::COMPLETE, method::PING, method::DISCOVER, method::SET_LOG_LEVEL, method::LISTEN];
     let calls = [method::CALL_TOOL, method::GET_PROMPT, method::READ_RESOURCE];
     registry
         .rules(&[&FAILED_REQUEST])
-        .on_events(&[&listings[..], &others].concat(), check_failure)
+        .on_events(&[&method::LISTINGS[..], &others].concat(), check_failure)
         .on_http(check_refusal);
-    registry.rules(&[&ENDLESS_LISTING]).on_events(&listings, check_cursor);
+    registry.rules(&[&ENDLESS_LISTING]).on_events(&method::LISTINGS, check_cursor);
     registry.rules(&[&UNEXPECTED_CALL_OUTCOME]).on_events(&calls, check_call);
     registry.rules(&[&INCOMPLETE_PROBE]).on_item(check_stop);
 }

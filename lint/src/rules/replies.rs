@@ -52,7 +52,7 @@ fn check(event: &Event<'_>, _: &mut RuleState<'_>, cx: &mut SessionContext<'_, '
     let Some((token, id)) = cx.envelope.id.and_then(|token| Some((token, Id::of(token)?))) else {
         return;
     };
-    if !session.is_unbroken() {
+    if !session.is_unbroken() || !(session.is_proven() || session.has_anyone_used(id)) {
         return;
     }
     // Each side has its own ids, so a request of the responder does not count.

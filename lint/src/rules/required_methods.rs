@@ -54,7 +54,7 @@ static REFUSED_DISCOVERY: Rule = Rule {
 };
 
 pub(super) fn register(registry: &mut Registry) {
-    registry.rules(&[&NON_EMPTY_PING_RESULT]).on_validated(check_ping_result);
+    registry.rules(&[&NON_EMPTY_PING_RESULT]).on_result(check_ping_result);
     registry
         .rules(&[&REFUSED_PING, &REFUSED_DISCOVERY])
         .on_events(&[method::PING, method::DISCOVER], check_refusal);

@@ -8,7 +8,7 @@ use crate::context::RuleContext;
 use crate::explain::explain;
 use crate::registry::Registry;
 use crate::rule::{Example, Rule, Severity};
-use crate::subject::{FROM_EXTENSION, Subject};
+use crate::subject::FROM_EXTENSION;
 use crate::validate::{Mismatch, Problem};
 use crate::wording::quote;
 
@@ -27,7 +27,7 @@ static INVALID_RESULT_TYPE: Rule = Rule {
 };
 
 pub(super) fn register(registry: &mut Registry) {
-    registry.rules(&[&INVALID_RESULT_TYPE]).on_mismatch(claim_missing).on_validated(check);
+    registry.rules(&[&INVALID_RESULT_TYPE]).on_mismatch(claim_missing).on_result(check);
 }
 
 fn claim_missing(cx: &mut RuleContext<'_, '_>, _: Json<'_>, mismatch: &Mismatch<'_>) -> bool {
@@ -40,9 +40,7 @@ fn claim_missing(cx: &mut RuleContext<'_, '_>, _: Json<'_>, mismatch: &Mismatch<
 }
 
 fn check(cx: &mut RuleContext<'_, '_>) {
-    let is_result = matches!(cx.info.subject, Subject::Result(_) | Subject::Instance(_));
-    let Some(result) =
-        cx.envelope.result_or_bare().filter(|_| is_result && cx.schema.profile.has_result_type)
+    let Some(result) = cx.envelope.result_or_bare().filter(|_| cx.schema.profile.has_result_type)
     else {
         return;
     };

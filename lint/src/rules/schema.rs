@@ -116,7 +116,7 @@ pub(super) fn register(registry: &mut Registry) {
             &INVALID_IN_LATER_REVISIONS,
         ])
         .on_mismatch(claim);
-    registry.rules(&[&MISSPELLED_FIELD]).on_validated(check_spelling);
+    registry.rules(&[&MISSPELLED_FIELD]).on_role(check_spelling);
 }
 
 fn claim(cx: &mut RuleContext<'_, '_>, _: Json<'_>, mismatch: &Mismatch<'_>) -> bool {
@@ -136,11 +136,9 @@ fn claim(cx: &mut RuleContext<'_, '_>, _: Json<'_>, mismatch: &Mismatch<'_>) -> 
     true
 }
 
-fn check_spelling(cx: &mut RuleContext<'_, '_>) {
-    for (role, key) in &cx.walk.roles {
-        if let Role::TypoOf(intended) = role {
-            let message = format!("{} is not a field of the protocol", quote(*key));
-            cx.report(&MISSPELLED_FIELD, *key, message, format!("write `{intended}`")).fallback();
-        }
+fn check_spelling(cx: &mut RuleContext<'_, '_>, role: &Role<'_>, key: Json<'_>) {
+    if let Role::TypoOf(intended) = role {
+        let message = format!("{} is not a field of the protocol", quote(key));
+        cx.report(&MISSPELLED_FIELD, key, message, format!("write `{intended}`")).fallback();
     }
 }

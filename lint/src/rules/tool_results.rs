@@ -45,7 +45,7 @@ pub(super) fn register(registry: &mut Registry) {
     registry
         .rules(&[&OUTPUT_VALIDATION_ERROR])
         .on_value(result, check_failed_result)
-        .on_validated(check_error);
+        .on_error(check_error);
 }
 
 fn is_failure(result: Json<'_>) -> bool {

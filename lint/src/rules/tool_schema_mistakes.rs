@@ -68,9 +68,7 @@ fn check(cx: &mut RuleContext<'_, '_>, tool: Json<'_>) {
                 let help =
                     "convert it with `z.toJSONSchema()`, or give it to the SDK's `registerTool`";
                 cx.report(&SERIALIZED_VALIDATOR, validator, message, help);
-            } else if !schema.is_elided()
-                && !schema.descendants().any(|it| it.is_elided() || cx.is_placeholder(it))
-            {
+            } else if !schema.is_elided() && !cx.has_placeholders(schema) {
                 check_required(cx, tool, schema);
                 if subschemas.iter().any(|it| it.get("default").is_some()) {
                     check_defaults(cx, tool, schema);

@@ -63,15 +63,16 @@ fn check_schema(
     has_default_dialect: bool,
     is_input: bool,
 ) -> bool {
-    if schema.descendants().any(|token| cx.is_placeholder(token)) {
+    if cx.has_placeholders(schema) {
         cx.skip(HAS_PLACEHOLDERS);
         return false;
     }
-    let Some(violations) = user_schema::meta_violations(schema, has_default_dialect) else {
+    let subschemas = user_schema::subschemas(schema);
+    let Some(violations) = user_schema::meta_violations(schema, &subschemas, has_default_dialect)
+    else {
         cx.skip("a tool's schema is in an unknown dialect");
         return false;
     };
-    let subschemas = user_schema::subschemas(schema);
     for Violation { at, reason, .. } in &violations {
         let mut keywords = subschemas.iter().flat_map(|subschema| subschema.members());
         let keyword = keywords.find(|(_, value)| value.same(*at)).and_then(|(key, _)| key.as_str());
@@ -84,7 +85,7 @@ fn check_schema(
         )
         .fallback();
     }
-    let patterns: Vec<_> = subschemas.iter().flat_map(|it| invalid_patterns(*it)).collect();
+    let patterns = invalid_patterns(&subschemas);
     for pattern in &patterns {
         let message = "this is not an ECMA-262 regular expression";
         let help =
@@ -104,13 +105,19 @@ fn check_schema(
     violations.is_empty() && patterns.is_empty() && references.is_empty()
 }
 
-fn invalid_patterns(schema: Json<'_>) -> impl Iterator<Item = Json<'_>> {
-    let keys =
-        schema.get("patternProperties").into_iter().flat_map(Json::members).map(|(key, _)| key);
-    let is_invalid = |token: &Json<'_>| {
+fn invalid_patterns<'a>(subschemas: &[Json<'a>]) -> Vec<Json<'a>> {
+    let mut patterns = Vec::new();
+    for (keyword, value) in subschemas.iter().flat_map(|schema| schema.members()) {
+        if keyword.is_str("pattern") {
+            patterns.push(value);
+        } else if keyword.is_str("patternProperties") {
+            patterns.extend(value.members().map(|(key, _)| key));
+        }
+    }
+    patterns.retain(|token| {
         token.as_str().is_some_and(|it| !jsonschema_regex::is_valid_ecma_regex(&it))
-    };
-    schema.get("pattern").into_iter().chain(keys).filter(is_invalid)
+    });
+    patterns
 }
 
 fn how_to_fix(keyword: &str, value: Json<'_>) -> &'static str {

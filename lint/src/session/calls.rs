@@ -52,7 +52,7 @@ pub(super) fn track<'l>(
     match call.id.and_then(|token| Some((token, Id::of(token)?))) {
         Some((token, id)) => {
             let session = &channel.session;
-            let request = Request {
+            let request = Box::new(Request {
                 method,
                 sender,
                 id,
@@ -73,7 +73,7 @@ pub(super) fn track<'l>(
                 purpose: step.message.annotations().purpose.as_deref().and_then(purpose::named),
                 tool_changes: session.tools.changes,
                 text_hash: hash(call.root.raw()),
-            };
+            });
             open(channel, request, step);
         }
         None => {
@@ -228,7 +228,7 @@ fn sender_of(channel: &mut Channel<'_>, method: Option<&Method>, context: Contex
     Some(only)
 }
 
-fn open<'l>(channel: &mut Channel<'l>, request: Request<'l>, step: &mut Step<'_, '_>) {
+fn open<'l>(channel: &mut Channel<'l>, request: Box<Request<'l>>, step: &mut Step<'_, '_>) {
     let is_copy = |other: &Request<'_>| {
         (other.session, other.generation, other.text_hash, other.is_cancelled)
             == (request.session, request.generation, request.text_hash, false)

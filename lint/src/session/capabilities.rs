@@ -2,40 +2,67 @@
 
 use std::sync::Arc;
 
+use foldhash::HashSet;
 use mcplumb_scan::json::{Document, Json, Kind};
 use mcplumb_schema::Revision;
 
 use crate::envelope::hash;
 use crate::recent::Recent;
 
-pub(crate) struct Capabilities(Document);
+/// No capability has a longer path, so a huge declaration need not be copied.
+const MAX_PATH: usize = 64;
+
+pub(crate) struct Capabilities {
+    document: Document,
+    /// Everything that is declared, because each request looks one up.
+    paths: HashSet<String>,
+}
 
 impl Capabilities {
+    fn parse(text: &str) -> Option<Self> {
+        let document = Document::parse(text).ok()?;
+        let mut paths = HashSet::default();
+        collect_paths("", document.root(), &mut paths);
+        // A client that names no mode has forms.
+        if paths.contains("elicitation") && document.root().at("/elicitation/url").is_none() {
+            paths.insert("elicitation.form".to_owned());
+        }
+        Some(Self { document, paths })
+    }
+
+    /// A shared declaration counts in equal parts for each holder.
+    pub(super) fn memory(self: &Arc<Self>) -> usize {
+        const BYTES_PER_CHARACTER: usize = 16;
+        self.document.text().len() * BYTES_PER_CHARACTER / Arc::strong_count(self)
+    }
+
     /// Whether a capability such as `resources.subscribe` is declared.
     pub fn has(&self, path: &str) -> bool {
-        let find = |path: &str| match path.bytes().any(|byte| byte == b'.') {
-            true => path.split('.').try_fold(self.0.root(), Json::get),
-            false => self.0.root().get(path),
-        };
-        let value = match path {
-            // A client that names no mode has forms.
-            "elicitation.form" if find("elicitation.url").is_none() => find("elicitation"),
-            _ => find(path),
-        };
-        value.is_some_and(|it| it.kind() != Kind::Null && it.as_bool() != Some(false))
+        self.paths.contains(path)
     }
 
     /// The keys of `extensions`, unless the log has shortened it.
-    pub fn extensions(&self) -> Option<Vec<String>> {
-        let declared = self.0.root().get("extensions");
+    pub fn extensions(&self) -> Option<Box<[String]>> {
+        let declared = self.document.root().get("extensions");
         let keys = declared.into_iter().flat_map(Json::members).filter_map(|(key, _)| key.as_str());
         (!declared.is_some_and(Json::is_elided)).then(|| keys.map(Into::into).collect())
     }
 
     /// Whether `extensions` has this key, which may itself contain dots.
     pub fn has_extension(&self, identifier: &str) -> bool {
-        let extensions = self.0.root().get("extensions");
+        let extensions = self.document.root().get("extensions");
         extensions.is_some_and(|it| it.is_elided() || it.get(identifier).is_some())
+    }
+}
+
+fn collect_paths(prefix: &str, object: Json<'_>, paths: &mut HashSet<String>) {
+    for (key, value) in object.members() {
+        let key = key.as_str().unwrap_or_default();
+        let is_on = value.kind() != Kind::Null && value.as_bool() != Some(false);
+        if is_on && prefix.len() + key.len() <= MAX_PATH && !key.contains('.') {
+            collect_paths(&format!("{prefix}{key}."), value, paths);
+            paths.insert(format!("{prefix}{key}"));
+        }
     }
 }
 
@@ -59,7 +86,7 @@ impl CapabilityCache {
     /// `None` if the declaration is absent, malformed or shortened, and so proves nothing.
     pub fn get(&mut self, declared: Option<Json<'_>>) -> Option<Arc<Capabilities>> {
         let declared = declared.filter(|it| it.kind() == Kind::Object && !it.is_elided())?;
-        let parse = || Some(Arc::new(Capabilities(Document::parse(declared.raw()).ok()?)));
+        let parse = || Capabilities::parse(declared.raw()).map(Arc::new);
         self.0.get_or_insert_with(hash(declared.raw()), parse).clone()
     }
 }

@@ -137,6 +137,10 @@ impl<'l> Channel<'l> {
         self.labelled_sender(context).filter(|_| names_side && self.labels_seen == [true; 2])
     }
 
+    pub fn has_only_requests(&self) -> bool {
+        !self.has_responses && !self.pending.is_empty()
+    }
+
     pub fn memory(&self) -> usize {
         size_of::<Self>() - size_of::<Session<'_>>()
             + self.pending.memory()

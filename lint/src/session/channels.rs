@@ -9,7 +9,7 @@ use super::channel::{Channel, Protocol};
 use crate::recent::Recent;
 
 /// Roughly the bytes that all channels of a file may hold together.
-const MEMORY_BUDGET: usize = 24 << 20;
+const MEMORY_BUDGET: usize = 20 << 20;
 /// Memory is measured after this many bytes of messages.
 const MEASURING_INTERVAL: usize = 256 << 10;
 
@@ -72,9 +72,8 @@ impl<'l> Channels<'l> {
         (self.bytes_since_measuring, self.measured_at) = (0, serial);
         for label in self.changed.drain(..) {
             let Some(entry) = self.live.get_mut(&label) else { continue };
-            self.memory -= entry.memory;
-            (entry.memory, entry.is_compact) = (entry.channel.memory(), false);
-            self.memory += entry.memory;
+            entry.measure(&mut self.memory);
+            entry.is_compact = false;
         }
         if self.memory > MEMORY_BUDGET {
             self.free_memory();
@@ -84,18 +83,24 @@ impl<'l> Channels<'l> {
     /// Gets well below the budget, by the means that lose least first.
     fn free_memory(&mut self) {
         const TARGET: usize = MEMORY_BUDGET / 4 * 3;
-        for entry in self.live.values_mut().filter(|entry| !entry.is_compact) {
-            entry.channel.compact();
-            entry.is_compact = true;
+        // Most channels are no longer in the processor's cache, so each is visited only once.
+        let mut by_age = Vec::with_capacity(self.live.len());
+        let (mut unanswered, mut huge) = (Vec::new(), Vec::new());
+        for (&label, entry) in &mut self.live {
+            if !std::mem::replace(&mut entry.is_compact, true) {
+                entry.channel.compact();
+                entry.measure(&mut self.memory);
+            }
+            by_age.push((entry.last_used, label));
+            // Where no response was seen, forgetting the requests is likely to lose nothing.
+            unanswered.extend(entry.channel.has_only_requests().then_some(label));
+            huge.extend((entry.memory > TARGET).then_some(label));
         }
-        // Where no response was seen, forgetting the requests is likely to lose nothing.
-        self.forget_if(TARGET, |entry| {
-            !entry.channel.has_responses && !entry.channel.pending.is_empty()
-        });
-        self.forget_if(TARGET, |entry| entry.memory > TARGET);
-
-        let mut by_age: Vec<_> =
-            self.live.iter().map(|(label, it)| (it.last_used, *label)).collect();
+        for labels in [unanswered, huge] {
+            if self.memory > TARGET {
+                labels.into_iter().for_each(|label| self.forget(label));
+            }
+        }
         by_age.sort_unstable();
         for (_, label) in by_age {
             if self.memory > TARGET
@@ -107,20 +112,19 @@ impl<'l> Channels<'l> {
         }
     }
 
-    /// If memory is above `target`, makes the channels that meet `condition` forget.
-    fn forget_if(&mut self, target: usize, condition: impl Fn(&Entry<'_>) -> bool) {
-        self.measure_all();
-        if self.memory > target {
-            self.live.values_mut().filter(|it| condition(it)).for_each(|it| it.channel.forget());
-            self.measure_all();
+    fn forget(&mut self, label: u64) {
+        if let Some(entry) = self.live.get_mut(&label) {
+            entry.channel.forget();
+            entry.measure(&mut self.memory);
         }
     }
+}
 
-    fn measure_all(&mut self) {
-        self.memory = 0;
-        for entry in self.live.values_mut() {
-            entry.memory = entry.channel.memory();
-            self.memory += entry.memory;
-        }
+impl Entry<'_> {
+    /// Updates its share of the `total`.
+    fn measure(&mut self, total: &mut usize) {
+        *total -= self.memory;
+        self.memory = self.channel.memory();
+        *total += self.memory;
     }
 }

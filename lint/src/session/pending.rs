@@ -1,5 +1,6 @@
 //! The requests of a channel that await a response.
 
+use std::collections::BTreeMap;
 use std::collections::hash_map::Entry;
 
 use foldhash::HashMap;
@@ -10,49 +11,39 @@ use crate::envelope::Id;
 /// More requests than this with one id mean that the file lacks their responses.
 const MAX_WITH_ONE_ID: usize = 32;
 
-/// Both sides, and clients that share a log, may use one id at the same time.
-struct SameId<'l> {
-    older: Vec<Request<'l>>,
-    newest: Request<'l>,
-}
-
 #[derive(Default)]
 pub(crate) struct PendingRequests<'l> {
-    /// By [`Id::key`].
-    by_id: HashMap<u64, Box<SameId<'l>>>,
+    /// The newest request of each [`Id::key`].
+    newest: HashMap<u64, Box<Request<'l>>>,
+    /// The others, oldest first. Both sides, and clients that share a log, may use one id at once.
+    older: BTreeMap<u64, Vec<Request<'l>>>,
     count: usize,
 }
 
 impl<'l> PendingRequests<'l> {
     /// The requests with this id, whether as a string or as a number, the oldest first.
     pub fn with_id(&self, id: Id) -> impl DoubleEndedIterator<Item = &Request<'l>> {
-        self.by_id.get(&id.key).into_iter().flat_map(|it| it.older.iter().chain([&it.newest]))
+        let newest = self.newest.get(&id.key).map(|it| &**it);
+        self.older.get(&id.key).map_or(&[][..], Vec::as_slice).iter().chain(newest)
     }
 
-    pub(super) fn with_id_mut(
-        &mut self,
-        id: Id,
-    ) -> impl DoubleEndedIterator<Item = &mut Request<'l>> {
-        let found = self.by_id.get_mut(&id.key).into_iter();
-        found.flat_map(|it| it.older.iter_mut().chain([&mut it.newest]))
+    pub(super) fn with_id_mut(&mut self, id: Id) -> impl Iterator<Item = &mut Request<'l>> {
+        let newest = self.newest.get_mut(&id.key).map(|it| &mut **it);
+        self.older.get_mut(&id.key).into_iter().flatten().chain(newest)
     }
 
     pub(super) fn iter(&self) -> impl Iterator<Item = &Request<'l>> {
-        self.by_id.values().flat_map(|it| it.older.iter().chain([&it.newest]))
+        self.older.values().flatten().chain(self.newest.values().map(|it| &**it))
     }
 
     /// Returns the request that had to make room, if any.
-    pub(super) fn insert(&mut self, request: Request<'l>) -> Option<Request<'l>> {
-        match self.by_id.entry(request.id.key) {
-            Entry::Vacant(slot) => {
-                slot.insert(Box::new(SameId { older: Vec::new(), newest: request }));
-            }
-            Entry::Occupied(slot) => {
-                let SameId { older, newest } = &mut **slot.into_mut();
-                older.push(std::mem::replace(newest, request));
-                if older.len() == MAX_WITH_ONE_ID {
-                    return Some(older.remove(0));
-                }
+    pub(super) fn insert(&mut self, request: Box<Request<'l>>) -> Option<Request<'l>> {
+        let key = request.id.key;
+        if let Some(previous) = self.newest.insert(key, request) {
+            let older = self.older.entry(key).or_default();
+            older.push(*previous);
+            if older.len() == MAX_WITH_ONE_ID {
+                return Some(older.remove(0));
             }
         }
         self.count += 1;
@@ -64,24 +55,26 @@ impl<'l> PendingRequests<'l> {
         &mut self,
         id: Id,
         mut score: impl FnMut(&Request<'l>, bool) -> Option<S>,
-    ) -> Option<Request<'l>> {
-        let Entry::Occupied(mut slot) = self.by_id.entry(id.key) else { return None };
-        let SameId { older, newest } = &mut **slot.get_mut();
-        let is_only = older.is_empty();
-        let candidates = older.iter().chain([&*newest]).enumerate();
-        let (_, index) = candidates.filter_map(|(at, it)| Some((score(it, is_only)?, at))).max()?;
-        self.count -= 1;
-        if index < older.len() {
-            return Some(older.remove(index));
+    ) -> Option<Box<Request<'l>>> {
+        let Entry::Occupied(mut newest) = self.newest.entry(id.key) else { return None };
+        let Some(older) = self.older.get_mut(&id.key) else {
+            score(newest.get(), true)?;
+            self.count -= 1;
+            return Some(newest.remove());
+        };
+        let candidates = older.iter().chain([&**newest.get()]).enumerate();
+        let (_, index) = candidates.filter_map(|(at, it)| Some((score(it, false)?, at))).max()?;
+        let removed = Box::new(older.remove(index.min(older.len() - 1)));
+        let taken = if index > older.len() { newest.insert(removed) } else { removed };
+        if older.is_empty() {
+            self.older.remove(&id.key);
         }
-        Some(match older.pop() {
-            Some(previous) => std::mem::replace(newest, previous),
-            None => slot.remove().newest,
-        })
+        self.count -= 1;
+        Some(taken)
     }
 
     pub(super) fn memory(&self) -> usize {
-        self.by_id.capacity() * size_of::<(u64, usize)>() + self.count * size_of::<SameId<'_>>()
+        self.newest.capacity() * size_of::<(u64, usize)>() + self.count * size_of::<Request<'_>>()
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -89,6 +82,6 @@ impl<'l> PendingRequests<'l> {
     }
 
     pub(super) fn compact(&mut self) {
-        self.by_id.shrink_to_fit();
+        self.newest.shrink_to_fit();
     }
 }

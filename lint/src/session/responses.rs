@@ -13,10 +13,9 @@ use super::versions::Era;
 use crate::envelope::{Id, task_result};
 use crate::recognize::{ResultShape, task_method};
 use crate::source::Mark;
-use crate::subject::{FROM_EXTENSION, MessageInfo, Subject};
+use crate::subject::{FROM_EXTENSION, Limit, MessageInfo, Subject};
 
 const UNKNOWN_TASK: &str = "the result of a task whose request is not in the file";
-const TOO_MANY_TASKS: &str = "the session has more tasks than can be remembered";
 
 /// `None` if the response belongs to another protocol.
 pub(super) fn track<'l>(
@@ -54,7 +53,7 @@ fn pair<'l>(
     id: Id,
     result: Option<Json<'_>>,
     responder: Option<Side>,
-) -> Option<Request<'l>> {
+) -> Option<Box<Request<'l>>> {
     let session = &channel.session;
     let [client_spoke, server_spoke] = session.has_spoken;
     let shows_no_answer = |it: &Session<'_>| {
@@ -118,7 +117,7 @@ fn answer<'l>(
     let subject = request.method.map_or(Subject::Other, |it| Subject::Result(Some(&it.name)));
     let mut info = MessageInfo {
         may_be_task: request.wants_task,
-        request: Some(request.mark),
+        request: request.mark,
         skipped: request.method.is_none().then_some(FROM_EXTENSION),
         ..MessageInfo::new(subject, request.revision)
     };
@@ -266,7 +265,7 @@ fn follow_task<'l>(
                     channel.emit(Event::TaskResult { request: &origin, result }, revision, step);
                     end_task(channel, key, revision, step);
                 }
-                None if tasks.has_forgotten() => info.limit = Some(TOO_MANY_TASKS),
+                None if tasks.has_forgotten() => info.limit = Some(Limit::Tasks),
                 None => match ResultShape::nearest(result) {
                     Some(shape) => info.subject = Subject::Result(Some(shape.method)),
                     None => info.skipped = Some(UNKNOWN_TASK),

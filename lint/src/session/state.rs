@@ -122,6 +122,7 @@ impl Session<'_> {
 
     pub(super) fn memory(&self) -> usize {
         size_of::<Self>()
+            + self.capabilities.iter().flatten().map(Capabilities::memory).sum::<usize>()
             + self.tools.memory()
             + self.used_ids.memory()
             + self.tasks.memory()

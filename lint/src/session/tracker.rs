@@ -16,10 +16,7 @@ use crate::location;
 use crate::recent::Recent;
 use crate::recognize::{self, ResultShape, TypeFolder};
 use crate::schemas::Schemas;
-use crate::subject::{MessageInfo, Subject};
-
-const FORGOTTEN: &str = "the file has more live sessions and pending requests than fit in memory, \
-                         so later messages were not compared with earlier ones";
+use crate::subject::{Limit, MessageInfo, Subject};
 
 /// The sessions of one file.
 pub(crate) struct SessionTracker<'l> {
@@ -149,7 +146,7 @@ impl<'l> SessionTracker<'l> {
         }?;
         info.is_whole = is_whole;
         if channel.has_forgotten && channel.has_responses {
-            info.limit = Some(FORGOTTEN);
+            info.limit = Some(Limit::Sessions);
         }
         if self.keeps_handshakes
             && let Subject::Call(called) = info.subject

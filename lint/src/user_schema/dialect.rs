@@ -6,6 +6,7 @@ use mcplumb_scan::json::Json;
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use serde_json::Value;
 
+use super::plain::is_plainly_valid;
 use super::structure::subschemas;
 use super::violation::{self, Violation};
 
@@ -44,10 +45,14 @@ fn meta_validator(dialect: Draft) -> jsonschema::meta::MetaValidator<'static> {
 }
 
 /// Where `schema` breaks the rules of its dialect. `None` if that is unknown.
-pub(crate) fn meta_violations(
-    schema: Json<'_>,
+pub(crate) fn meta_violations<'a>(
+    schema: Json<'a>,
+    subschemas: &[Json<'a>],
     has_default_dialect: bool,
-) -> Option<Vec<Violation<'_>>> {
+) -> Option<Vec<Violation<'a>>> {
+    if is_plainly_valid(subschemas) {
+        return Some(Vec::new());
+    }
     let value = schema.to_value();
     let dialects = dialects(&value, has_default_dialect);
     let first = *dialects.first()?;

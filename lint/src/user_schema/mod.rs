@@ -4,6 +4,7 @@ mod cache;
 mod compiled;
 mod cost;
 mod dialect;
+mod plain;
 mod structure;
 mod violation;
 

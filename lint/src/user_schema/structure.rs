@@ -15,43 +15,63 @@ pub(super) enum Target {
     Nothing,
 }
 
-/// The schemas directly within `schema`, each with its key if it has one.
-pub(super) fn children(schema: Json<'_>) -> impl Iterator<Item = (Target, Json<'_>, Json<'_>)> {
-    schema.members().flat_map(|(keyword, value)| {
-        let (target, is_table) = match &*keyword.as_str().unwrap_or_default() {
-            "allOf" | "anyOf" | "oneOf" | "not" | "if" | "then" | "else" => {
-                (Some(Target::Itself), false)
-            }
-            "dependentSchemas" | "dependencies" => (Some(Target::Itself), true),
-            "properties" => (Some(Target::Member), true),
-            "patternProperties" => (Some(Target::Children), true),
-            "items"
-            | "prefixItems"
-            | "additionalItems"
-            | "unevaluatedItems"
-            | "contains"
-            | "additionalProperties"
-            | "unevaluatedProperties"
-            | "propertyNames" => (Some(Target::Children), false),
-            "$defs" | "definitions" => (Some(Target::Nothing), true),
-            _ => (None, false),
-        };
-        let keyed = value.members().filter(move |_| is_table);
-        let plain = value.items().chain((!is_table).then_some(value)).map(move |it| (keyword, it));
-        let schemas = keyed.chain(plain).filter(|(_, it)| it.kind() == Kind::Object);
-        schemas.filter_map(move |(key, schema)| Some((target?, key, schema)))
+/// What a keyword applies its schemas to, and whether it holds them by name.
+fn applicator(keyword: &[u8]) -> Option<(Target, bool)> {
+    Some(match keyword {
+        b"allOf" | b"anyOf" | b"oneOf" | b"not" | b"if" | b"then" | b"else" => {
+            (Target::Itself, false)
+        }
+        b"dependentSchemas" | b"dependencies" => (Target::Itself, true),
+        b"properties" => (Target::Member, true),
+        b"patternProperties" => (Target::Children, true),
+        b"items"
+        | b"prefixItems"
+        | b"additionalItems"
+        | b"unevaluatedItems"
+        | b"contains"
+        | b"additionalProperties"
+        | b"unevaluatedProperties"
+        | b"propertyNames" => (Target::Children, false),
+        b"$defs" | b"definitions" => (Target::Nothing, true),
+        _ => return None,
     })
+}
+
+/// Calls `visit` on the schemas directly within `schema`, each with its key or else its keyword.
+#[inline]
+fn for_each_child<'a>(schema: Json<'a>, mut visit: impl FnMut(Target, Json<'a>, Json<'a>)) {
+    for (keyword, value) in schema.members() {
+        if matches!(value.kind(), Kind::Object | Kind::Array)
+            && let Some((target, is_table)) = applicator(&keyword.bytes())
+        {
+            let mut visit = |key, child: Json<'a>| {
+                if child.kind() == Kind::Object {
+                    visit(target, key, child);
+                }
+            };
+            match value.kind() {
+                Kind::Array => value.items().for_each(|child| visit(keyword, child)),
+                _ if is_table => value.members().for_each(|(key, child)| visit(key, child)),
+                _ => visit(keyword, value),
+            }
+        }
+    }
+}
+
+pub(super) fn children(schema: Json<'_>) -> Vec<(Target, Json<'_>, Json<'_>)> {
+    let mut found = Vec::new();
+    for_each_child(schema, |target, key, child| found.push((target, key, child)));
+    found
 }
 
 /// `root` and every schema within it, in the order of the text.
 pub(crate) fn subschemas(root: Json<'_>) -> Vec<Json<'_>> {
-    let mut found = vec![root];
-    let mut next = 0;
-    while let Some(&schema) = found.get(next) {
-        found.extend(children(schema).map(|(_, _, child)| child));
-        next += 1;
+    fn collect<'a>(schema: Json<'a>, found: &mut Vec<Json<'a>>) {
+        found.push(schema);
+        for_each_child(schema, |_, _, child| collect(child, found));
     }
-    found.sort_by_key(|schema| schema.span().start);
+    let mut found = Vec::with_capacity(16);
+    collect(root, &mut found);
     found
 }
 
@@ -94,6 +114,9 @@ pub(crate) fn references<'a>(
     root: Json<'a>,
     subschemas: &[Json<'a>],
 ) -> Vec<(Json<'a>, Reference)> {
+    if subschemas.iter().all(|schema| schema.get("$ref").is_none()) {
+        return Vec::new();
+    }
     let named = |key: &'static str| subschemas.iter().filter_map(move |it| it.get(key)?.as_str());
     // An `$id` gives the references below it another base, which this does not track.
     if subschemas
@@ -132,7 +155,8 @@ pub(crate) struct DescribedValue<'a> {
     pub may_be_part: bool,
 }
 
-/// Groups `root` and every schema within it by the value that they describe.
+/// Groups `root` and the schemas within it by the value that they describe. A value whose schema
+/// has only scalar keywords is left out.
 pub(crate) fn described_values(root: Json<'_>) -> Vec<DescribedValue<'_>> {
     let mut values = vec![DescribedValue { own: vec![root], may_be_part: false }];
     let mut pending = vec![(root, 0, false)];
@@ -145,7 +169,7 @@ pub(crate) fn described_values(root: Json<'_>) -> Vec<DescribedValue<'_>> {
             if target == Target::Itself {
                 values[value].own.push(child);
                 pending.push((child, value, true));
-            } else {
+            } else if child.members().any(|(_, keyword)| !keyword.is_empty()) {
                 let may_be_part = is_branch || target == Target::Nothing;
                 pending.push((child, values.len(), false));
                 values.push(DescribedValue { own: vec![child], may_be_part });
@@ -163,7 +187,7 @@ impl<'a> DescribedValue<'a> {
         let mut next = 0;
         while let Some(&schema) = schemas.get(next) {
             if next >= self.own.len() {
-                let branches = children(schema).filter(|(target, ..)| *target == Target::Itself);
+                let branches = children(schema).into_iter().filter(|it| it.0 == Target::Itself);
                 schemas.extend(branches.map(|(_, _, branch)| branch));
             }
             if let Some(reference) = schema.get("$ref").and_then(Json::as_str)
@@ -182,13 +206,15 @@ impl<'a> DescribedValue<'a> {
 /// the root, as when a raw shape is passed.
 pub(crate) fn serialized_validator<'a>(subschemas: &[Json<'a>]) -> Option<Json<'a>> {
     let is_validator = |object: &Json<'_>| {
-        let has = |key, inner| {
-            object.get(key).and_then(|it| it.get(inner)).is_some_and(|it| it.kind() == Kind::String)
-        };
-        has("~standard", "vendor")
-            || has("_def", "typeName")
-            || has("_def", "type")
-            || has("def", "type")
+        object.members().filter(|(_, value)| !value.is_empty()).any(|(key, value)| {
+            let has = |inner| value.get(inner).is_some_and(|it| it.kind() == Kind::String);
+            match &*key.bytes() {
+                b"~standard" => has("vendor"),
+                b"_def" => has("typeName") || has("type"),
+                b"def" => has("type"),
+                _ => false,
+            }
+        })
     };
     let tables = ["properties", "patternProperties", "$defs", "definitions", "default"];
     let root_members = subschemas.first().into_iter().flat_map(|root| root.members());

@@ -145,14 +145,14 @@ impl<'a> Walk<'a> {
     /// Whether `node` allows `value`, without reporting anything. `None` if that is unknown.
     fn matches(&mut self, node: &'a Node, value: Json<'a>) -> Option<bool> {
         let question = (std::ptr::from_ref(node).addr(), value.span().start);
-        if let Some(answer) = self.answers.get(&question) {
+        if let Some(answer) = self.answers.as_ref().and_then(|it| it.get(&question)) {
             return *answer;
         }
         let reported = std::mem::take(&mut self.mismatches);
         self.further(node, value);
         let answer = self.verdict_since(0);
         self.mismatches = reported;
-        self.answers.insert(question, answer);
+        self.answers.get_or_insert_default().insert(question, answer);
         answer
     }
 

@@ -29,6 +29,7 @@ impl Document {
         }
     }
 
+    #[inline]
     pub fn root(&self) -> Json<'_> {
         Json::new(&self.text, &self.tape)
     }

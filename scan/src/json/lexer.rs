@@ -24,24 +24,20 @@ pub(super) fn byte(bytes: &[u8], at: usize) -> u8 {
 /// Which escapes a string has.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Escapes {
-    None,
     Ordinary,
     LoneSurrogate,
 }
 
-/// The end of the string that opens at `start`.
+/// The end of the string that opens at `start`, or else its first escape or invalid byte.
 #[inline(always)]
-pub(super) fn string_end(bytes: &[u8], start: usize) -> Result<(usize, Escapes), Failure> {
+pub(super) fn plain_string_end(bytes: &[u8], start: usize) -> Result<usize, usize> {
     let at = find(bytes, start + 1, |block| specials(block).to_bitmask(), is_special);
-    if byte(bytes, at) == b'"' {
-        Ok((at + 1, Escapes::None))
-    } else {
-        escaped_string_end(bytes, at)
-    }
+    if byte(bytes, at) == b'"' { Ok(at + 1) } else { Err(at) }
 }
 
+/// The end of a string, given the first byte that keeps it from being plain.
 #[inline(never)]
-fn escaped_string_end(bytes: &[u8], mut at: usize) -> Result<(usize, Escapes), Failure> {
+pub(super) fn escaped_string_end(bytes: &[u8], mut at: usize) -> Result<(usize, Escapes), Failure> {
     let mut escapes = Escapes::Ordinary;
     loop {
         at = match byte(bytes, at) {
@@ -101,7 +97,7 @@ fn find(
     in_block: impl Fn(u8x16) -> u32,
     alone: impl Fn(u8) -> bool,
 ) -> usize {
-    while let Some(block) = bytes.get(at..at + 16).and_then(<[u8]>::first_chunk) {
+    while let Some(block) = bytes.get(at..).and_then(<[u8]>::first_chunk) {
         let found = in_block(u8x16::from_array(*block));
         if found != 0 {
             return at + found.trailing_zeros() as usize;
@@ -249,7 +245,9 @@ impl SyntaxError {
 fn token_end(bytes: &[u8], at: usize) -> usize {
     match bytes.get(at) {
         None | Some(b'\n' | b'\r') => at,
-        Some(b'"') => string_end(bytes, at).map_or(at + 1, |(end, _)| end),
+        Some(b'"') => plain_string_end(bytes, at)
+            .or_else(|escape| escaped_string_end(bytes, escape).map(|(end, _)| end))
+            .unwrap_or(at + 1),
         Some(_) => word_end(bytes, at).max(at + 1),
     }
 }

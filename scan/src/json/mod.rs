@@ -4,6 +4,7 @@
 //! write in fixtures and documents: comments, trailing commas, `...` and template placeholders.
 
 mod document;
+mod duplicates;
 mod error;
 mod flaws;
 mod lexer;

@@ -97,50 +97,77 @@ impl Parser<'_> {
     #[inline(always)]
     fn run(&mut self) -> Result<(), Failure> {
         loop {
-            let mut wants_member = self.value()?;
-            loop {
-                if self.depth == 0 {
-                    return Ok(());
-                }
-                let next = self.peek();
-                if next == b',' && !wants_member {
-                    self.at += 1;
-                    wants_member = true;
-                    match self.peek() {
-                        b'"' => break,
-                        next if next == self.closer => self.is_irregular = true,
-                        _ => {}
-                    }
-                } else if next == self.closer {
-                    self.at += 1;
-                    self.close();
-                    wants_member = false;
-                } else if next == b'"' && wants_member {
-                    break;
-                } else if self.skip_aside() {
-                    wants_member |= self.tape[self.open].marked && self.peek() != b',';
-                } else if wants_member {
-                    break;
-                } else {
-                    return self.expected(if self.closer == b'}' {
-                        "`,` or `}`"
-                    } else {
-                        "`,` or `]`"
-                    });
-                }
+            let mut is_empty = self.value()?;
+            if self.depth == 0 {
+                return Ok(());
             }
-            if self.closer == b'}' {
-                self.key()?;
+            // Most values are strings, which this loop reads without leaving it.
+            loop {
+                while !self.has_member(is_empty)? {
+                    self.close();
+                    if self.depth == 0 {
+                        return Ok(());
+                    }
+                    is_empty = false;
+                }
+                if self.closer == b'}' {
+                    self.key()?;
+                }
+                if self.peek() != b'"' {
+                    break;
+                }
+                self.string(false)?;
+                is_empty = false;
             }
         }
     }
 
+    /// Moves to the next member of the open container, or else past its closing bracket.
+    #[inline(always)]
+    fn has_member(&mut self, mut wants_member: bool) -> Result<bool, Failure> {
+        if !wants_member && self.bytes.get(self.at..self.at + 2) == Some(b",\"") {
+            self.at += 1;
+            return Ok(true);
+        }
+        loop {
+            let next = self.peek();
+            if next == b',' && !wants_member {
+                self.at += 1;
+                wants_member = true;
+                match self.peek() {
+                    b'"' => return Ok(true),
+                    next if next == self.closer => self.is_irregular = true,
+                    _ => {}
+                }
+            } else if next == self.closer {
+                self.at += 1;
+                return Ok(false);
+            } else if next == b'"' && wants_member {
+                return Ok(true);
+            } else if self.skip_aside() {
+                wants_member |= self.tape[self.open].marked && self.peek() != b',';
+            } else if wants_member {
+                return Ok(true);
+            } else {
+                return self.expected(if self.closer == b'}' {
+                    "`,` or `}`"
+                } else {
+                    "`,` or `]`"
+                });
+            }
+        }
+    }
+
+    /// Skips white space, and returns the byte after it.
     #[inline(always)]
     fn peek(&mut self) -> u8 {
-        if byte(self.bytes, self.at) <= b' ' {
-            self.at = lexer::skip_space(self.bytes, self.at);
+        match byte(self.bytes, self.at) {
+            next @ b'!'.. => next,
+            _ => {
+                self.at = lexer::skip_space(self.bytes, self.at);
+                byte(self.bytes, self.at)
+            }
         }
-        byte(self.bytes, self.at)
     }
 
     #[inline(always)]
@@ -187,11 +214,14 @@ impl Parser<'_> {
 
     #[inline(always)]
     fn string(&mut self, is_key: bool) -> Result<(), Failure> {
-        let (end, escapes) = lexer::string_end(self.bytes, self.at)?;
-        if escapes == Escapes::LoneSurrogate {
-            self.is_irregular = true;
+        match lexer::plain_string_end(self.bytes, self.at) {
+            Ok(end) => self.push(Kind::String, end, false, is_key),
+            Err(escape) => {
+                let (end, escapes) = lexer::escaped_string_end(self.bytes, escape)?;
+                self.is_irregular |= escapes == Escapes::LoneSurrogate;
+                self.push(Kind::String, end, true, is_key);
+            }
         }
-        self.push(Kind::String, end, escapes != Escapes::None, is_key);
         Ok(())
     }
 

@@ -1,7 +1,6 @@
 //! Read access to a value on a tape.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
 use std::fmt::{self, Write};
 use std::ops::Range;
 
@@ -118,54 +117,6 @@ impl<'a> Json<'a> {
         (1..self.tokens.len()).map(move |index| Self::new(self.text, &self.tokens[index..]))
     }
 
-    /// Every key, here or below, that its object already has.
-    pub fn repeated_keys(self) -> Vec<Self> {
-        let mut repeated = Vec::new();
-        for (index, token) in self.tokens.iter().enumerate() {
-            if token.kind == Kind::Object && token.size > 3 {
-                let object = Self::new(self.text, &self.tokens[index..]);
-                if object.may_repeat_a_key() {
-                    object.find_repeated_keys(&mut repeated);
-                }
-            }
-        }
-        repeated
-    }
-
-    /// Clears most objects in one pass: keys that differ in length or at their ends are different.
-    #[inline]
-    fn may_repeat_a_key(self) -> bool {
-        let byte = |at: u32| u32::from(self.text.as_bytes()[at as usize]);
-        let mut seen = 0_u64;
-        let mut rest = &self.tokens[1..];
-        while let [key, value, ..] = rest {
-            let ends = byte(key.start + 1) * 5 + byte(key.end - 2);
-            let bit = 1 << ((key.end - key.start).wrapping_mul(37).wrapping_add(ends) % 64);
-            if key.marked || seen & bit != 0 {
-                return true;
-            }
-            seen |= bit;
-            rest = &rest[1 + value.size as usize..];
-        }
-        false
-    }
-
-    #[inline(never)]
-    fn find_repeated_keys(self, repeated: &mut Vec<Self>) {
-        const FEW: usize = 12;
-        let keys = self.members().map(|(key, _)| key);
-        if self.len() <= FEW {
-            let is_first = |key: &Self| {
-                let first = keys.clone().find(|other| other.bytes() == key.bytes());
-                first.is_some_and(|first| first.same(*key))
-            };
-            repeated.extend(keys.clone().filter(|key| !is_first(key)));
-        } else {
-            let mut seen = HashSet::new();
-            repeated.extend(keys.filter(|key| !seen.insert(key.bytes())));
-        }
-    }
-
     /// A string's decoded bytes, which are quicker to get than its text; none for another kind.
     #[inline(always)]
     pub fn bytes(self) -> Cow<'a, [u8]> {
@@ -183,7 +134,7 @@ impl<'a> Json<'a> {
         (self.kind() == Kind::String).then(|| content(self.text, &self.tokens[0]))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_str(self, expected: &str) -> bool {
         self.kind() == Kind::String && spells(self.text, &self.tokens[0], expected)
     }
@@ -255,6 +206,19 @@ impl<'a> Json<'a> {
         }
     }
 
+    /// Whether this is an array without a nested value that has any content.
+    #[inline]
+    pub(super) fn is_flat_array(self) -> bool {
+        self.kind() == Kind::Array && self.tokens.len() == self.len() + 1
+    }
+
+    /// The bytes between a string's quotes, unless it has escapes.
+    #[inline(always)]
+    pub(super) fn verbatim(self) -> Option<&'a [u8]> {
+        let token = &self.tokens[0];
+        (!token.marked).then(|| &self.text.as_bytes()[between_quotes(token)])
+    }
+
     #[inline]
     fn inside(self, kind: Kind) -> &'a [Token] {
         if self.kind() == kind { &self.tokens[1..] } else { &[] }
@@ -291,7 +255,7 @@ fn content<'a>(text: &'a str, string: &Token) -> Cow<'a, str> {
 fn spells(text: &str, string: &Token, expected: &str) -> bool {
     let range = between_quotes(string);
     if string.marked {
-        unescapes_to(&text[range], expected)
+        unescapes_to(text, range, expected)
     } else {
         range.end - range.start == expected.len()
             && equals(&text.as_bytes()[range], expected.as_bytes())
@@ -301,8 +265,8 @@ fn spells(text: &str, string: &Token, expected: &str) -> bool {
 /// Compares slices of one length. Most keys are short enough to need no call to `memcmp`.
 #[inline(always)]
 fn equals(a: &[u8], b: &[u8]) -> bool {
-    fn ends<const N: usize>(bytes: &[u8]) -> Option<(&[u8; N], &[u8; N])> {
-        bytes.first_chunk().zip(bytes.last_chunk())
+    fn ends<const N: usize>(bytes: &[u8]) -> Option<([u8; N], [u8; N])> {
+        Some((*bytes.first_chunk()?, *bytes.last_chunk()?))
     }
     match b.len() {
         2..4 => ends::<2>(a) == ends::<2>(b),
@@ -313,7 +277,9 @@ fn equals(a: &[u8], b: &[u8]) -> bool {
 }
 
 #[cold]
-fn unescapes_to(spelled: &str, expected: &str) -> bool {
+#[inline(never)]
+fn unescapes_to(text: &str, range: Range<usize>, expected: &str) -> bool {
+    let spelled = &text[range];
     // An escape takes two to six bytes for each byte that it stands for.
     (expected.len()..=expected.len() * 6).contains(&spelled.len()) && unescape(spelled) == expected
 }
