@@ -137,10 +137,12 @@ impl Page {
     }
 
     fn write(&mut self, code: &Code, depth: usize, after: usize) {
+        if let Code::Text(text) = code {
+            return self.text += text;
+        }
         let column = self.text.len() - self.text.rfind('\n').map_or(0, |at| at + 1);
         let fits = code.width().is_some_and(|width| column + width + after <= self.width);
         match code {
-            Code::Text(text) => self.text += text,
             Code::Row(parts) => {
                 for (index, part) in parts.iter().enumerate() {
                     let rest = parts[index + 1..].iter();

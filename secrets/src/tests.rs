@@ -163,4 +163,17 @@ proptest! {
         prop_assert!(leaks.windows(2).all(|pair| pair[0].range.start <= pair[1].range.start));
         prop_assert_eq!(detector.mask(&text).chars().count(), text.chars().count());
     }
+
+    #[test]
+    fn the_pass_over_a_list_misses_no_leak(before in 0..200usize, after in 0..200usize, seed: u64) {
+        let (mut rng, detector) = (Rng::with_seed(seed), Detector::default());
+        let filler = |length| "an item ".repeat(25)[..length].to_owned();
+        let list = |text: &str| serde_json::json!([filler(before), {"title": text}, filler(after)]);
+        prop_assert!(!detector.may_have_leaks(&list("Zürich 12").to_string()));
+        for (_, template) in rng.choose_multiple(templates(), 20) {
+            let text = expand(&mut rng, template).replace(['«', '»'], "");
+            let is_passed_over = !detector.may_have_leaks(&list(&text).to_string());
+            prop_assert!(!is_passed_over || detector.find(&text).is_empty(), "{}", text);
+        }
+    }
 }

@@ -24,9 +24,6 @@ its job.";
 
 const TOOLS_SHOWN: usize = 5;
 
-/// Lint the files, probe the configured server, and compare it with its snapshot
-///
-/// This runs the command in mcplumb.toml, which `mcplumb init` writes.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {

@@ -9,7 +9,6 @@ Examples:
   mcplumb completions zsh > ~/.zfunc/_mcplumb
   mcplumb completions fish > ~/.config/fish/completions/mcplumb.fish";
 
-/// Generate shell completions
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {

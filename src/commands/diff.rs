@@ -21,9 +21,6 @@ Examples:
 
 Exit codes: 0 nobody breaks, 1 a change is breaking or undecided, 2 mcplumb could not do its job.";
 
-/// Show who is broken by a change to a server's tools or to the protocol's schema
-///
-/// Each break comes with a witness: a value that one version may send and the other rejects.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {

@@ -4,7 +4,6 @@ use mcplumb_lint::rules::{RESTRICTIONS, Restriction};
 use crate::terminal::{BOLD, paint};
 use crate::{Outcome, rules, terminal};
 
-/// Explain a rule, or list all rules
 #[derive(clap::Args)]
 pub struct Args {
     /// The rule to explain, such as wrong-type

@@ -11,10 +11,6 @@ use crate::files::generated::{self, Drift};
 use crate::terminal::{self, counted, safe};
 use crate::{Outcome, files};
 
-/// Generate typed code from a schema or from a server's tools
-///
-/// Writes the files into one folder, and removes those that an earlier run left there. A file that
-/// mcplumb did not write is never overwritten or deleted.
 #[derive(clap::Args)]
 pub struct Args {
     /// A revision (2025-11-25, draft), a schema, or a snapshot, recording or folder of tools; a path may be

@@ -24,10 +24,6 @@ ${NAME} in single quotes is saved as it is, and read from the environment on eve
 /// The folders that TypeScript projects usually compile into.
 const OUTPUT_FOLDERS: [&str; 4] = ["build", "dist", "lib", "out"];
 
-/// Set up `mcplumb check` for a server
-///
-/// Starts the server once, adds it to mcplumb.toml in the working folder, and saves what it offers
-/// to mcp-snapshot.json. If the server does not answer, nothing is written.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 #[command(override_usage = "mcplumb init [OPTIONS] (--url <URL> | -- <COMMAND>...)")]

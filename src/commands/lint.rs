@@ -12,10 +12,6 @@ Examples:
 Settings come from the nearest mcplumb.toml. `mcplumb explain` lists the rules.
 Exit codes: 0 no errors, 1 errors found, 2 mcplumb could not do its job or found no MCP message.";
 
-/// Check the MCP messages in fixtures, logs and documents
-///
-/// Messages are found in JSON, JSON Lines, YAML, Markdown, HAR, server-sent events and most log
-/// formats. Each is paired with its request and checked against the revision that its conversation shows.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 #[command(group = clap::ArgGroup::new("fixing").args(["fix", "diff"]).multiple(true).conflicts_with("write_baseline"))]

@@ -15,10 +15,6 @@ Examples:
 
 Exit codes: 0 nothing left to do, 1 something would be rejected, 2 mcplumb could not do its job.";
 
-/// Find what another revision would reject in fixtures and logs, and update them
-///
-/// Each finding names the change that causes it, and the report ends with a to-do list. Messages
-/// are found as by `mcplumb lint`; --revision and --spec say what they follow today.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 #[command(group = clap::ArgGroup::new("fixing").args(["write", "diff"]).multiple(true))]

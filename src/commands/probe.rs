@@ -24,10 +24,6 @@ Without a URL or a command, it probes the server in mcplumb.toml.
 With --revision, the probe speaks that revision and no other.
 Exit codes: 0 no errors, 1 errors found, 2 the probe could not finish.";
 
-/// Check a running server: list what it offers, complete every argument, and lint the traffic
-///
-/// Over HTTP, the probe also sends a few harmless, deliberately wrong requests. Without --calls, it
-/// never calls a tool, gets a prompt or reads a resource.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 #[command(override_usage = "mcplumb probe [OPTIONS] [--url <URL> | -- <COMMAND>...]")]

@@ -19,12 +19,6 @@ const USAGE: &str = "\
 mcplumb record --out <FILE> -- <COMMAND>...
        mcplumb record [--out <FILE>] --listen <ADDRESS> --url <URL>";
 
-/// Record the traffic between a client and a server
-///
-/// For a stdio server, put this in front of its command in the client's configuration. Bytes,
-/// standard error, signals and the exit code pass through unchanged. For a Streamable HTTP server,
-/// this is a reverse proxy that runs until it is interrupted. If the file cannot be written, the
-/// conversation carries on unrecorded.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, override_usage = USAGE)]
 #[command(group = clap::ArgGroup::new("server").args(["url", "command"]).required(true))]

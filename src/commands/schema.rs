@@ -9,10 +9,6 @@ Examples:
   mcplumb schema 2025-11-25+my-proposal.json
   mcplumb schema 2026-07-28+tasks";
 
-/// Print a schema as JSON Schema, or write a proposal from an edited one
-///
-/// Known errata are corrected, proposals and extensions are applied, and `allOf` is merged.
-/// Definitions keep their official names.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {

@@ -19,10 +19,6 @@ Examples:
 
 Exit codes: 0 the snapshot is up to date, 1 --check found it stale, 2 mcplumb could not do its job.";
 
-/// Save what the configured server offers to mcp-snapshot.json
-///
-/// The snapshot holds the tools, prompts, resource templates, capabilities and instructions. It is
-/// sorted, the same on every run, and free of credentials, so that it can be committed.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {

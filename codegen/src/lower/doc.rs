@@ -1,5 +1,7 @@
 //! Descriptions, with `{@link}` resolved.
 
+use std::borrow::Cow;
+
 use super::{Item, ItemId, Model};
 
 /// Markdown whose only line break is `\n`, free of control and bidirectional characters.
@@ -67,7 +69,10 @@ impl Link<'_> {
     }
 }
 
-fn printable(text: &str) -> String {
+fn printable(text: &str) -> Cow<'_, str> {
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~' | b'\n')) {
+        return text.into();
+    }
     let shown = |c| match c {
         '\n' | '\r' | '\u{85}' | '\u{2028}' | '\u{2029}' => Some('\n'),
         c if c.is_whitespace() => Some(' '),

@@ -41,6 +41,17 @@ proptest! {
     }
 
     #[test]
+    fn finds_each_repeated_key(keys in prop::collection::vec(r"[ab]{0,3}|\\u0061|a[0-9]z", 0..20), inner in value()) {
+        let members: Vec<_> = keys.iter().map(|key| format!(r#""{key}":{inner}"#)).collect();
+        let document = Document::parse(format!(r#"{{"a":[1,[{{{}}}]]}}"#, members.join(","))).unwrap();
+        let mut seen = std::collections::HashSet::new();
+        let keys = keys.iter().map(|key| key.replace(r"\u0061", "a"));
+        let expected: Vec<_> = keys.filter(|key| !seen.insert(key.clone())).collect();
+        let found = document.root().repeated_keys();
+        prop_assert_eq!(Vec::from_iter(found.iter().map(|key| key.as_str().unwrap())), expected);
+    }
+
+    #[test]
     fn rejects_what_serde_json_rejects(value in value(), at: Index, edit in select(&["", "\"", "\\", ":", "0", "-", "e", "[", "}", "x", "\n"][..])) {
         let mut text = value.to_string();
         let at = text.floor_char_boundary(at.index(text.len()));

@@ -66,7 +66,10 @@ impl<'a> Loader<'a> {
     pub(super) fn locate(&self, reference: &str, at: &str) -> Target<'a> {
         let (uri, fragment) = reference.split_once('#').unwrap_or((reference, ""));
         let fragment = percent_decode_str(fragment).decode_utf8_lossy();
-        let find = |pointer: String| Some((self.document.pointer(&pointer)?, pointer));
+        let find = |pointer: String| {
+            let (_, found) = self.ancestors(&pointer).find(|(it, _)| it.len() == pointer.len())?;
+            Some((found, pointer))
+        };
         let base = self.ancestors(at).filter_map(|(_, it)| own_id(it));
         let base = base.fold(DEFAULT_BASE.to_owned(), |base, id| resolve(&base, id));
         let uri = if uri.is_empty() { base } else { resolve(&base, uri) };
@@ -104,7 +107,7 @@ impl<'a> Loader<'a> {
         std::iter::successors(Some(("", self.document)), move |&(done, value)| {
             let rest = &pointer[done.len()..];
             let length = rest.get(1..)?.find('/').map_or(rest.len(), |end| end + 1);
-            Some((&pointer[..done.len() + length], value.pointer(&rest[..length])?))
+            Some((&pointer[..done.len() + length], child(value, &rest[..length])?))
         })
     }
 
@@ -114,6 +117,14 @@ impl<'a> Loader<'a> {
             collect_identifiers(self.document, "", DEFAULT_BASE, &mut found);
             found
         })
+    }
+}
+
+/// Follows a pointer of one step. `Value::pointer` would copy the key twice.
+fn child<'a>(value: &'a Value, step: &str) -> Option<&'a Value> {
+    match (value, step.strip_prefix('/')?) {
+        (Value::Object(members), key) if !key.contains('~') => members.get(key),
+        _ => value.pointer(step),
     }
 }
 

@@ -25,9 +25,6 @@ The runner reads lines of {\"schema\", \"type\", \"json\"}, decodes the text in 
 encodes it again. It answers each line with {\"json\": TEXT}, {\"error\": MESSAGE} or {\"skip\": true}.
 Exit codes: 0 the runner follows the schema, 1 it does not, 2 mcplumb could not do its job.";
 
-/// Write test vectors for a schema, or check an SDK's types against them
-///
-/// The vectors are small valid and invalid values of every definition, each with its reason.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
