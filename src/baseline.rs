@@ -38,6 +38,10 @@ impl Known {
         *self.0.entry(Self::key(finding, finding.fingerprint)).or_default() += 1;
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn has(&self, finding: &Finding) -> bool {
         self.entry_for(finding).is_some()
     }

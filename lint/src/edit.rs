@@ -66,7 +66,7 @@ pub fn set_members(text: &str, object: Json<'_>, members: &[(&str, &str)]) -> Ve
             Some(value) if value.raw() == *json => {}
             Some(value) => edits.push(replace(value, *json)),
             None => {
-                added += &format!("{comma}{indent}{}{colon}{json}", serde_json::json!(name));
+                added.extend([comma, indent, &quoted(name), colon, json]);
                 comma = ",";
             }
         }
@@ -87,6 +87,10 @@ pub fn set_members(text: &str, object: Json<'_>, members: &[(&str, &str)]) -> Ve
     edits
 }
 
+fn quoted(name: &str) -> String {
+    serde_json::to_string(name).unwrap_or_default()
+}
+
 /// The first line of `text`, if that is one comment, after a comma or not.
 fn closing_comment(text: &str) -> Option<&str> {
     let line = text.lines().next()?;
@@ -105,12 +109,15 @@ fn layout_before(text: &str) -> Option<&str> {
 /// message is, and otherwise kept byte for byte. Returns `None` if one is not JSON.
 pub fn add_members(text: &str, object: Json<'_>, members: &[(&str, String)]) -> Option<Vec<Edit>> {
     let style = Style::of(text);
-    let write = |json: &str, line| Some(style.write(Document::parse(json).ok()?.root(), line));
+    let write = |json: &str, line| {
+        let mut written = String::with_capacity(json.len() * 2);
+        style.write(Document::parse(json).ok()?.root(), line, &mut written);
+        Some(written)
+    };
     let Some((last, _)) = object.members().last() else {
         // As a replacement, this waits for the next round if another fix fills the object too.
         let inside = object.raw().trim_matches(['{', '}']);
-        let members =
-            members.iter().map(|(name, json)| format!("{}:{json}", serde_json::json!(name)));
+        let members = members.iter().map(|(name, json)| [&quoted(name), ":", json].concat());
         let whole = format!("{{{}}}", members.collect::<Vec<_>>().join(","));
         let filled = write(&whole, style.line_at(&text[..object.span().start]))?;
         let comments = if inside.trim().is_empty() { "" } else { inside };
@@ -135,7 +142,11 @@ impl<'a> Style<'a> {
         let first_key = message.find('"').and_then(|start| layout_before(&message[..start]));
         let end = layout_before(message.strip_suffix('}').unwrap_or(message));
         let indent = first_key.zip(end).and_then(|(inner, outer)| inner.strip_prefix(outer));
-        let is_spaced = message.split_once("\":").is_some_and(|(_, rest)| rest.starts_with(' '));
+        let is_spaced = message
+            .as_bytes()
+            .array_windows()
+            .find(|[a, b, _]| [*a, *b] == *b"\":")
+            .is_some_and(|it| it[2] == b' ');
         Self { indent, is_spaced }
     }
 
@@ -146,21 +157,25 @@ impl<'a> Style<'a> {
     }
 
     /// `line` starts the line that the value begins on, if the value may take several.
-    fn write(&self, value: Json<'_>, line: Option<&str>) -> String {
-        let inner = self.indent.zip(line).map(|(indent, line)| [line, indent].concat());
-        let (write, space) =
-            (|it| self.write(it, inner.as_deref()), if self.is_spaced { " " } else { "" });
-        let member = |(key, value): (Json<'_>, _)| format!("{}:{space}{}", key.raw(), write(value));
-        let ([open, close], parts): (_, Vec<_>) = match value.kind() {
-            Kind::Object => (['{', '}'], value.members().map(member).collect()),
-            Kind::Array => (['[', ']'], value.items().map(write).collect()),
-            _ => return value.raw().to_owned(),
+    fn write(&self, value: Json<'_>, line: Option<&str>, out: &mut String) {
+        let [open, close] = match value.kind() {
+            Kind::Object => ['{', '}'],
+            Kind::Array => ['[', ']'],
+            _ => return out.push_str(value.raw()),
         };
-        match inner.as_deref().zip(line).filter(|_| !parts.is_empty()) {
-            Some((inner, line)) => {
-                format!("{open}{inner}{}{line}{close}", parts.join(&format!(",{inner}")))
+        let inner = self.indent.zip(line).map(|(indent, line)| [line, indent].concat());
+        let space = if self.is_spaced { " " } else { "" };
+        let members = value.members().map(|(key, value)| (Some(key), value));
+        out.push(open);
+        for (index, (key, value)) in members.chain(value.items().map(|it| (None, it))).enumerate() {
+            let (comma, gap) = if index == 0 { ("", "") } else { (",", space) };
+            out.extend([comma, inner.as_deref().unwrap_or(gap)]);
+            if let Some(key) = key {
+                out.extend([key.raw(), ":", space]);
             }
-            None => format!("{open}{}{close}", parts.join(&format!(",{space}"))),
+            self.write(value, inner.as_deref(), out);
         }
+        out.extend(line.filter(|_| inner.is_some() && !value.is_empty()));
+        out.push(close);
     }
 }

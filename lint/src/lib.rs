@@ -60,7 +60,7 @@ pub use audit::{Audit, AuditEntry};
 pub use client::Client;
 pub use coverage::{Coverage, Part, Uncovered};
 pub use edit::Edit;
-pub use engine::Analysis;
+pub use engine::{Analysis, Detail};
 pub use finding::{Cause, Finding, Related, Tally};
 pub use fix::{Fix, Fixed, Safety};
 pub use linter::Linter;

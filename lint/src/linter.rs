@@ -63,13 +63,14 @@ impl Linter {
     }
 
     /// Collects the fixes of the findings that `wanted` accepts, until the fixed text has no more.
-    /// `open` reads the file, which must be UTF-8. The findings have no snippets.
+    /// `open` reads the file, which must be UTF-8.
     pub fn patch<R: Read + Send>(
         &self,
         analysis: Option<&dyn Analysis>,
         open: impl Fn() -> io::Result<R>,
         name: &Path,
         threads: usize,
+        detail: Detail,
         wanted: impl Fn(&Finding) -> bool + Sync,
     ) -> io::Result<Patch> {
         let mut patch = Patch::default();
@@ -77,7 +78,7 @@ impl Linter {
             let mut round = RoundBuilder::default();
             self.0.run(
                 analysis,
-                Detail::Fixes,
+                detail,
                 &mut patch.apply(open()?)?,
                 name,
                 threads,
@@ -106,7 +107,14 @@ impl Linter {
         wanted: impl Fn(&Finding) -> bool + Sync,
     ) -> Fixed {
         let fixed = || {
-            let patch = self.patch(analysis, || Ok(text.as_bytes()), name, 1, wanted)?;
+            let patch = self.patch(
+                analysis,
+                || Ok(text.as_bytes()),
+                name,
+                1,
+                Detail::Fingerprints,
+                wanted,
+            )?;
             let text = io::read_to_string(patch.apply(text.as_bytes())?)?;
             io::Result::Ok(Fixed { text, fixes: patch.len() })
         };

@@ -30,6 +30,11 @@ impl Patch {
         self.rounds.is_empty()
     }
 
+    /// Each distinct text that a fix inserts.
+    pub fn insertions(&self) -> impl Iterator<Item = &str> {
+        self.rounds.iter().flat_map(|round| &round.texts).map(String::as_str)
+    }
+
     /// Reads the fixed text, given the `original`. A byte order mark is kept.
     pub fn apply<'a>(
         &'a self,

@@ -1,10 +1,14 @@
 //! Finds the schema change behind a rejected token.
 
+use std::borrow::Cow;
+
 use mcplumb_diff::{Change, Kind};
 use mcplumb_lint::Cause;
 use mcplumb_lint::fit::Fit;
 use mcplumb_lint::validate::{Constraint, Mismatch, Problem, Role};
 use mcplumb_scan::json::{self, Json};
+
+use crate::target::Changes;
 
 pub(crate) fn of_change(change: &Change) -> Cause {
     Cause { id: change.id.clone(), message: change.message.clone() }
@@ -21,12 +25,12 @@ struct Holder<'a> {
 pub(crate) fn find<'c, 'a>(
     mismatch: &Mismatch<'a>,
     root: Json<'a>,
-    changes: &'c [Change],
+    changes: &'c Changes,
     fits: [&Fit<'a>; 2],
 ) -> Option<&'c Change> {
     let (mut path, values) = descend(root, mismatch.at);
     if let Problem::Missing(property) = mismatch.problem {
-        path.push(Some(property.name.clone()));
+        path.push(Some(property.name.as_str().into()));
     }
     let [today, target] = fits.map(|Fit { schema, walk }| {
         let holders = walk.roles.iter().filter_map(|(role, value)| {
@@ -36,6 +40,7 @@ pub(crate) fn find<'c, 'a>(
         });
         holders.collect::<Vec<_>>()
     });
+    let changes = changes.within(target.iter().map(|holder| holder.name));
     (0..=path.len()).rev().find_map(|end| {
         let is_here = |change: &&Change| {
             change.places.iter().any(|place| {
@@ -53,6 +58,7 @@ pub(crate) fn find<'c, 'a>(
         let is_token = end == path.len();
         changes
             .iter()
+            .copied()
             .filter(|it| may_cause(it.kind, mismatch, is_token))
             .filter(is_here)
             .max_by_key(rank)
@@ -91,7 +97,7 @@ fn may_cause(kind: Kind, mismatch: &Mismatch<'_>, is_token: bool) -> bool {
 }
 
 /// The steps from `root` to `token`, each a key or `None` for an item, and the values on the way.
-fn descend<'a>(root: Json<'a>, token: Json<'a>) -> (Vec<Option<String>>, Vec<Json<'a>>) {
+fn descend<'a>(root: Json<'a>, token: Json<'a>) -> (Vec<Option<Cow<'a, str>>>, Vec<Json<'a>>) {
     let (mut path, mut values) = (Vec::new(), vec![root]);
     let mut value = root;
     let is_past = |inner: &Json<'_>| inner.span().end > token.span().start;
@@ -99,7 +105,7 @@ fn descend<'a>(root: Json<'a>, token: Json<'a>) -> (Vec<Option<String>>, Vec<Jso
         let inner = match value.kind() {
             json::Kind::Array => value.items().find(is_past).map(|item| (None, item)),
             _ => (value.members().find(|(_, member)| is_past(member)))
-                .map(|(key, member)| (key.as_str().map(Into::into), member)),
+                .map(|(key, member)| (key.as_str(), member)),
         };
         let Some((step, inner)) = inner else { break };
         path.push(step);
@@ -114,13 +120,13 @@ fn descend<'a>(root: Json<'a>, token: Json<'a>) -> (Vec<Option<String>>, Vec<Jso
 }
 
 /// Whether a place such as `Tool.icons[]` is `definition` followed by `path`.
-fn names(place: &str, definition: &str, path: &[Option<String>]) -> bool {
+fn names(place: &str, definition: &str, path: &[Option<Cow<'_, str>>]) -> bool {
     let rest = place.strip_prefix(definition).and_then(|rest| {
         path.iter().try_fold(rest, |rest, step| match step {
             None => rest.strip_prefix("[]"),
             Some(key) => {
                 let rest = rest.strip_prefix('.')?;
-                rest.strip_prefix('*').or(rest.strip_prefix(key.as_str()))
+                rest.strip_prefix('*').or(rest.strip_prefix(&**key))
             }
         })
     });

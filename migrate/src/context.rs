@@ -17,6 +17,8 @@ pub(crate) struct Context<'a> {
     pub schemas: &'a Schemas,
     pub info: &'a MessageInfo<'a>,
     pub envelope: Envelope<'a>,
+    /// Only the fixes will be used, so a finding that has one needs no explanation.
+    pub wants_only_fixes: bool,
 }
 
 impl<'a> Context<'a> {

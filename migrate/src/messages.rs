@@ -108,7 +108,7 @@ pub(crate) fn check_batch(cx: &Context<'_>, reporter: &mut Reporter<'_>) {
 fn find_cause(cx: &Context<'_>, kind: Kind, place: &str) -> Option<Cause> {
     cx.sources().find_map(|source| {
         let changes = cx.target.changes_from(source);
-        let mut of_kind = changes.iter().filter(|change| change.kind == kind);
+        let mut of_kind = changes.all.iter().filter(|change| change.kind == kind);
         of_kind
             .find(|change| change.places.iter().any(|it| it.name == place))
             .map(causes::of_change)

@@ -36,12 +36,21 @@ impl Migration {
     pub fn label(&self) -> &str {
         self.0.schema.schema.label()
     }
-}
 
-impl Analysis for Migration {
-    fn check(&self, schemas: &Schemas, info: &MessageInfo<'_>, reporter: &mut Reporter<'_>) {
+    /// An analysis with the same fixes, which saves time by explaining less.
+    pub fn fixes(&self) -> impl Analysis {
+        Fixes(self)
+    }
+
+    fn run(
+        &self,
+        schemas: &Schemas,
+        info: &MessageInfo<'_>,
+        reporter: &mut Reporter<'_>,
+        wants_only_fixes: bool,
+    ) {
         let envelope = Envelope::of(reporter.message.json());
-        let cx = Context { target: &self.0, schemas, info, envelope };
+        let cx = Context { target: &self.0, schemas, info, envelope, wants_only_fixes };
         if extensions::check(&cx, reporter) {
             return;
         }
@@ -52,5 +61,19 @@ impl Analysis for Migration {
         prose::check(&cx, reporter);
         headers::check(&cx, reporter);
         values::check(&cx, reporter);
+    }
+}
+
+impl Analysis for Migration {
+    fn check(&self, schemas: &Schemas, info: &MessageInfo<'_>, reporter: &mut Reporter<'_>) {
+        self.run(schemas, info, reporter, false);
+    }
+}
+
+struct Fixes<'m>(&'m Migration);
+
+impl Analysis for Fixes<'_> {
+    fn check(&self, schemas: &Schemas, info: &MessageInfo<'_>, reporter: &mut Reporter<'_>) {
+        self.0.run(schemas, info, reporter, true);
     }
 }

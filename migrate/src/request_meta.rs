@@ -7,7 +7,6 @@ use mcplumb_scan::Message;
 use mcplumb_scan::json::{Json, Kind};
 use mcplumb_schema::meta::{CLIENT_CAPABILITIES, CLIENT_INFO, PROTOCOL_VERSION};
 use mcplumb_schema::{Node, Schema, method};
-use serde_json::json;
 
 use crate::context::Context;
 
@@ -37,7 +36,7 @@ pub(crate) fn supply(
     object: Json<'_>,
     name: &str,
 ) -> Option<MessageFix> {
-    let version = json!(cx.stated_version()).to_string();
+    let version = quoted(&cx.stated_version());
     let mut members = match name {
         "params" | "_meta" | PROTOCOL_VERSION => vec![(PROTOCOL_VERSION, version)],
         CLIENT_CAPABILITIES => Vec::new(),
@@ -55,7 +54,7 @@ pub(crate) fn supply(
         _ => &[],
     };
     for wrapper in wrappers {
-        let inner = members.iter().map(|(key, value)| (json!(key).to_string(), value.clone()));
+        let inner = members.into_iter().map(|(key, value)| (quoted(key), value));
         members = vec![(wrapper, object_of(inner))];
     }
     let title = match cx.info.handshake {
@@ -79,12 +78,14 @@ fn capabilities(cx: &Context<'_>) -> String {
         Some((schema, &schema.definition(anchor.definition).node))
     }
     let Some(offered) = from_handshake(cx, "capabilities") else { return "{}".to_owned() };
-    let target = declared(cx.target_schema(), STATED);
-    if target.is_none() || offered.is_empty() {
-        return offered.raw().to_owned();
-    }
-    let earlier = cx.schemas.all().filter_map(|it| declared(&it.schema, OFFERED));
-    without_retired(offered, &earlier.collect::<Vec<_>>(), target)
+    cx.target.stated_capabilities(offered.raw(), || {
+        let target = declared(cx.target_schema(), STATED);
+        if target.is_none() || offered.is_empty() {
+            return offered.raw().to_owned();
+        }
+        let earlier = cx.schemas.all().filter_map(|it| declared(&it.schema, OFFERED));
+        without_retired(offered, &earlier.collect::<Vec<_>>(), target)
+    })
 }
 
 /// Copies the text of `value` without the members that an earlier revision declares and the target
@@ -111,6 +112,14 @@ fn without_retired(
 
 /// Joins keys and values that are JSON already.
 fn object_of(members: impl Iterator<Item = (String, String)>) -> String {
-    let members: Vec<_> = members.map(|(key, value)| format!("{key}:{value}")).collect();
-    format!("{{{}}}", members.join(","))
+    let mut object = String::with_capacity(256) + "{";
+    for (index, (key, value)) in members.enumerate() {
+        object.extend([if index == 0 { "" } else { "," }, &key, ":", &value]);
+    }
+    object + "}"
+}
+
+/// Quotes one of the protocol's names, which need no escapes.
+fn quoted(name: &str) -> String {
+    ["\"", name, "\""].concat()
 }

@@ -1,5 +1,7 @@
 //! Values that the target's schema rejects.
 
+use std::cell::LazyCell;
+
 use mcplumb_lint::Cause;
 use mcplumb_lint::diagnostic::Reporter;
 use mcplumb_lint::explain::{Explanation, explain};
@@ -22,15 +24,22 @@ pub(crate) fn check(cx: &Context<'_>, reporter: &mut Reporter<'_>) {
     let Some(BestFit { best: today, .. }) = BestFit::among(sources) else {
         return reporter.skip(INVALID_TODAY);
     };
-    let (changes, target) = (cx.target.changes_from(today.schema), cx.target_schema());
+    let (changes, target) =
+        (LazyCell::new(|| cx.target.changes_from(today.schema)), cx.target_schema());
     for mismatch in &rejected.walk.mismatches {
         if today.walk.mismatches.iter().any(|known| is_same(known, mismatch)) {
             reporter.skip(INVALID_TODAY);
             continue;
         }
+        let step = steps::for_mismatch(cx, reporter.message, mismatch, &rejected);
+        if let (Problem::Missing(property), true) = (&mismatch.problem, cx.wants_only_fixes) {
+            // The name tells the findings about one object apart.
+            let step = step.filter(|_| cx.is_certain());
+            reporter.report(&REJECTED_BY_TARGET, mismatch.at, &*property.name, "").fix(step);
+            continue;
+        }
         let change = causes::find(mismatch, cx.envelope.root, &changes, [&today, &rejected]);
         let Explanation { message, help, fix } = explain(target, reporter.message, mismatch);
-        let step = steps::for_mismatch(cx, reporter.message, mismatch, &rejected);
         let (help, fix) = match cx.is_certain() {
             true => (help, step.or(fix)),
             false => (format!("if this is an MCP message, {help}"), None),
@@ -39,7 +48,7 @@ pub(crate) fn check(cx: &Context<'_>, reporter: &mut Reporter<'_>) {
             .report(
                 &REJECTED_BY_TARGET,
                 mismatch.at,
-                format!("in {}, {message}", target.label()),
+                ["in ", target.label(), ", ", &message].concat(),
                 help,
             )
             .cause(change.map_or_else(undeclared, causes::of_change))

@@ -55,10 +55,15 @@ pub fn closest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Opt
         return None;
     }
     let typed = typed.to_lowercase();
+    let most = |name: &str| (name.len() / 4).clamp(1, 4);
+    let is_ascii = typed.is_ascii();
     let distances = known
         .into_iter()
+        .filter(|name| {
+            typed.len().abs_diff(name.len()) <= most(name) || !is_ascii || !name.is_ascii()
+        })
         .map(|name| (strsim::osa_distance(&typed, &name.to_lowercase()), name))
-        .filter(|(distance, name)| *distance <= (name.len() / 4).clamp(1, 4));
+        .filter(|(distance, name)| *distance <= most(name));
     distances.min_by_key(|(distance, _)| *distance).map(|(_, name)| name)
 }
 

@@ -34,7 +34,7 @@ enum Link {
 
 pub(crate) fn find(text: &str, leaks: &mut Vec<Leak>) {
     let mut end = 0;
-    for word in runs(text, |byte| byte.is_ascii_alphanumeric()) {
+    for word in names::candidates(text) {
         if word.start >= end
             && let Some(name) = names::of(&text[..word.start], &text[word.clone()])
             && let Some(leak) = assigned(text, word, name)

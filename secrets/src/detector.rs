@@ -175,7 +175,8 @@ impl Detector {
         self.hidden(field, Values::Quoted, &[])
     }
 
-    pub(crate) fn has_own_secrets(&self) -> bool {
+    /// Whether it has any patterns or secrets beyond those that are built in.
+    pub fn has_own_secrets(&self) -> bool {
         !self.extra.is_empty() || !self.known.is_empty()
     }
 

@@ -7,6 +7,8 @@ use crate::text::{is_base64, switches};
 /// The widths at which OpenSSL, OpenSSH and MIME wrap base64.
 const WIDTHS: [usize; 3] = [64, 70, 76];
 
+const BEGIN: &str = "-----BEGIN ";
+
 /// Remembers whether the lines so far have ended inside a key.
 #[derive(Debug, Default)]
 pub(crate) struct KeyLines {
@@ -30,7 +32,9 @@ impl KeyLines {
 
     /// The part of the next line that belongs to a key. A log's prefix may come before it.
     pub fn next(&mut self, line: &str) -> Option<Range<usize>> {
-        if let Some((_, last)) = line.rsplit_once("-----BEGIN ") {
+        if line.contains(BEGIN)
+            && let Some((_, last)) = line.rsplit_once(BEGIN)
+        {
             self.is_inside = last.contains("PRIVATE KEY") && !last.contains("-----END ");
             return None;
         }

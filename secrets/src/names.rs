@@ -1,10 +1,11 @@
 //! The names and labels that mark a value as a credential.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use aho_corasick::packed::Searcher;
 
-use crate::text::{is_among, labels};
+use crate::text::{is_among, labels, runs_in_blocks};
 
 /// Each name, and each option that takes a password, contains one of these.
 const FRAGMENTS: &str = "pass|pwd|pw |pw=|pw:|pw\"|secret|token|key|auth|credential|bearer|basic|\
@@ -37,6 +38,29 @@ pub(crate) enum Name {
     Provider,
     Bearer,
     Basic,
+}
+
+/// The words of `text` that may be the last of a sensitive name, judging by their last letters.
+pub(crate) fn candidates(text: &str) -> impl Iterator<Item = Range<usize>> {
+    /// Each name in [`of`] and in `structure` ends in one of these.
+    const ENDINGS: &[u8] =
+        b"ord swd pwd ase ode pin otp cvv cvc gun lio ass als ial ret ion ken key sid nid \
+        ure sig uth rer sic kie ies ets rds eys jwt ";
+    const fn slot([a, b, c]: [u8; 3]) -> usize {
+        (a as usize & 31) << 7 ^ (b as usize & 31) << 4 ^ c as usize & 31
+    }
+    static IS_ENDING: [bool; 1 << 12] = {
+        let (mut table, mut rest) = ([false; 1 << 12], ENDINGS);
+        while let [a, b, c, _, later @ ..] = rest {
+            (table[slot([*a, *b, *c])], rest) = (true, later);
+        }
+        table
+    };
+    runs_in_blocks(text, |byte| byte.is_ascii_alphanumeric()).filter(|word| {
+        let word = &text.as_bytes()[word.clone()];
+        word.last_chunk()
+            .map_or_else(|| word.eq_ignore_ascii_case(b"pw"), |end| IS_ENDING[slot(*end)])
+    })
 }
 
 /// `word` is the last of a name such as `DB_PASSWORD`, `apiKey` or "client secret".
@@ -99,4 +123,20 @@ pub fn is_secret_variable(name: &str, value: &str) -> bool {
 /// Whether `value` is unlikely to be an ordinary word.
 pub fn is_distinctive(value: &str) -> bool {
     value.len() >= 8 && !value.bytes().all(|byte| byte.is_ascii_lowercase()) || value.len() >= 16
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_word_that_the_searches_know_is_a_candidate() {
+        let sources = [include_str!("names.rs"), include_str!("structure.rs")].concat();
+        for word in sources.split(|c: char| !c.is_ascii_alphabetic()).filter(|it| !it.is_empty()) {
+            let is_name = ["", "api_", "pin "].iter().any(|before| {
+                crate::structure::ends_name(before, word) || of(before, word).is_some()
+            });
+            assert!(!is_name || candidates(word).count() == 1, "{word}");
+        }
+    }
 }

@@ -3,7 +3,9 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use crate::text::{is_among, labels, names_a_thing, plain_separator, runs, stands_alone, tail};
+use crate::text::{
+    is_among, labels, names_a_thing, plain_separator, runs_in_blocks, stands_alone, tail,
+};
 use crate::{Class, Leak, checksums, phones};
 
 /// An IBAN in groups of four is the longest.
@@ -134,7 +136,7 @@ const IBAN_LENGTHS: [(usize, &str); 17] = [
 
 pub(crate) fn find(text: &str, leaks: &mut Vec<Leak>) {
     let mut end = 0;
-    for word in runs(text, |byte| byte.is_ascii_digit() || byte.is_ascii_uppercase()) {
+    for word in runs_in_blocks(text, |byte| byte.is_ascii_digit() | byte.is_ascii_uppercase()) {
         let beside = [word.start.wrapping_sub(1), word.end].map(|at| text.as_bytes().get(at));
         let continues = matches!(text.as_bytes()[..word.start], [.., b'0'..=b'9', b'-' | b'.']);
         if continues || beside.into_iter().flatten().any(u8::is_ascii_lowercase) {

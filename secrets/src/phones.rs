@@ -3,7 +3,9 @@
 
 use std::ops::Range;
 
-use crate::text::{is_among, labels, plain_separator, runs, stands_alone, starts_with_date};
+use crate::text::{
+    is_among, labels, plain_separator, runs_in_blocks, stands_alone, starts_with_date,
+};
 use crate::{Class, Leak};
 
 pub(crate) const WHAT: &str = "a phone number";
@@ -16,7 +18,7 @@ pub(crate) const LABELS: &str = "tel telephone phone ph mobile mob cell fax what
 
 pub(crate) fn find(text: &str, leaks: &mut Vec<Leak>) {
     let mut end = 0;
-    for group in runs(text, |byte| byte.is_ascii_digit()) {
+    for group in runs_in_blocks(text, |byte| byte.is_ascii_digit()) {
         if group.start >= end
             && let Some(range) = number_at(text, group.start)
         {

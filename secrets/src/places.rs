@@ -95,7 +95,8 @@ pub(crate) fn ipv6_addresses(text: &str, leaks: &mut Vec<Leak>) {
         (it.is_unique_local() || it.is_unicast_link_local()) && it.segments()[1..] != [0; 7]
     };
     // The first group of a private address is four digits, of which the first is an `f`.
-    for start in text.match_indices(':').filter_map(|(colon, _)| colon.checked_sub(4)) {
+    for start in memchr::memchr_iter(b':', text.as_bytes()).filter_map(|colon| colon.checked_sub(4))
+    {
         if !matches!(text.as_bytes()[start], b'f' | b'F') {
             continue;
         }

@@ -32,7 +32,7 @@ pub(crate) enum Values {
 pub(crate) fn find(text: &str, values: Values) -> Vec<Range<usize>> {
     let mut search = Search { text, values, found: Vec::new() };
     let mut end = 0;
-    for word in runs(text, |byte| byte.is_ascii_alphanumeric()) {
+    for word in names::candidates(text) {
         if word.start >= end
             && let Some(extent) = Extent::of(&text[..word.start], &text[word.clone()])
         {
@@ -40,6 +40,11 @@ pub(crate) fn find(text: &str, values: Values) -> Vec<Range<usize>> {
         }
     }
     search.found
+}
+
+#[cfg(test)]
+pub(crate) fn ends_name(before: &str, word: &str) -> bool {
+    Extent::of(before, word).is_some()
 }
 
 /// How much of an unquoted value is secret.

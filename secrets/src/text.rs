@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use wide::u8x16;
+
 /// How far back a label may stand, in bytes.
 const LABEL_REACH: usize = 32;
 
@@ -18,6 +20,36 @@ pub(crate) fn runs(text: &str, test: impl Fn(u8) -> bool) -> impl Iterator<Item 
         end = start + leading(&text[start..], &test);
         Some(start..end)
     })
+}
+
+/// Like [`runs`], but several times as fast in a long text if `test` has no branches.
+#[inline(always)]
+pub(crate) fn runs_in_blocks(
+    text: &str,
+    test: impl Fn(u8) -> bool,
+) -> impl Iterator<Item = Range<usize>> {
+    // `edges` has a bit for each byte of the block before `next` at which a run starts or ends.
+    let (mut next, mut edges, mut carry) = (0, 0_u64, 0);
+    let mut next_edge = move || {
+        while edges == 0 {
+            let rest = text.as_bytes().get(next..)?;
+            let mut last = [0; 64];
+            let block = rest.first_chunk().unwrap_or_else(|| {
+                last[..rest.len()].copy_from_slice(rest);
+                &last
+            });
+            let passed = block.as_chunks::<16>().0.iter().rev().fold(0, |bits, lane| {
+                let lane = u8x16::from_array(lane.map(|byte| u8::from(test(byte)).wrapping_neg()));
+                bits << 16 | u64::from(lane.to_bitmask())
+            });
+            let passed = if rest.len() < 64 { passed & ((1 << rest.len()) - 1) } else { passed };
+            (next, edges, carry) = (next + 64, passed ^ (passed << 1 | carry), passed >> 63);
+        }
+        let at = next - 64 + edges.trailing_zeros() as usize;
+        edges &= edges - 1;
+        Some(at)
+    };
+    std::iter::from_fn(move || Some(next_edge()?..next_edge()?))
 }
 
 /// At most `most` bytes from the start of `text`.
@@ -152,4 +184,20 @@ pub fn is_plain(text: &str) -> bool {
     text.len() <= LONGEST
         && text.split(' ').filter(|word| word.contains(char::is_alphabetic)).count() <= MOST_WORDS
         && !runs(text, |byte| byte.is_ascii_alphanumeric()).any(|word| is_generated(&text[word]))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn runs_are_the_same_in_blocks() {
+        for (start, length) in (0..130).flat_map(|start| (0..130).map(move |it| (start, it))) {
+            for after in ["", "é1 22"] {
+                let text = " ".repeat(start) + &"7".repeat(length) + after;
+                let test = |byte: u8| byte.is_ascii_digit();
+                assert!(runs_in_blocks(&text, test).eq(runs(&text, test)), "{text:?}");
+            }
+        }
+    }
 }

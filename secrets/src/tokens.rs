@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
-use crate::text::{head, is_phrase, is_placeholder, leading, runs, switches};
+use crate::text::{head, is_phrase, is_placeholder, leading, runs_in_blocks, switches};
 use crate::{Class, Leak};
 
 pub(crate) const AWS: &str = "an AWS access key";
@@ -123,7 +123,7 @@ static BY_FIRST_BYTE: LazyLock<[Vec<(&str, &Format)>; 128]> = LazyLock::new(|| {
 });
 
 pub(crate) fn find(text: &str, leaks: &mut Vec<Leak>) {
-    for word in runs(text, is_in_token).filter(|word| word.len() >= SHORTEST_TOKEN) {
+    for word in runs_in_blocks(text, is_in_token).filter(|word| word.len() >= SHORTEST_TOKEN) {
         let mut start = word.start;
         while start + SHORTEST_TOKEN <= word.end {
             let rest = &text[start..word.end];

@@ -1,10 +1,10 @@
 //! Applies or previews the fixes of every job.
 
 use std::fs::File;
-use std::io::{self, BufWriter, Read, Write};
+use std::io::{self, BufWriter, Read};
 
 use anyhow::{Result, bail};
-use mcplumb_lint::{Analysis, Finding, Safety};
+use mcplumb_lint::{Analysis, Detail, Finding, Safety};
 use tempfile::SpooledTempFile;
 
 use super::{Input, Job, Plan, parallel, stop_if};
@@ -53,10 +53,9 @@ pub fn fix(
         match change {
             Ok(Change { fixes: 0, .. }) => {}
             Ok(Change { fixes, diff }) => {
-                if let Some(mut diff) = diff {
-                    let mut out = terminal::stdout();
-                    io::copy(&mut diff, &mut out)?;
-                    out.flush()?;
+                if let Some(diff) = diff {
+                    terminal::print(files::preview::header(&job.name))?;
+                    terminal::print_excerpt(diff)?;
                 }
                 report.summary.fixed += fixes as u64;
             }
@@ -101,7 +100,9 @@ fn fix_job(
         job.unfixable.get_or_init(|| "the file is not valid UTF-8");
         return Ok(Change::default());
     }
-    let patch = job.linter.patch(analysis, || job.open(), &job.location, threads, wanted)?;
+    let detail = if job.known.is_empty() { Detail::Edits } else { Detail::Fingerprints };
+    let patch =
+        job.linter.patch(analysis, || job.open(), &job.location, threads, detail, wanted)?;
     let mut change = Change { fixes: patch.len(), diff: None };
     match replacement {
         _ if patch.is_empty() => {}
@@ -116,7 +117,7 @@ fn fix_job(
         }
         None => {
             let mask = |lines: &str| job.linter.mask(lines);
-            change.diff = Some(files::preview::unified(&job.name, || job.open(), &patch, mask)?);
+            change.diff = Some(files::preview::hunks(|| job.open(), &patch, mask)?);
         }
     }
     Ok(change)

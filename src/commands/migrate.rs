@@ -65,7 +65,7 @@ pub fn run(mut args: Args) -> anyhow::Result<Outcome> {
     let mut report = Report::new(args.report, fixes);
     if args.write || args.diff {
         let fixing = Fixing { preview: args.diff, allow_unsafe: args.unsafe_fixes };
-        check::fix(&mut plan, Some(&migration), fixing, &mut report)?;
+        check::fix(&mut plan, Some(&migration.fixes()), fixing, &mut report)?;
     }
     let mut todo = Todo::default();
     check::check(&plan, Some(&migration), &mut report, |job, finding| {

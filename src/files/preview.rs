@@ -12,23 +12,29 @@ use crate::terminal::{ACCENT, ADDED, BOLD, REMOVED, paint, safe};
 /// A secret's label may stand on another line, up to this many bytes away.
 const LABEL_REACH: usize = 2048;
 const BATCH_BYTES: usize = 256 << 10;
+const BUFFER_BYTES: usize = 64 << 10;
 const MAX_BYTES_IN_MEMORY: usize = 1 << 20;
+
+/// The lines that come before a file's [`hunks`].
+pub fn header(name: &str) -> String {
+    let line = |start| format!("{}\n", paint(BOLD, format_args!("{start}/{}", safe(name))));
+    line("--- a") + &line("+++ b")
+}
 
 /// Returns the diff, which `git apply` takes unless a line of it had to be masked or escaped.
 /// `open` reads the file. `mask` gets several lines at once, and must keep their line breaks.
-pub fn unified<R: Read + Send>(
-    name: &str,
+pub fn hunks<R: Read + Send>(
     open: impl Fn() -> io::Result<R>,
     patch: &Patch,
     mask: impl Fn(&str) -> String,
 ) -> io::Result<SpooledTempFile> {
     let mut blocks = Blocks {
-        old: BufReader::new(open()?),
+        old: BufReader::with_capacity(BUFFER_BYTES, open()?),
         new: patch.apply(open()?)?,
         offsets: patch.offsets(),
         positions: [0, 0],
     };
-    let mut diff = Diff::new(name)?;
+    let mut diff = Diff::new(patch.insertions().any(|text| mask(text) != text));
     let (mut window, mut done) = (Vec::new(), 0);
     loop {
         let has_more = blocks.read_batch(&mut window)?;
@@ -132,16 +138,16 @@ struct Diff {
     hunk: io::BufWriter<SpooledTempFile>,
     /// The lines of the open hunk in the old and the new text, counted from 0.
     lines: [Range<u64>; 2],
+    /// Some fix inserts text that must be masked.
+    inserts_secrets: bool,
 }
 
 impl Diff {
-    fn new(name: &str) -> io::Result<Self> {
-        let spool = || io::BufWriter::new(SpooledTempFile::new(MAX_BYTES_IN_MEMORY));
-        let mut text = spool();
-        for header in ["--- a", "+++ b"] {
-            writeln!(text, "{}", paint(BOLD, format_args!("{header}/{}", safe(name))))?;
-        }
-        Ok(Self { text, hunk: spool(), lines: [0..0, 0..0] })
+    fn new(inserts_secrets: bool) -> Self {
+        let spool = || {
+            io::BufWriter::with_capacity(BUFFER_BYTES, SpooledTempFile::new(MAX_BYTES_IN_MEMORY))
+        };
+        Self { text: spool(), hunk: spool(), lines: [0..0, 0..0], inserts_secrets }
     }
 
     /// Adds the changes among `blocks[range]`, with one line of context.
@@ -178,20 +184,27 @@ impl Diff {
     ) -> io::Result<()> {
         let first = range.start - within_reach(blocks[..range.start].iter().rev());
         let around = &blocks[first..range.end + within_reach(blocks[range.end..].iter())];
-        let old = mask(&around.iter().map(|block| &*block.old).collect::<String>());
-        let new = mask(&around.iter().map(Block::new_text).collect::<String>());
-        let (mut old, mut new) = (old.split_inclusive('\n'), new.split_inclusive('\n'));
+        let original: String = around.iter().map(|block| &*block.old).collect();
+        let old = mask(&original);
+        // The new text has only what the old one shows anyway, and what the fixes insert.
+        let new = (self.inserts_secrets || old != original)
+            .then(|| mask(&around.iter().map(Block::new_text).collect::<String>()));
+        let mut masked = new.as_ref().map(|new| [&old, new].map(|it| it.split_inclusive('\n')));
         for (index, block) in (first..range.end).zip(around) {
-            let [old_count, new_count] =
-                [&block.old, block.new_text()].map(|text| text.split_inclusive('\n').count());
-            let (old, new) = (old.by_ref().take(old_count), new.by_ref().take(new_count));
-            let lines = old.map(|it| ('-', REMOVED, it)).chain(new.map(|it| ('+', ADDED, it)));
-            for (sign, style, line) in lines.filter(|_| index >= range.start) {
-                self.lines[usize::from(sign == '+')].end += 1;
-                match (&block.new, sign) {
-                    (Some(_), _) => self.write_line(sign, style, line)?,
-                    (None, '-') => self.write_line(' ', Style::new(), line)?,
-                    (None, _) => {}
+            for (side, text) in [&block.old, block.new_text()].into_iter().enumerate() {
+                for line in text.split_inclusive('\n') {
+                    let line =
+                        masked.as_mut().map_or(line, |it| it[side].next().unwrap_or_default());
+                    if index < range.start {
+                        continue;
+                    }
+                    self.lines[side].end += 1;
+                    match (&block.new, side) {
+                        (Some(_), 0) => self.write_line('-', REMOVED, line)?,
+                        (Some(_), _) => self.write_line('+', ADDED, line)?,
+                        (None, 0) => self.write_line(' ', Style::new(), line)?,
+                        (None, _) => {}
+                    }
                 }
             }
         }

@@ -30,6 +30,10 @@ pub(crate) fn apply_patterns(allow: &[String], extra: &[String]) -> anyhow::Resu
     Ok(detector().add_patterns(allow, extra)?)
 }
 
+pub(super) fn has_own_secrets() -> bool {
+    detector().has_own_secrets()
+}
+
 /// Masks text that is not ours, where anything under a sensitive name is hidden.
 pub(super) fn excerpt(text: &str) -> String {
     detector().mask_excerpt(text)

@@ -53,6 +53,15 @@ pub fn stdout() -> impl Write + Send {
     Masked::new(Stdout::new())
 }
 
+/// Prints an excerpt in which all that looks sensitive is masked already. It is searched again only
+/// if the program has learned of secrets of its own.
+pub fn print_excerpt(excerpt: impl io::Read) -> io::Result<()> {
+    let mut out: Box<dyn Write> =
+        if masking::has_own_secrets() { Box::new(stdout()) } else { Box::new(Stdout::new()) };
+    io::copy(&mut io::BufReader::with_capacity(64 << 10, excerpt), &mut out)?;
+    out.flush()
+}
+
 /// Masks credentials in a report that goes to a file, as [`stdout`] does.
 pub fn masked(out: impl Write) -> impl Write {
     masking::Masked::new(out)
@@ -140,7 +149,16 @@ fn say(style: Style, label: &str, message: impl Display) {
 /// Users' text as one inert line: characters that a terminal would obey, or that reorder or break
 /// the line, are spelled out as in JSON (`\n`, `\u001b`).
 pub fn safe(text: &str) -> Cow<'_, str> {
-    let is_plain = text.bytes().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~'));
+    // Each such character starts with one of these bytes.
+    let is_suspect = |byte: u8| {
+        (byte < b' ')
+            | (byte == 0x7f)
+            | (byte == 0xc2)
+            | (byte == 0xd8)
+            | (byte == 0xe2)
+            | (byte == 0xef)
+    };
+    let is_plain = !text.bytes().fold(false, |any, byte| any | is_suspect(byte));
     if is_plain || !text.contains(is_unsafe) {
         return text.into();
     }

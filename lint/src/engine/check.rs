@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 use mcplumb_scan::{Chunk, Item};
 
 use super::locate::{Detail, Located, Locator};
+use super::masking::Masker;
 use super::message::MessageChecker;
 use super::track::{Output, TrackedChunk, TrackedItem};
 use crate::diagnostic::{Diagnostic, Diagnostics, HeadReporter, Site};
@@ -39,7 +40,8 @@ impl<'l> ChunkChecker<'l> {
     ) -> ControlFlow<()> {
         let Self { checker, detail, .. } = *self;
         let detector = &checker.services.detector;
-        let locator = Locator { chunk, preceding: &self.preceding, detector, detail };
+        let masker = Masker::new(detector);
+        let locator = Locator { chunk, preceding: &self.preceding, detector, detail, masker };
         if self.items.len() == 0 {
             return ControlFlow::Continue(());
         }

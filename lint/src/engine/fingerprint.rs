@@ -3,9 +3,7 @@
 //! Baselines store fingerprints, so a finding must go on matching every fingerprint that a release
 //! has given it. That is also why the wording of a message has no part in one.
 
-use mcplumb_secrets::Detector;
-
-use super::masking::Secrets;
+use super::masking::{Masker, Secrets};
 use crate::digest::hash;
 use crate::finding::Finding;
 
@@ -16,16 +14,16 @@ pub(super) fn assign(
     token: &str,
     credentials: Option<&str>,
     secrets: &Secrets,
-    detector: &Detector,
+    masker: &Masker<'_>,
 ) {
     // Escapes could carry a secret past the mask, and a container changes with its content.
     let token = if token.contains(['{', '[', '\\']) { "" } else { token };
     let (rule, pattern) = (finding.rule.name, finding.pointer_pattern());
-    let masked = secrets.mask(token, detector);
+    let masked = secrets.mask(token.into(), masker);
     finding.fingerprint = hash([rule, &pattern, &masked].into_iter().chain(credentials));
     // Version 0.1 had no digest, masked no value for its name alone, and knew fewer kinds of leak.
     if masked != token || credentials.is_some() {
-        let former = [&secrets.mask_leaks(token, detector), token];
+        let former = [&secrets.mask_leaks(token.into(), masker), token];
         finding.former_fingerprints = former.map(|token| hash([rule, &pattern, token])).into();
     }
 }

@@ -7,7 +7,7 @@ use mcplumb_scan::{Chunk, Fidelity, Message, Place};
 use mcplumb_schema::Side;
 use mcplumb_secrets::Detector;
 
-use super::masking::Secrets;
+use super::masking::{Masker, Secrets};
 use super::snippet::{self, Surroundings};
 use super::track::MARK_REACH;
 use super::{edits, fingerprint};
@@ -18,10 +18,12 @@ use crate::source::{Earlier, Mark, SavedPart};
 
 /// How much of each finding a run needs.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Detail {
+pub enum Detail {
     Full,
     /// Only the findings that have a fix, and without their snippets.
-    Fixes,
+    Fingerprints,
+    /// The same, and without their fingerprints and texts, which saves looking for secrets.
+    Edits,
 }
 
 /// A finding, with what decides whether it is delivered.
@@ -79,9 +81,13 @@ pub(super) fn saved(diagnostic: Diagnostic, detector: &Arc<Detector>) -> Option<
     let (position, part) =
         (Position::of_saved(part, &Surroundings::Unknown, detector), part.clone());
     let secrets = Secrets::of_json(&part.saved.text, detector);
-    Some(build(diagnostic, position, part.text(), (&secrets, detector), |earlier| match earlier {
-        Earlier::Saved(part) => Some(Position::of_saved(part, &Surroundings::Related, detector)),
-        Earlier::Marked(_) => None,
+    Some(build(diagnostic, position, part.text(), (&secrets, &Masker::new(detector)), |earlier| {
+        match earlier {
+            Earlier::Saved(part) => {
+                Some(Position::of_saved(part, &Surroundings::Related, detector))
+            }
+            Earlier::Marked(_) => None,
+        }
     }))
 }
 
@@ -89,7 +95,7 @@ fn build(
     diagnostic: Diagnostic,
     position: Position,
     token: &str,
-    (secrets, detector): (&Secrets, &Detector),
+    (secrets, masker): (&Secrets, &Masker<'_>),
     find: impl Fn(&Earlier) -> Option<Position>,
 ) -> Located {
     let Diagnostic {
@@ -115,14 +121,14 @@ fn build(
         end_column: position.end_column(),
         pointer: match site {
             Site::Token { pointer, .. } | Site::Saved { pointer, .. } => {
-                secrets.mask_leaks(&pointer, detector)
+                secrets.mask_leaks(pointer, masker)
             }
             Site::Text(_) => String::new(),
         },
-        message: secrets.mask(&message, detector),
+        message: secrets.mask(message, masker),
         help: match help {
             Cow::Borrowed(fixed) => fixed.to_owned(),
-            Cow::Owned(help) => secrets.mask(&help, detector),
+            Cow::Owned(help) => secrets.mask(help, masker),
         },
         snippet: position.snippet,
         related: related.collect(),
@@ -132,7 +138,7 @@ fn build(
         fix: None,
         cause,
     };
-    fingerprint::assign(&mut finding, token, credentials.as_deref(), secrets, detector);
+    fingerprint::assign(&mut finding, token, credentials.as_deref(), secrets, masker);
     Located { finding, needs_mcp, limit }
 }
 
@@ -143,6 +149,7 @@ pub(super) struct Locator<'c> {
     pub preceding: &'c str,
     pub detector: &'c Arc<Detector>,
     pub detail: Detail,
+    pub masker: Masker<'c>,
 }
 
 impl Locator<'_> {
@@ -155,9 +162,30 @@ impl Locator<'_> {
     ) -> Vec<Located> {
         diagnostics.retain(|it| self.detail == Detail::Full || it.fix.is_some());
         let message = message.filter(|_| !diagnostics.is_empty());
+        if self.detail == Detail::Edits {
+            return diagnostics.into_iter().filter_map(|it| self.only_fix(it, message?)).collect();
+        }
         let secrets = message.map(|it| Secrets::of(it, self.detector)).unwrap_or_default();
         let locate = |diagnostic| self.locate_one(diagnostic, message, sender, &secrets);
         diagnostics.into_iter().filter_map(locate).collect()
+    }
+
+    fn only_fix(&self, diagnostic: Diagnostic, message: Message<'_>) -> Option<Located> {
+        let Diagnostic {
+            rule,
+            severity,
+            fix,
+            needs_mcp,
+            limit,
+            site: Site::Token { .. } | Site::Text(_),
+            ..
+        } = diagnostic
+        else {
+            return None;
+        };
+        let fix = Some(edits::in_file(self.chunk, message, fix?));
+        let finding = Finding { fix, ..Finding::on_line(rule, severity, 0, "", "") };
+        Some(Located { finding, needs_mcp, limit })
     }
 
     fn locate_one(
@@ -195,7 +223,7 @@ impl Locator<'_> {
             }
             Earlier::Marked(mark) => self.position_of_mark(*mark, &place, &surroundings),
         };
-        let mut located = build(diagnostic, position, token, (secrets, detector), find);
+        let mut located = build(diagnostic, position, token, (secrets, &self.masker), find);
         located.finding.fix = fix.map(|(message, fix)| edits::in_file(self.chunk, message, fix));
         located.finding.sender = sender;
         Some(located)

@@ -1,7 +1,9 @@
 //! Hides sensitive text in everything that a finding shows.
 
+use std::cell::RefCell;
 use std::ops::Range;
 
+use foldhash::HashSet;
 use mcplumb_scan::Message;
 use mcplumb_scan::json::Json;
 use mcplumb_secrets::Detector;
@@ -11,10 +13,11 @@ use mcplumb_secrets::ranges::{hide, merged};
 const MAX_SECRETS: usize = 64;
 /// A shorter value under a sensitive name would match ordinary words elsewhere.
 const SHORTEST_NAMED: usize = 4;
+const MAX_CLEAN_TEXTS: usize = 256;
 
 /// What must not be shown of one message.
 #[derive(Default)]
-pub(crate) struct Secrets {
+pub(super) struct Secrets {
     /// The places of the secrets in the chunk's text, in order.
     pub ranges: Vec<Range<usize>>,
     /// The leaks in strings. A password is known by the `password=` before it, but may recur without.
@@ -65,17 +68,44 @@ impl Secrets {
     }
 
     /// Masks the leaks in `text`. That is enough for a pointer, which has no values.
-    pub fn mask_leaks(&self, text: &str, detector: &Detector) -> String {
-        let text = detector.mask(text);
-        hide(&text, &occurrences(&self.leaks, &text))
+    pub fn mask_leaks(&self, text: String, masker: &Masker<'_>) -> String {
+        let text = hidden(masker.maskable(&text), text);
+        hidden(occurrences(&self.leaks, &text), text)
     }
 
     /// Masks every secret in a text that may quote the message.
-    pub fn mask(&self, text: &str, detector: &Detector) -> String {
+    pub fn mask(&self, text: String, masker: &Masker<'_>) -> String {
         // A leak may be only a part of a named value, so both are looked for in the original.
-        let ranges = [self.recurrences(text), detector.maskable(text)].concat();
-        hide(text, &merged(ranges))
+        hidden(merged([self.recurrences(&text), masker.maskable(&text)].concat()), text)
     }
+}
+
+/// Remembers the texts that have no leak, since the findings of a file mostly repeat a few.
+pub(super) struct Masker<'d> {
+    detector: &'d Detector,
+    clean: RefCell<HashSet<Box<str>>>,
+}
+
+impl<'d> Masker<'d> {
+    pub fn new(detector: &'d Detector) -> Self {
+        Self { detector, clean: RefCell::default() }
+    }
+
+    fn maskable(&self, text: &str) -> Vec<Range<usize>> {
+        let mut clean = self.clean.borrow_mut();
+        if clean.contains(text) {
+            return Vec::new();
+        }
+        let ranges = self.detector.maskable(text);
+        if ranges.is_empty() && clean.len() < MAX_CLEAN_TEXTS {
+            clean.insert(text.into());
+        }
+        ranges
+    }
+}
+
+fn hidden(ranges: Vec<Range<usize>>, text: String) -> String {
+    if ranges.is_empty() { text } else { hide(&text, &ranges) }
 }
 
 fn remember(texts: &mut Vec<String>, secret: &str) {

@@ -23,7 +23,7 @@ use mcplumb_secrets::Detector;
 
 use self::check::ChunkChecker;
 use self::deliver::Delivery;
-pub(crate) use self::locate::Detail;
+pub use self::locate::Detail;
 pub use self::message::Analysis;
 use self::message::MessageChecker;
 use self::track::Tracking;

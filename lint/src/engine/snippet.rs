@@ -1,27 +1,17 @@
 //! Cuts the piece of a line that a finding shows.
-//!
-//! No search finds a secret that has neither a format nor a label. So beside its token, a snippet
-//! shows only text that looks like keys and names, and ends where anything else begins.
 
 use std::ops::Range;
 use std::sync::Arc;
 
+use mcplumb_secrets::Detector;
 use mcplumb_secrets::ranges::within;
-use mcplumb_secrets::{Detector, is_plain};
 
 use super::masking::Secrets;
-use crate::snippet::Snippet;
+use crate::snippet::{Reach, Snippet, around};
 
 /// A longer line is shown as a window around the token.
 const WIDEST: usize = 120;
 const BEFORE_TOKEN: usize = 40;
-/// How far from the window a leak's label is looked for.
-const NEAR: usize = 48;
-/// The same, where nothing is known of the text or a token goes on past the window.
-const FAR: usize = 512;
-/// A string that reaches into the window is searched whole, up to this length.
-const LONGEST_STRING: usize = 4096;
-const QUOTES: [char; 2] = ['"', '\''];
 
 /// What is known about the text around a token.
 pub(super) enum Surroundings<'a> {
@@ -48,22 +38,30 @@ pub(super) fn of(
     let token = token.start..token.end.min(end);
     let width = text[token.clone()].chars().count();
 
-    let shown = needed(text, &token, bounded(text, &token, start..end, surroundings));
-    let token = token.start..token.end.min(shown.end);
-    let range = searched(text, &shown, is_token_cut, surroundings);
+    let window = bounded(text, &token, start..end, surroundings);
+    let reach = match surroundings {
+        // The labels and strings of a parsed message have been searched whole already.
+        Surroundings::Message(..) if !is_token_cut => Reach::Shown,
+        Surroundings::Related if !is_token_cut => Reach::Near,
+        _ => Reach::Far,
+    };
+    // One more character on each side shows whether the window cuts a word.
+    let range = reach.searched(text, &around(text, &window, char::MAX_LEN_UTF8));
     let excerpt = &text[range.clone()];
     let mut known = Vec::new();
     if let Surroundings::Message(_, secrets) = surroundings {
         known = secrets.recurrences(excerpt);
         known.extend(within(&secrets.ranges, range.clone()));
     }
-    let in_excerpt = |part: &Range<usize>| part.start - range.start..part.end - range.start;
+    let in_excerpt =
+        |part: Range<usize>| part.start.saturating_sub(range.start)..part.end - range.start;
     let snippet = Snippet {
-        searched: excerpt.to_owned(),
-        shown: in_excerpt(&shown),
-        token: in_excerpt(&token),
+        excerpt: excerpt.to_owned(),
+        line: in_excerpt(line),
+        window: in_excerpt(window),
+        token: in_excerpt(token),
+        reach,
         known,
-        is_cut: (shown.start > line.start, shown.end < line.end),
         detector: Arc::clone(detector),
     };
     (snippet, width)
@@ -75,11 +73,6 @@ fn line_near(text: &str, at: usize) -> Range<usize> {
     let start = text[near.start..at].rfind('\n').map_or(near.start, |end| near.start + end + 1);
     let end = text[at..near.end].find('\n').map_or(near.end, |end| at + end);
     start..at.max(start + text[start..end].trim_end_matches('\r').len())
-}
-
-fn around(text: &str, range: &Range<usize>, reach: usize) -> Range<usize> {
-    text.floor_char_boundary(range.start.saturating_sub(reach))
-        ..text.floor_char_boundary(range.end + reach)
 }
 
 /// Leaves out of `window` what does not belong to the token's message, or to its object.
@@ -104,56 +97,4 @@ fn bounded(
     let has_words = |part: Range<usize>| text[part].contains(char::is_alphanumeric);
     (if has_words(window.start..start) { start } else { window.start })
         ..(if has_words(end..window.end) { end } else { window.end })
-}
-
-/// Narrows `window` to the token and the plain text on each side of it. Of an object or an array,
-/// only the first bracket is needed.
-fn needed(text: &str, token: &Range<usize>, window: Range<usize>) -> Range<usize> {
-    let is_container = text[token.clone()].starts_with(['{', '[']);
-    let token_end = if is_container { token.start + 1 } else { token.end };
-    let before = plain_length(text[window.start..token.start].rsplit(QUOTES));
-    let after = plain_length(text[token_end..window.end].split(QUOTES));
-    // A string that the window cuts may be anything, so it is left out.
-    let is_in_word = |at: usize| {
-        let pair = text.as_bytes().get(at.wrapping_sub(1)..=at);
-        pair.is_some_and(|pair| !pair.iter().any(|byte| b"\"'{}[],:\r\n".contains(byte)))
-    };
-    let mut shown =
-        window.start.max(token.start.saturating_sub(before))..window.end.min(token_end + after);
-    if is_in_word(shown.start) {
-        shown.start += text[shown.start..token.start].find(QUOTES).unwrap_or(0);
-    }
-    if is_in_word(shown.end) {
-        shown.end =
-            text[token_end..shown.end].rfind(QUOTES).map_or(shown.end, |at| token_end + at + 1);
-    }
-    shown
-}
-
-/// The length of the plain pieces at the start of `pieces`, each with the quote after it.
-fn plain_length<'t>(pieces: impl Iterator<Item = &'t str>) -> usize {
-    pieces.take_while(|piece| is_plain(piece)).map(|piece| piece.len() + 1).sum()
-}
-
-/// The text in which a secret that reaches into `shown` can be recognised.
-fn searched(
-    text: &str,
-    shown: &Range<usize>,
-    is_token_cut: bool,
-    surroundings: &Surroundings<'_>,
-) -> Range<usize> {
-    match surroundings {
-        // The labels and strings of a parsed message have been searched whole already.
-        Surroundings::Message(..) if !is_token_cut => shown.clone(),
-        Surroundings::Related if !is_token_cut => around(text, shown, NEAR),
-        _ => to_whole_strings(text, around(text, shown, FAR)),
-    }
-}
-
-fn to_whole_strings(text: &str, range: Range<usize>) -> Range<usize> {
-    let limit = around(text, &range, LONGEST_STRING);
-    let is_end = |byte: u8| matches!(byte, b'"' | b'\n');
-    let before = text[limit.start..range.start].bytes().rposition(is_end);
-    let after = text[range.end..limit.end].bytes().position(is_end);
-    limit.start + before.unwrap_or(0)..after.map_or(limit.end, |at| range.end + at + 1)
 }
