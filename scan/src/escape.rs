@@ -32,14 +32,14 @@ pub(crate) fn decode(bytes: &[u8]) -> (char, usize) {
 
 /// The character that a backslash before `byte` stands for, if that is one of the escapes that are most common.
 #[inline(always)]
-pub(crate) fn simple(byte: u8) -> Option<char> {
+pub(crate) fn simple(byte: u8) -> Option<u8> {
     const TABLE: [u8; 256] = {
         let mut table = [0; 256];
         (table[b'"' as usize], table[b'\\' as usize]) = (b'"', b'\\');
         (table[b'n' as usize], table[b'r' as usize], table[b't' as usize]) = (b'\n', b'\r', b'\t');
         table
     };
-    Some(TABLE[usize::from(byte)] & 0x7f).filter(|&it| it != 0).map(char::from)
+    Some(TABLE[usize::from(byte)]).filter(|&it| it != 0)
 }
 
 /// Some bytes of a string. Its masks have a bit for each byte.

@@ -8,7 +8,11 @@ use crate::json::{self, SyntaxError, Token};
 use crate::limits::{Limit, Skip};
 use crate::place::Fidelity;
 
-const MAX_SPARE_LAYERS: usize = 2048;
+/// Layers are kept for reuse in two sizes, so that short texts do not hold on to large buffers.
+const SMALL_LAYER: usize = 8 << 10;
+const LARGE_LAYER: usize = 256 << 10;
+/// The most that the spare layers of each size could take.
+const MAX_SPARE_BYTES: usize = 12 << 20;
 
 #[derive(Debug, Default)]
 pub(crate) struct Found {
@@ -21,6 +25,7 @@ pub(crate) struct Found {
     pub inflated: usize,
     /// Buffers to use again, since allocating them for each message would cost as much as filling them.
     spare_layers: Vec<Layer>,
+    spare_large_layers: Vec<Layer>,
     spare_tapes: Vec<Vec<Token>>,
 }
 
@@ -87,24 +92,55 @@ pub(crate) struct HeadFields {
     pub method: Option<String>,
     pub url: Option<String>,
     pub status: Option<u16>,
-    pub headers: Vec<HeaderField>,
+    pub headers: Headers,
     pub has_all_headers: bool,
     pub body: Option<BodyKind>,
 }
 
-impl HeadFields {
-    pub fn header(&self, name: &str) -> Option<&str> {
-        let field = self.headers.iter().find(|field| field.name.eq_ignore_ascii_case(name))?;
-        Some(&field.value)
-    }
+/// Header fields, with all their text in one buffer.
+#[derive(Debug, Default)]
+pub(crate) struct Headers {
+    text: String,
+    /// The ranges of each name and value in `text`, and of the value in the entry's source.
+    fields: Vec<[Range<usize>; 3]>,
 }
 
-#[derive(Debug)]
-pub(crate) struct HeaderField {
-    pub name: String,
-    pub value: String,
+#[derive(Clone)]
+pub(crate) struct HeaderField<'a> {
+    pub name: &'a str,
+    pub value: &'a str,
     /// The range of the value in the entry's source.
     pub range: Range<usize>,
+}
+
+impl Headers {
+    pub fn with_capacity(count: usize, bytes: usize) -> Self {
+        Self { text: String::with_capacity(bytes), fields: Vec::with_capacity(count) }
+    }
+
+    pub fn push(&mut self, HeaderField { name, value, range }: HeaderField<'_>) {
+        let (start, middle) = (self.text.len(), self.text.len() + name.len());
+        self.text.extend([name, value]);
+        self.fields.push([start..middle, middle..self.text.len(), range]);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.fields.is_empty()
+    }
+
+    #[inline]
+    pub fn iter(&self) -> impl Iterator<Item = HeaderField<'_>> {
+        self.fields.iter().cloned().map(|[name, value, range]| HeaderField {
+            name: &self.text[name],
+            value: &self.text[value],
+            range,
+        })
+    }
+
+    /// The value of the first field with this name, in any case.
+    pub fn get(&self, name: &str) -> Option<&str> {
+        Some(self.iter().find(|field| field.name.eq_ignore_ascii_case(name))?.value)
+    }
 }
 
 /// How much had been found at some point.
@@ -157,10 +193,24 @@ impl Found {
         })
     }
 
+    /// An empty layer for YAML, which is read in larger pieces.
+    pub fn new_yaml_layer(&mut self) -> Layer {
+        let mut layer = self.spare_large_layers.pop().unwrap_or_else(|| self.new_layer());
+        layer.fidelity = Fidelity::Yaml;
+        layer
+    }
+
     #[inline]
     pub fn discard(&mut self, layer: Layer) {
-        if self.spare_layers.len() < MAX_SPARE_LAYERS {
-            self.spare_layers.extend(layer.recycle());
+        let (spare, limit) = match layer.capacity() {
+            1..=SMALL_LAYER => (&mut self.spare_layers, SMALL_LAYER),
+            ..=LARGE_LAYER if layer.fidelity == Fidelity::Yaml => {
+                (&mut self.spare_large_layers, LARGE_LAYER)
+            }
+            _ => return,
+        };
+        if spare.len() < MAX_SPARE_BYTES / limit {
+            spare.push(layer.recycle());
         }
     }
 

@@ -40,7 +40,12 @@ impl<'c> Head<'c> {
     }
 
     pub fn headers(self) -> impl Iterator<Item = Header<'c>> {
-        self.fields.headers.iter().map(move |field| Header { head: self, field })
+        self.fields.headers.iter().map(move |HeaderField { name, value, range }| Header {
+            head: self,
+            name,
+            value,
+            range: (range.start, range.end),
+        })
     }
 
     /// The first header with this name, in any case.
@@ -79,21 +84,23 @@ impl fmt::Debug for Head<'_> {
 #[derive(Clone, Copy)]
 pub struct Header<'c> {
     head: Head<'c>,
-    field: &'c HeaderField,
+    name: &'c str,
+    value: &'c str,
+    range: (usize, usize),
 }
 
 impl<'c> Header<'c> {
     /// The name, in the case in which it is written.
     pub fn name(self) -> &'c str {
-        &self.field.name
+        self.name
     }
 
     pub fn value(self) -> &'c str {
-        &self.field.value
+        self.value
     }
 
     /// Where the value is, without any quotes around it.
     pub fn place(self) -> Place {
-        self.head.chunk.place(self.head.entry, self.field.range.clone())
+        self.head.chunk.place(self.head.entry, self.range.0..self.range.1)
     }
 }

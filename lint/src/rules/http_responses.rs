@@ -125,7 +125,7 @@ fn check_content_type(head: Head<'_>, cx: &mut HttpContext<'_, '_>) {
 }
 
 fn check_get(head: Head<'_>, cx: &mut HttpContext<'_, '_>) {
-    let (exchange, site) = (cx.exchange, Site::Text(head.place()));
+    let (exchange, site) = (cx.exchange, || Site::Text(head.place()));
     let (verb, status) = (&*exchange.verb, exchange.status_text());
     if !matches!(verb, "GET" | "DELETE") || head.status() == Some(405) || exchange.is_intercepted()
     {
@@ -134,7 +134,7 @@ fn check_get(head: Head<'_>, cx: &mut HttpContext<'_, '_>) {
     // Only the probe knows that a server has no earlier revision, in which these have a meaning.
     if exchange.is_stateless() && exchange.is_check {
         let message = format!("{verb} got {status}, not 405, from a server without sessions");
-        cx.report(&WRONG_GET_RESPONSE, site, message, "answer GET and DELETE with 405").warning();
+        cx.report(&WRONG_GET_RESPONSE, site(), message, "answer GET and DELETE with 405").warning();
         return;
     }
     let wants_stream = exchange.header("accept").is_some_and(|it| it.contains(EVENT_STREAM));
@@ -152,7 +152,12 @@ fn check_get(head: Head<'_>, cx: &mut HttpContext<'_, '_>) {
         _ if exchange.header(LAST_EVENT_ID).is_some() => return,
         _ => format!("GET got {status}, and neither an event stream nor 405"),
     };
-    cx.report(&WRONG_GET_RESPONSE, site, message, "answer with 405 if the server offers no stream");
+    cx.report(
+        &WRONG_GET_RESPONSE,
+        site(),
+        message,
+        "answer with 405 if the server offers no stream",
+    );
 }
 
 /// The `Content-Type` in lower case, without its parameters.

@@ -77,13 +77,13 @@ fn check_id(head: Head<'_>, cx: &mut HttpContext<'_, '_>) {
         return;
     };
     // The status is the place, so that the finding does not point at a usable id.
-    let site = Site::Text(head.place());
+    let site = || Site::Text(head.place());
     if cx.exchange.is_stateless() && cx.endpoint.is_stateless {
         let message = "a stateless request got a session id";
-        cx.report(&INVALID_SESSION_ID, site, message, "send no `Mcp-Session-Id`").warning();
+        cx.report(&INVALID_SESSION_ID, site(), message, "send no `Mcp-Session-Id`").warning();
     } else if id.is_empty() || !id.bytes().all(|byte| byte.is_ascii_graphic()) {
         let message = "a session id must consist of visible ASCII characters";
-        cx.report(&INVALID_SESSION_ID, site, message, "use a random UUID");
+        cx.report(&INVALID_SESSION_ID, site(), message, "use a random UUID");
     }
 }
 
@@ -94,7 +94,7 @@ struct Deleted(Recent<u64, u64, 1024>);
 impl State for Deleted {}
 
 fn check_status(head: Head<'_>, cx: &mut HttpContext<'_, '_>) {
-    let (exchange, site) = (cx.exchange, Site::Text(head.place()));
+    let (exchange, site) = (cx.exchange, || Site::Text(head.place()));
     if exchange.is_intercepted() || exchange.is_stateless() {
         return;
     }
@@ -117,15 +117,20 @@ fn check_status(head: Head<'_>, cx: &mut HttpContext<'_, '_>) {
             let message = format!("a request for a session that has ended got {status}, not 404");
             cx.report(
                 &WRONG_SESSION_STATUS,
-                site,
+                site(),
                 message,
                 "answer an unknown session id with 404",
             );
         }
         None if lacks_id && !matches!(head.status(), Some(200..=299 | 400 | 406 | 415)) => {
             let message = format!("a request without a session id got {status}, not 400");
-            cx.report(&WRONG_SESSION_STATUS, site, message, "answer a missing session id with 400")
-                .warning();
+            cx.report(
+                &WRONG_SESSION_STATUS,
+                site(),
+                message,
+                "answer a missing session id with 400",
+            )
+            .warning();
         }
         _ => {}
     }

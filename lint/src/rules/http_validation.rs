@@ -1,5 +1,6 @@
 //! The requests that a server must refuse, and the status and error code of each refusal.
 
+use mcplumb_scan::Head;
 use mcplumb_scan::json::Kind;
 use mcplumb_schema::{Revision, code, method};
 
@@ -138,9 +139,7 @@ fn check(event: HttpEvent<'_>, cx: &mut HttpContext<'_, '_>) {
         return;
     };
     match event {
-        HttpEvent::Response(head) if !cx.exchange.is_stateless() => {
-            check_version_header(Site::Text(head.place()), cx)
-        }
+        HttpEvent::Response(head) if !cx.exchange.is_stateless() => check_version_header(head, cx),
         HttpEvent::Response(head) if !may_hold_message(head) => {
             check_refusal(call, None, Site::Text(head.place()), cx)
         }
@@ -174,7 +173,7 @@ fn check(event: HttpEvent<'_>, cx: &mut HttpContext<'_, '_>) {
     }
 }
 
-fn check_version_header(site: Site, cx: &mut HttpContext<'_, '_>) {
+fn check_version_header(head: Head<'_>, cx: &mut HttpContext<'_, '_>) {
     let exchange = cx.exchange;
     // The header has no meaning before the handshake, and 404 may be about the session.
     if exchange.header(PROTOCOL_VERSION).is_some_and(is_impossible)
@@ -188,7 +187,7 @@ fn check_version_header(site: Site, cx: &mut HttpContext<'_, '_>) {
         );
         cx.report(
             &UNSUPPORTED_VERSION_ACCEPTED,
-            site,
+            Site::Text(head.place()),
             message,
             "refuse the versions that the server does not support",
         );

@@ -35,24 +35,31 @@ impl Layer {
         }
     }
 
-    /// An empty layer with the same buffers, unless they are too large to keep.
+    /// An empty layer with the same buffers.
     #[inline]
-    pub fn recycle(self) -> Option<Self> {
+    pub fn recycle(self) -> Self {
         let Self { mut text, mut anchors, .. } = self;
         text.clear();
         anchors.clear();
-        let is_small = text.capacity() + anchors.capacity() * size_of::<(u32, u32)>() <= 8 << 10;
-        (is_small && text.capacity() > 0).then(|| Self {
-            text,
-            anchors,
-            ..Self::new(Fidelity::Escaped)
-        })
+        Self { text, anchors, ..Self::new(Fidelity::Escaped) }
+    }
+
+    /// How many bytes its buffers take.
+    #[inline]
+    pub fn capacity(&self) -> usize {
+        self.text.capacity() + self.anchors.capacity() * size_of::<(u32, u32)>()
     }
 
     /// Notes that the end of the text so far corresponds to `at` in the parent.
     #[inline]
     pub(super) fn anchor(&mut self, at: usize) {
-        self.anchors.push((self.text.len() as u32, at as u32));
+        self.anchor_ahead(0, at);
+    }
+
+    /// Like [`Self::anchor`], for the end of `pending` more bytes that will be appended.
+    #[inline(always)]
+    pub(super) fn anchor_ahead(&mut self, pending: usize, at: usize) {
+        self.anchors.push(((self.text.len() + pending) as u32, at as u32));
     }
 
     /// Appends part of the parent as it stands.
@@ -189,7 +196,13 @@ impl Layer {
         let last_at_start =
             self.anchors.partition_point(|anchor| anchor.0 as usize <= range.start) - 1;
         let start = project(last_at_start, range.start);
-        let first_at_end = self.anchors.partition_point(|anchor| (anchor.0 as usize) < range.end);
+        // Most ranges are one token, which ends a few anchors later.
+        let is_before_end = |anchor: &(u32, u32)| (anchor.0 as usize) < range.end;
+        let near = last_at_start..self.anchors.len().min(last_at_start + 4);
+        let first_at_end = match self.anchors[near].iter().position(|it| !is_before_end(it)) {
+            Some(count @ 1..) => last_at_start + count,
+            _ => self.anchors.partition_point(is_before_end),
+        };
         let end = match self.anchors.get(first_at_end) {
             Some(&(here, there)) if here as usize == range.end => there as usize,
             _ => project(first_at_end - 1, range.end),

@@ -135,10 +135,18 @@ impl Writer<'_> {
         match self.text.as_bytes()[at..] {
             _ if self.dialect == Dialect::Script => self.any_token(at),
             [quote @ (b'\'' | b'"'), ..] => self.string(at, quote),
-            [b':', b' ', ..] if self.dialect == Dialect::Printed => Ok(self.write(":", at, 1) + 1),
-            [b',', b' ', ..] if self.dialect == Dialect::Printed => Ok(self.comma(at) + 1),
+            [b':', b' ', ..] if self.is_in_literal() => Ok(self.write(":", at, 1) + 1),
+            [b',', b' ', ..] if self.is_in_literal() => Ok(self.comma(at) + 1),
+            [b'{', b'\'', ..] => self.open("{", at, 1),
+            [b'}', ..] => self.close("}", at),
             _ => self.any_token(at),
         }
+    }
+
+    /// Whether spaces and punctuation mean here what they do in JSON.
+    #[inline(always)]
+    fn is_in_literal(&self) -> bool {
+        self.dialect == Dialect::Printed || self.dialect == Dialect::FieldList && self.depth > 1
     }
 
     fn any_token(&mut self, at: usize) -> Result<usize, usize> {
@@ -180,10 +188,8 @@ impl Writer<'_> {
             [quote @ (b'\'' | b'"' | b'`'), ..] => self.string(at, *quote),
             [b'{', ..] => self.open("{", at, 1),
             [b'[', ..] => self.open("[", at, 1),
-            [closer @ (b'}' | b']' | b')'), ..] => {
-                self.depth = self.depth.checked_sub(1).ok_or(at)?;
-                Ok(self.write(if *closer == b']' { "]" } else { "}" }, at, 1))
-            }
+            [b']', ..] => self.close("]", at),
+            [b'}' | b')', ..] => self.close("}", at),
             [b',', ..] => Ok(self.comma(at)),
             [b':' | b'=', ..] => Ok(self.write(":", at, 1)),
             _ => self.word(at),
@@ -225,6 +231,12 @@ impl Writer<'_> {
         let end = self.write(bracket, at, length);
         self.member_start = self.layer.text.len();
         if self.depth > MAX_DEPTH { Err(at) } else { Ok(end) }
+    }
+
+    #[inline(always)]
+    fn close(&mut self, bracket: &str, at: usize) -> Result<usize, usize> {
+        self.depth = self.depth.checked_sub(1).ok_or(at)?;
+        Ok(self.write(bracket, at, 1))
     }
 
     fn aside(&mut self, at: usize, length: Option<usize>) -> Result<usize, usize> {
@@ -281,6 +293,18 @@ impl Writer<'_> {
             self.layer.extend(self.text, at..special);
             let (character, length) = match bytes.get(special) {
                 Some(&byte) if byte == quote => {
+                    // Most strings are followed by another. Keeping the space between them needs no anchor.
+                    if let [sign @ (b':' | b','), b' ', next, ..] = bytes[special + 1..]
+                        && next == quote
+                        && self.is_in_literal()
+                    {
+                        if sign == b',' {
+                            self.member_start = self.layer.text.len() + 1;
+                        }
+                        self.layer.text.push_str(if sign == b',' { "\", \"" } else { "\": \"" });
+                        at = special + 4;
+                        continue;
+                    }
                     self.layer.text.push('"');
                     self.layer.anchor(special + 1);
                     return Ok(special + 1);

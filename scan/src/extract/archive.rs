@@ -7,7 +7,7 @@ use super::scope::Scope;
 use crate::context::BodyKind;
 use crate::derive::base64;
 use crate::envelope::is_message;
-use crate::found::{HeadFields, HeaderField};
+use crate::found::{HeadFields, HeaderField, Headers};
 use crate::json::{Json, Kind};
 use crate::limits::Skip;
 
@@ -38,12 +38,13 @@ impl<'j> StoredExchange<'j> {
         })
     }
 
-    pub fn report_request(&self, pass: &mut Pass<'_>, scope: &Scope) {
-        if let Some((range, mut head)) = request_head(self.start, self.request) {
-            self.add_media_type(&mut head, member(self.request, &["postData", "mimeType"]));
-            head.has_all_headers &= !scope.in_document;
-            pass.report_head(range, scope, head);
-        }
+    /// Returns whether the request has a head to report.
+    pub fn report_request(&self, pass: &mut Pass<'_>, scope: &Scope) -> bool {
+        let Some((range, mut head)) = request_head(self.start, self.request) else { return false };
+        self.add_media_type(&mut head, member(self.request, &["postData", "mimeType"]));
+        head.has_all_headers &= !scope.in_document;
+        pass.report_head(range, scope, head);
+        true
     }
 
     /// If the request `had_messages`, a body that cannot be decompressed counts as a skipped message.
@@ -52,7 +53,8 @@ impl<'j> StoredExchange<'j> {
         let is_unknown = |encoding: &str| ["br", "zstd"].contains(&encoding.trim());
         let is_opaque = body == Some(BodyKind::Other)
             && headers(self.start, self.response)
-                .header("content-encoding")
+                .headers
+                .get("content-encoding")
                 .is_some_and(is_unknown)
             && self.body().and_then(Json::as_str).is_some_and(|text| base64::is_binary(&text));
         if is_opaque {
@@ -70,9 +72,9 @@ impl<'j> StoredExchange<'j> {
 
     /// A HAR file repeats the media type beside the body, and some tools record it only there.
     fn add_media_type(&self, head: &mut HeadFields, media_type: Option<Json<'_>>) {
-        if head.headers.is_empty() {
-            let field = media_type.and_then(|value| header(self.start, "Content-Type", value));
-            head.headers.extend(field.filter(|field| field.value.contains('/')));
+        let is_valid = |value: &Json<'_>| head.headers.is_empty() && value.raw().contains('/');
+        if let Some(value) = media_type.filter(is_valid) {
+            add_header(&mut head.headers, self.start, "Content-Type", value);
         }
     }
 
@@ -141,23 +143,25 @@ pub(super) fn response_head(
 fn headers(start: usize, part: Json<'_>) -> HeadFields {
     let Some(stored) = part.get("headers") else { return HeadFields::default() };
     let listed = stored.items().filter_map(|item| item.get("name").zip(item.get("value")));
-    let mut head = HeadFields { has_all_headers: !stored.is_empty(), ..HeadFields::default() };
+    let headers = Headers::with_capacity(stored.len(), stored.raw().len());
+    let mut head =
+        HeadFields { headers, has_all_headers: !stored.is_empty(), ..HeadFields::default() };
     for (name, values) in listed.chain(stored.members()) {
         let name = name.as_str().unwrap_or_default();
         let single = Some(values).filter(|value| value.kind() != Kind::Array);
         for value in values.items().chain(single) {
-            let field = header(start, &name, value);
             // A mock server's stub has patterns in place of values.
-            head.has_all_headers &= field.is_some();
-            head.headers.extend(field);
+            head.has_all_headers &= add_header(&mut head.headers, start, &name, value);
         }
     }
     head
 }
 
-fn header(start: usize, name: &str, value: Json<'_>) -> Option<HeaderField> {
-    let text = value.as_str().or_else(|| value.as_f64().map(|_| value.raw().into()))?;
-    Some(HeaderField { name: name.into(), value: text.into(), range: content_range(start, value) })
+/// Returns false if `value` is not a string or a number.
+fn add_header(headers: &mut Headers, start: usize, name: &str, value: Json<'_>) -> bool {
+    let text = value.as_str().or_else(|| value.as_f64().map(|_| value.raw().into()));
+    let range = content_range(start, value);
+    text.map(|text| headers.push(HeaderField { name, value: &text, range })).is_some()
 }
 
 #[inline]

@@ -151,9 +151,11 @@ impl Search<'_, '_> {
         scope.exchange = Some(self.pass.found.begin_exchange());
         scope.in_archive = !scope.in_document;
         scope.labels.direction = Some(Direction::FromClient);
-        exchange.report_request(self.pass, &scope);
+        let has_head = exchange.report_request(self.pass, &scope);
         let before = self.pass.found.entries.len();
-        self.value(exchange.request, scope, false)?;
+        // What has an HTTP method is not a message itself.
+        let search = if has_head { Self::object } else { Self::value };
+        search(self, exchange.request, scope, false)?;
         let has_messages = self.pass.found.entries.len() > before;
         scope.labels.direction = Some(Direction::FromServer);
         exchange.report_response(self.pass, &scope, has_messages);

@@ -54,7 +54,11 @@ fn request(words: Vec<Word>) -> Option<HeadFields> {
         match option {
             "X" | "--request" => head.method = argument().map(|it| it.text.to_ascii_uppercase()),
             "H" | "--header" => {
-                head.headers.extend(argument().and_then(|it| http_head::header(&it.text, it.end)));
+                if let Some(word) = argument()
+                    && let Some(field) = http_head::header(&word.text, word.end)
+                {
+                    head.headers.push(field);
+                }
             }
             "d" | "--json" | "--data" | "--data-raw" | "--data-binary" | "--data-ascii" => {
                 has_body = argument().is_some();

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::extract::text::{LONG_LINE, NEARBY, Step, Text};
-use crate::found::{HeadFields, HeaderField};
+use crate::found::{HeadFields, HeaderField, Headers};
 
 const METHODS: [&str; 7] = ["POST", "GET", "DELETE", "OPTIONS", "HEAD", "PUT", "PATCH"];
 /// Bounds the look-ahead in text that only resembles headers.
@@ -67,12 +67,7 @@ fn start_line(line: &str) -> Option<(HeadFields, Range<usize>)> {
 }
 
 /// Reads the headers after the line at `start`, and returns the start of the line after the last.
-fn read_headers(
-    text: Text<'_>,
-    start: usize,
-    marker: Option<&str>,
-    headers: &mut Vec<HeaderField>,
-) -> Step {
+fn read_headers(text: Text<'_>, start: usize, marker: Option<&str>, headers: &mut Headers) -> Step {
     let mut previous = text.rest_of_line(start, NEARBY)?.trim();
     let mut end = text.next_line(start)?;
     let mut at = end;
@@ -100,15 +95,15 @@ fn read_headers(
 }
 
 /// Parses `Name: value`, which ends at `end` in the text.
-pub(super) fn header(line: &str, end: usize) -> Option<HeaderField> {
+pub(super) fn header(line: &str, end: usize) -> Option<HeaderField<'_>> {
     let (name, value) = line.split_once(':')?;
     let is_token = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte);
     let value = value.trim_start();
     // A document may leave out the blank line before an event stream.
     let is_event = ["data", "event"].contains(&name);
     (!name.is_empty() && name.bytes().all(is_token) && !is_event).then(|| HeaderField {
-        name: name.into(),
-        value: value.into(),
+        name,
+        value,
         range: end.saturating_sub(value.len())..end,
     })
 }

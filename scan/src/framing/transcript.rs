@@ -183,7 +183,7 @@ fn body_kind(line: &str) -> BodyKind {
 
 /// What the body after a response's head is, if the text shows it.
 fn following_body(text: Text<'_>, from: usize, head: &HeadFields) -> Step<Option<BodyKind>> {
-    let length = head.header("content-length").and_then(|value| value.parse::<usize>().ok());
+    let length = head.headers.get("content-length").and_then(|value| value.parse::<usize>().ok());
     if length == Some(0) || head.status == Some(204) {
         return Ok(Some(BodyKind::Empty));
     }

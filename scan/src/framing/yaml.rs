@@ -137,7 +137,8 @@ impl YamlFile {
             return Ok(Some(end));
         }
         let part = Part { range: start..end, column: entry.column(), is_whole: !self.is_entered };
-        let result = yaml::transcribe(&pass.text, &part, &mut self.anchors);
+        let result =
+            yaml::transcribe(&pass.text, &part, &mut self.anchors, pass.found.new_yaml_layer());
         if let Err(error) = &result {
             let (before, limit) = (error.at.saturating_sub(start + 1), end - start + 1);
             let shorter = match run_end(pass.text, start, entry, before, before)? {
@@ -272,7 +273,8 @@ fn is_json(text: &str) -> bool {
 /// Scans the content of a code fence, and returns whether it was YAML.
 pub(super) fn read(pass: &mut Pass<'_>, range: Range<usize>) -> Step<bool> {
     let part = Part { range, column: 0, is_whole: true };
-    match yaml::transcribe(&pass.text, &part, &mut Anchors::default()) {
+    match yaml::transcribe(&pass.text, &part, &mut Anchors::default(), pass.found.new_yaml_layer())
+    {
         Ok(transcribed) => scan(pass, &part, transcribed).map(|()| true),
         Err(error) => {
             report(pass, part.range, error, false);

@@ -14,6 +14,8 @@ mod writer;
 
 use std::ops::Range;
 
+use super::Layer;
+
 pub(crate) use anchors::Anchors;
 pub(crate) use general::{Part, YamlError, transcribe_start};
 pub(crate) use writer::Transcribed;
@@ -23,9 +25,10 @@ pub(crate) fn transcribe(
     parent: &str,
     part: &Part,
     anchors: &mut Anchors,
+    empty: Layer,
 ) -> Result<Transcribed, YamlError> {
     let Range { start, end } = part.range;
-    match simple::transcribe(&parent[..end], start, part.column) {
+    match simple::transcribe(&parent[..end], start, part.column, empty) {
         Some(layer) => Ok(Transcribed { layer, refused_alias: None }),
         None => general::transcribe(parent, part, anchors),
     }

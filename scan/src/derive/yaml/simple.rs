@@ -6,14 +6,18 @@ use super::lines::{self, Key, byte, is_indicator, is_space, skip_spaces, starts_
 use super::scalars::{NextLine, after_break};
 use crate::derive::Layer;
 use crate::json::find_any;
-use crate::place::Fidelity;
 
 /// Bounds the recursion.
 const MAX_DEPTH: usize = 100;
 
 /// Rewrites `text` from `start` on, which is in this `column` of its line.
-pub(super) fn transcribe(text: &str, start: usize, column: usize) -> Option<Layer> {
-    let (bytes, mut layer) = (text.as_bytes(), Layer::new(Fidelity::Yaml));
+pub(super) fn transcribe(
+    text: &str,
+    start: usize,
+    column: usize,
+    mut layer: Layer,
+) -> Option<Layer> {
+    let bytes = text.as_bytes();
     layer.reserve((text.len() - start) / 4 * 5);
     let mut reader = Reader {
         text,

@@ -7,6 +7,7 @@ use proptest::test_runner::{Config, RngSeed};
 use super::{Anchors, Part, general, simple};
 use crate::derive::Layer;
 use crate::json::{Document, Kind};
+use crate::place::Fidelity;
 
 const SCALARS: &[&str] = &[
     "a",
@@ -76,7 +77,9 @@ fn describe(layer: &Layer, text: &str) -> (serde_json::Value, Vec<(usize, usize)
 
 /// Returns whether the fast reader accepted the text.
 fn compare(text: &str) -> bool {
-    let Some(fast) = simple::transcribe(text, 0, 0) else { return false };
+    let Some(fast) = simple::transcribe(text, 0, 0, Layer::new(Fidelity::Yaml)) else {
+        return false;
+    };
     let part = Part { range: 0..text.len(), column: 0, is_whole: true };
     match general::transcribe(text, &part, &mut Anchors::default()) {
         Ok(slow) => assert_eq!(describe(&fast, text), describe(&slow.layer, text), "{text:?}"),
