@@ -45,7 +45,7 @@ fn describe(chunk: &Chunk, item: Item) -> String {
                 .collect();
             format!("{message:?} {places:?} {:?}", message.flaws())
         }
-        Item::Broken { place, cause, text, in_document } => {
+        Item::Broken { place, cause, text, in_document, .. } => {
             format!("{:?} {cause} {text} {in_document}", locate(place))
         }
         Item::Http(head) => {

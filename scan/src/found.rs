@@ -57,6 +57,7 @@ pub(crate) enum EntryKind {
     Broken {
         token: Range<usize>,
         cause: String,
+        is_yaml: bool,
     },
     /// A line of a raw stream.
     Noise,

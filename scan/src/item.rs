@@ -13,13 +13,14 @@ use crate::place::Place;
 pub enum Item<'c> {
     Message(Message<'c>),
     Http(Head<'c>),
-    /// JSON that was meant as data and does not parse. `place` is the offending token, and `text` is the broken
+    /// JSON or YAML that was meant as data and does not parse. `place` is the offending token, and `text` is the broken
     /// value as far as it goes.
     Broken {
         place: Place,
         cause: String,
         text: &'c str,
         in_document: bool,
+        is_yaml: bool,
     },
     /// A line of a raw stream that is not a message. Only a recording is certain to have no standard error mixed in.
     Noise {
@@ -80,11 +81,12 @@ impl Chunk {
                 Item::Message(Message { chunk: self, entry, json })
             }
             EntryKind::Http(fields) => Item::Http(Head { chunk: self, entry, fields }),
-            EntryKind::Broken { token, cause } => Item::Broken {
+            EntryKind::Broken { token, cause, is_yaml } => Item::Broken {
                 place: self.place(entry, token.clone()),
                 cause: cause.clone(),
                 text,
                 in_document: context.in_document,
+                is_yaml: *is_yaml,
             },
             EntryKind::Noise => {
                 Item::Noise { place: place(), is_recorded: false, text, is_lossy: false, context }

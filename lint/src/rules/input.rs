@@ -51,13 +51,16 @@ fn check_broken(
     services: &Services,
     diagnostics: &mut Diagnostics<'_>,
 ) {
-    let Item::Broken { place, cause, text, in_document, .. } = item else { return };
+    let Item::Broken { place, cause, text, in_document, is_yaml } = item else { return };
     let is_mcp = mentions_mcp(text, &services.schemas);
     // A page about MCP shows other JSON too, and not always whole.
     let is_specification = diagnostics.policy.as_ref().is_some_and(|it| it.page_revision.is_some());
     if is_mcp || !in_document || is_specification {
-        let (message, help) =
-            (format!("this is not valid JSON: {cause}"), "fix it, so that the rest can be checked");
+        let language = if *is_yaml { "YAML" } else { "JSON" };
+        let (message, help) = (
+            format!("this is not valid {language}: {cause}"),
+            "fix it, so that the rest can be checked",
+        );
         diagnostics
             .report_at(&BROKEN_JSON, Site::Text(place.clone()), message, help)
             .warning_if(!is_mcp && *in_document)

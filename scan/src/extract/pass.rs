@@ -253,7 +253,7 @@ impl<'a> Pass<'a> {
         self.report(
             range,
             scope,
-            EntryKind::Broken { cause: error.to_string(), token: error.span },
+            EntryKind::Broken { cause: error.to_string(), token: error.span, is_yaml: false },
         );
     }
 

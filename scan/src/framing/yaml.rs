@@ -308,6 +308,6 @@ fn report(pass: &mut Pass<'_>, range: Range<usize>, error: YamlError, follows_me
     if has("jsonrpc:") || !in_document && (follows_messages || is_exchange) {
         let token = SyntaxError::new(text, error.at, ErrorKind::End).span;
         let scope = Scope { in_document, ..pass.scope };
-        pass.report(range, &scope, EntryKind::Broken { token, cause: error.cause });
+        pass.report(range, &scope, EntryKind::Broken { token, cause: error.cause, is_yaml: true });
     }
 }

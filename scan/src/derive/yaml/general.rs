@@ -107,7 +107,7 @@ fn parse<'a>(
     for event in Parser::new_from_str(&input) {
         let (event, span) = event.map_err(|error| YamlError {
             at: offsets.byte(error.marker().index().max(added)),
-            cause: format!("in YAML, {}", error.info()),
+            cause: error.info().to_owned(),
         })?;
         if is_open && span.start.index() < added {
             continue;
