@@ -47,12 +47,25 @@ impl Linter {
     pub fn analyze(
         &self,
         analysis: Option<&dyn Analysis>,
+        reader: impl Read + Send,
+        name: &Path,
+        threads: usize,
+        sink: impl FnMut(Finding) -> ControlFlow<()> + Send,
+    ) -> io::Result<Tally> {
+        self.analyze_with(Detail::Full, analysis, reader, name, threads, sink)
+    }
+
+    /// Like [`Linter::analyze`], for a caller that needs less of each finding.
+    pub fn analyze_with(
+        &self,
+        detail: Detail,
+        analysis: Option<&dyn Analysis>,
         mut reader: impl Read + Send,
         name: &Path,
         threads: usize,
         mut sink: impl FnMut(Finding) -> ControlFlow<()> + Send,
     ) -> io::Result<Tally> {
-        self.0.run(analysis, Detail::Full, &mut reader, name, threads, &mut sink)
+        self.0.run(analysis, detail, &mut reader, name, threads, &mut sink)
     }
 
     /// What the audited messages do not exercise, for each revision that they were checked against.

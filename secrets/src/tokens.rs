@@ -26,8 +26,16 @@ const DOTTED: Alphabet = |byte| URL_SAFE(byte) || byte == b'.';
 const BASE64: Alphabet = |byte| URL_SAFE(byte) || matches!(byte, b'+' | b'/' | b'=');
 const ANY: Alphabet = is_in_token;
 
+#[inline(always)]
 fn is_in_token(byte: u8) -> bool {
-    BASE64(byte) || matches!(byte, b'.' | b'$' | b'~' | b':' | b',')
+    // Without branches, many bytes can be tested at once. The range has `+,-./`, the digits and `:`.
+    let is = |other: u8| byte == other;
+    byte.is_ascii_alphabetic()
+        | (b'+'..=b':').contains(&byte)
+        | is(b'_')
+        | is(b'=')
+        | is(b'$')
+        | is(b'~')
 }
 
 /// Prefixes, separated by spaces; the alphabet and length of what follows them; and a name.

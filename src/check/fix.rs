@@ -43,6 +43,7 @@ pub fn fix(
         bail!("cannot fix {}: save it to a file first", stream.name);
     }
     plan.keep_stdin()?;
+    plan.jobs.iter_mut().for_each(|job| job.only_counts = fixing.preview);
 
     let _progress = progress::show(plan.jobs.len());
     let threads = plan.threads();

@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use mcplumb_lint::{Analysis, Finding, Linter, Severity, Tally, rules::UNMET_EXPECTATION};
+use mcplumb_lint::{Analysis, Detail, Finding, Linter, Severity, Tally, rules::UNMET_EXPECTATION};
 use mcplumb_migrate::Errors;
 
 use super::live::Pipe;
@@ -40,6 +40,8 @@ pub struct Job {
     pub(super) target: Option<Target>,
     /// Why fixes could not be written, once that has been tried.
     pub(super) unfixable: OnceLock<&'static str>,
+    /// Its fixes were previewed, so its findings are counted but not shown.
+    pub(super) only_counts: bool,
 }
 
 pub(super) struct Target {
@@ -83,12 +85,16 @@ impl Job {
         mut sink: impl FnMut(Finding) -> ControlFlow<()> + Send,
     ) -> io::Result<Tally> {
         let (name, mut is_done) = (&*self.location, true);
-        let mut tally = self.linter.analyze(analysis, reader, name, threads, |finding| {
-            let is_error = finding.severity == Severity::Error;
-            let flow = sink(finding);
-            is_done &= !is_error && flow.is_continue();
-            flow
-        })?;
+        // A baseline needs the fingerprints.
+        let detail =
+            if self.only_counts && self.known.is_empty() { Detail::Edits } else { Detail::Full };
+        let mut tally =
+            self.linter.analyze_with(detail, analysis, reader, name, threads, |finding| {
+                let is_error = finding.severity == Severity::Error;
+                let flow = sink(finding);
+                is_done &= !is_error && flow.is_continue();
+                flow
+            })?;
         if let Some(target) = self.target.as_ref().filter(|_| is_done)
             && !Errors::of(&target.linter, self.open()?, name, threads)?.is_empty()
         {

@@ -152,6 +152,7 @@ impl Plan {
             known: Known::default(),
             target: None,
             unfixable: OnceLock::new(),
+            only_counts: false,
             location: location.clone(),
             folder,
         };

@@ -1,3 +1,4 @@
+use mcplumb_lint::Analysis;
 use mcplumb_migrate::Migration;
 use mcplumb_schema::{Proposal, Source};
 
@@ -63,12 +64,15 @@ pub fn run(mut args: Args) -> anyhow::Result<Outcome> {
     let wants_todo = args.report.format == Format::Text && !args.diff;
     let fixes = if args.diff { Fixes::Previewed } else { Fixes::With("--write") };
     let mut report = Report::new(args.report, fixes);
+    let quick = migration.fixes();
     if args.write || args.diff {
         let fixing = Fixing { preview: args.diff, allow_unsafe: args.unsafe_fixes };
-        check::fix(&mut plan, Some(&migration.fixes()), fixing, &mut report)?;
+        check::fix(&mut plan, Some(&quick), fixing, &mut report)?;
     }
     let mut todo = Todo::default();
-    check::check(&plan, Some(&migration), &mut report, |job, finding| {
+    // Beside a diff, the findings are only counted.
+    let analysis: &dyn Analysis = if args.diff { &quick } else { &migration };
+    check::check(&plan, Some(analysis), &mut report, |job, finding| {
         todo.add(&job.name, finding);
         true
     })?;

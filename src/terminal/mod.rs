@@ -149,16 +149,15 @@ fn say(style: Style, label: &str, message: impl Display) {
 /// Users' text as one inert line: characters that a terminal would obey, or that reorder or break
 /// the line, are spelled out as in JSON (`\n`, `\u001b`).
 pub fn safe(text: &str) -> Cow<'_, str> {
-    // Each such character starts with one of these bytes.
-    let is_suspect = |byte: u8| {
-        (byte < b' ')
-            | (byte == 0x7f)
-            | (byte == 0xc2)
-            | (byte == 0xd8)
-            | (byte == 0xe2)
-            | (byte == 0xef)
+    // Each such character starts with one of these bytes. Most text is cleared eight bytes at a time.
+    let is_suspect = |byte: &u8| matches!(byte, ..b' ' | 0x7f | 0xc2 | 0xd8 | 0xe2 | 0xef);
+    let is_printable = |block: [u8; 8]| {
+        let (bytes, ones) = (u64::from_ne_bytes(block), u64::from_ne_bytes([1; 8]));
+        (bytes | bytes.wrapping_add(ones) | bytes.wrapping_sub(ones * 0x20)) & (ones * 0x80) == 0
     };
-    let is_plain = !text.bytes().fold(false, |any, byte| any | is_suspect(byte));
+    let (blocks, rest) = text.as_bytes().as_chunks();
+    let is_plain = blocks.iter().all(|it| is_printable(*it) || !it.iter().any(is_suspect))
+        && !rest.iter().any(is_suspect);
     if is_plain || !text.contains(is_unsafe) {
         return text.into();
     }

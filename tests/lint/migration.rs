@@ -122,3 +122,16 @@ fn the_diff_of_a_large_file_does_what_writing_does() {
         assert!(patched.read(name) == written.read(name) && written.read(name) != before, "{name}");
     }
 }
+
+#[test]
+fn a_diff_masks_a_secret_that_a_step_copies_from_far_away() {
+    let capabilities = json!({"experimental": {"acme": {"password": "two words"}}});
+    let client = json!({"name": "a", "version": "1"});
+    let params = json!({"protocolVersion": "2025-11-25", "capabilities": capabilities, "clientInfo": client});
+    let handshake = json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": params});
+    let request = json!({"jsonrpc": "2.0", "id": 2, "method": "tools/list"});
+    let log = format!("{handshake}\n{}{request}\n", "waiting\n".repeat(1000));
+    let run = migrate(&Project::with(&[("a.log", &log)]), "--to 2026-07-28 --diff");
+    assert!(run.stdout.contains(r#""password":"*********""#), "{run:?}");
+    assert!(!run.stdout.contains("two words"), "{run:?}");
+}

@@ -22,7 +22,7 @@ pub enum Detail {
     Full,
     /// Only the findings that have a fix, and without their snippets.
     Fingerprints,
-    /// The same, and without their fingerprints and texts, which saves looking for secrets.
+    /// Every finding, but only its rule, severity and fix, which saves looking for secrets.
     Edits,
 }
 
@@ -160,32 +160,22 @@ impl Locator<'_> {
         message: Option<Message<'_>>,
         sender: Option<Side>,
     ) -> Vec<Located> {
+        if self.detail == Detail::Edits {
+            return diagnostics.into_iter().map(|it| self.outline(it, message)).collect();
+        }
         diagnostics.retain(|it| self.detail == Detail::Full || it.fix.is_some());
         let message = message.filter(|_| !diagnostics.is_empty());
-        if self.detail == Detail::Edits {
-            return diagnostics.into_iter().filter_map(|it| self.only_fix(it, message?)).collect();
-        }
         let secrets = message.map(|it| Secrets::of(it, self.detector)).unwrap_or_default();
         let locate = |diagnostic| self.locate_one(diagnostic, message, sender, &secrets);
         diagnostics.into_iter().filter_map(locate).collect()
     }
 
-    fn only_fix(&self, diagnostic: Diagnostic, message: Message<'_>) -> Option<Located> {
-        let Diagnostic {
-            rule,
-            severity,
-            fix,
-            needs_mcp,
-            limit,
-            site: Site::Token { .. } | Site::Text(_),
-            ..
-        } = diagnostic
-        else {
-            return None;
-        };
-        let fix = Some(edits::in_file(self.chunk, message, fix?));
+    fn outline(&self, diagnostic: Diagnostic, message: Option<Message<'_>>) -> Located {
+        let Diagnostic { rule, severity, site, fix, needs_mcp, limit, .. } = diagnostic;
+        let fix = message.zip(fix).filter(|_| !matches!(site, Site::Saved { .. }));
+        let fix = fix.map(|(message, fix)| edits::in_file(self.chunk, message, fix));
         let finding = Finding { fix, ..Finding::on_line(rule, severity, 0, "", "") };
-        Some(Located { finding, needs_mcp, limit })
+        Located { finding, needs_mcp, limit }
     }
 
     fn locate_one(

@@ -181,6 +181,23 @@ impl Layer {
         self.anchors.truncate(before + usize::from(ends_here));
     }
 
+    /// The index of the last anchor up to `at`. Anchors are seldom in the cache, and spread about evenly, so the
+    /// search starts where that one is likely to be.
+    fn last_anchor_at(&self, at: usize) -> usize {
+        let is_before = |anchor: &(u32, u32)| anchor.0 as usize <= at;
+        let (anchors, mut reach) = (&self.anchors[..], 4);
+        let guess = (anchors.len() as u64 * at as u64 / (self.text.len() as u64 + 1)) as usize;
+        loop {
+            let near = guess.saturating_sub(reach)..anchors.len().min(guess + reach);
+            if (near.start == 0 || is_before(&anchors[near.start]))
+                && !anchors.get(near.end).is_some_and(is_before)
+            {
+                return near.start + anchors[near].partition_point(is_before) - 1;
+            }
+            reach *= 4;
+        }
+    }
+
     /// The part of the parent that `range` came from.
     pub fn origin(&self, range: Range<usize>) -> Range<usize> {
         let offset = |index: usize| self.anchors[index].1 as usize;
@@ -193,8 +210,7 @@ impl Layer {
             (offset(index) + at - self.anchors[index].0 as usize).min(next.max(offset(index)))
         };
         // Where two pieces meet, a start belongs to the later and an end to the earlier.
-        let last_at_start =
-            self.anchors.partition_point(|anchor| anchor.0 as usize <= range.start) - 1;
+        let last_at_start = self.last_anchor_at(range.start);
         let start = project(last_at_start, range.start);
         // Most ranges are one token, which ends a few anchors later.
         let is_before_end = |anchor: &(u32, u32)| (anchor.0 as usize) < range.end;
