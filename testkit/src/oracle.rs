@@ -1,7 +1,10 @@
 //! The jsonschema crate's verdict, which owes nothing to our model.
 
+use jsonschema::Registry;
 use mcplumb_schema::pointer_to;
 use serde_json::{Map, Value, json};
+
+const DOCUMENT_URI: &str = "json-schema:///document";
 
 /// Validates against the definitions of one JSON Schema document. Formats are not asserted.
 pub struct Oracle(jsonschema::Validator);
@@ -11,13 +14,17 @@ impl Oracle {
     pub fn new(document: &Value) -> Self {
         let key = if document["$defs"].is_object() { "$defs" } else { "definitions" };
         let names = document[key].as_object().expect("a table of definitions").keys();
-        let reference = |name: &str| json!({"$ref": pointer_to(&format!("#/{key}"), name)});
-        // With a property for each definition at the root, one compilation serves them all.
-        let mut root = document.clone();
-        root["properties"] =
-            names.map(|name| (name.clone(), reference(name))).collect::<Map<_, _>>().into();
-        root["additionalProperties"] = false.into();
-        let options = jsonschema::options().should_validate_formats(false);
+        jsonschema::meta::validate(document).expect("a valid JSON Schema");
+        // With a property for each definition, one compilation serves them all. The document is a
+        // resource of its own, so the keywords at its root apply only where a `$ref` names it.
+        let table = format!("{DOCUMENT_URI}#/{key}");
+        let references =
+            names.map(|name| (name.clone(), json!({"$ref": pointer_to(&table, name)})));
+        let root =
+            json!({"properties": references.collect::<Map<_, _>>(), "additionalProperties": false});
+        let registry = Registry::new().add(DOCUMENT_URI, document).and_then(|it| it.prepare());
+        let registry = registry.expect("references that resolve");
+        let options = jsonschema::options().should_validate_formats(false).with_registry(&registry);
         Self(options.build(&root).expect("a valid JSON Schema"))
     }
 

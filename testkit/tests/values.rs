@@ -63,3 +63,20 @@ fn mutants_break_each_kind_of_constraint() {
         assert!(faults.contains(fault), "no `{fault}` in {faults}");
     }
 }
+
+#[test]
+fn the_root_of_a_document_applies_only_where_it_is_referred_to() {
+    let dialects = [
+        ("http://json-schema.org/draft-07/schema#", "definitions"),
+        ("https://json-schema.org/draft/2020-12/schema", "$defs"),
+    ];
+    for (dialect, table) in dialects {
+        let oracle = Oracle::new(&json!({
+            "$schema": dialect,
+            "anyOf": [{"$ref": format!("#/{table}/Name")}],
+            table: {"Name": {"type": "string"}, "Names": {"items": {"$ref": "#"}}},
+        }));
+        assert!(oracle.accepts("Name", &json!("a")) && !oracle.accepts("Name", &json!(1)));
+        assert!(oracle.accepts("Names", &json!(["a"])) && !oracle.accepts("Names", &json!([{}])));
+    }
+}
