@@ -48,7 +48,7 @@ pub(super) fn print(all: &Declarations) -> String {
     });
     let nominal = all.items.values().filter(|it| !matches!(it.body, Body::Alias(_)));
     let names: String = nominal.map(|it| format!("{INDENT}{}\n", it.item.name)).collect();
-    let strict = all.model.lenient.then(|| format!("\nstrict! {{\n{names}}}\n"));
+    let strict = all.model.lenient.then(|| format!("\nsuper::checks::strict! {{\n{names}}}\n"));
     [HEAD.to_owned()].into_iter().chain(tables).chain(strict).collect()
 }
 

@@ -53,9 +53,11 @@ pub(crate) const RESERVED: &[&str] = &[
 
 const INDENT: &str = "    ";
 
-const RUNTIME: [(&str, &str); 5] = [
+const RUNTIME: [(&str, &str); 7] = [
     ("decode", include_str!("runtime/decode.rs")),
     ("macros", include_str!("runtime/macros.rs")),
+    ("objects", include_str!("runtime/objects.rs")),
+    ("scalars", include_str!("runtime/scalars.rs")),
     ("tape", include_str!("runtime/tape.rs")),
     ("unions", include_str!("runtime/unions.rs")),
     ("values", include_str!("runtime/values.rs")),

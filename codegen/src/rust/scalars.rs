@@ -74,7 +74,7 @@ impl Scalars {
         let json = raw(&check.json);
         self.declare(&check.name, &json, |name| {
             format!(
-                "constraint! {{\n    /// The constraint `{}`.\n    {name} = {json}\n}}\n",
+                "super::checks::constraint! {{\n    /// The constraint `{}`.\n    {name} = {json}\n}}\n",
                 check.json
             )
         })

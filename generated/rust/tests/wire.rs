@@ -137,3 +137,35 @@ fn a_request_knows_its_method_and_result() {
     let ping = json!({"jsonrpc": "2.0", "id": 1, "method": "ping"});
     assert_eq!(keeps::<v2025_11_25::ClientRequest>(ping).method(), "ping");
 }
+
+#[test]
+fn a_response_is_decoded_straight_into_its_result() {
+    type Answer = rpc::Response<CompleteResult>;
+    let result = completion(json!(["a"]));
+    keeps::<Answer>(json!({"result": result, "id": "a", "jsonrpc": "2.0"}));
+    rejects::<Answer>(json!({"id": 1, "result": result}), r#"missing field "jsonrpc""#);
+    rejects::<Answer>(json!({"jsonrpc": "2.0", "result": result}), r#"missing field "id""#);
+    rejects::<Answer>(json!({"jsonrpc": "2.0", "id": 1, "x": []}), r#"missing field "result""#);
+    let failure = json!({"jsonrpc": "2.0", "id": 1, "error": {"code": 1, "message": ""}});
+    rejects::<Answer>(failure, "expected a result, found an error");
+}
+
+#[test]
+fn a_union_is_unaffected_by_the_one_before() {
+    for count in [100, 1, 101, 3, 5_000, 0] {
+        let result = keeps::<ServerResult>(completion(json!(vec!["a\n"; count])));
+        assert_eq!(matches!(result, ServerResult::CompleteResult(_)), count <= 100);
+        assert!(serde_json::from_str::<ServerResult>(r#"{"content": [{"a": "#).is_err());
+    }
+}
+
+#[test]
+fn a_generic_call_cannot_send_null_params() {
+    fn params<R: v2025_11_25::McpRequest<Params: Default>>() -> Value {
+        json!(R::Params::default())
+    }
+    assert_eq!(params::<v2025_11_25::PingRequest>(), json!({}));
+    assert_eq!(params::<v2025_11_25::ListToolsRequest>(), json!({}));
+    type Initialized = v2025_11_25::InitializedNotification;
+    assert_eq!(json!(<Initialized as v2025_11_25::McpNotification>::Params::default()), json!({}));
+}

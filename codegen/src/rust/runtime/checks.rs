@@ -77,8 +77,15 @@ impl<T: Decode + Serialize, C: Constraint> Decode for Checked<T, C> {
         Self::at(T::array(items, at)?, at)
     }
 
-    fn object<'de, A: MapAccess<'de>>(entries: A, at: &Path<'_>) -> Result<Self, A::Error> {
-        Self::at(T::object(entries, at)?, at)
+    fn object<'de, A: MapAccess<'de>>(
+        entries: A,
+        at: &Path<'_>,
+        slot: &mut Option<Self>,
+    ) -> Result<(), A::Error> {
+        let mut value = None;
+        T::object(entries, at, &mut value)?;
+        *slot = value.map(|value| Self::at(value, at)).transpose()?;
+        Ok(())
     }
 }
 
@@ -246,3 +253,29 @@ fn decimal(number: &Number) -> (String, i64) {
         digits => (digits.to_owned(), i64::from(exponent.parse().unwrap_or(i32::MAX)) + shift),
     }
 }
+
+/// A type that stands for a constraint in `Checked<T, C>`.
+macro_rules! constraint {
+    ($(#[$doc:meta])* $name:ident = $json:literal) => {
+        $(#[$doc])*
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+        pub struct $name;
+
+        impl super::checks::Constraint for $name {
+            fn schema() -> &'static serde_json::Value {
+                schema!($json)
+            }
+        }
+    };
+}
+
+/// `Strict` for each type.
+macro_rules! strict {
+    ($($name:ident)*) => {$(
+        impl super::checks::Strict for $name {
+            const DEFINITION: &'static str = stringify!($name);
+        }
+    )*};
+}
+
+pub(super) use {constraint, strict};

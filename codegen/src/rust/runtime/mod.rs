@@ -14,6 +14,16 @@
 #[macro_use]
 #[rustfmt::skip]
 mod macros;
+#[macro_use]
+#[rustfmt::skip]
+mod objects;
+#[macro_use]
+#[rustfmt::skip]
+mod scalars;
+#[macro_use]
+#[rustfmt::skip]
+mod unions;
+
 #[rustfmt::skip]
 mod codec;
 #[rustfmt::skip]
@@ -22,8 +32,6 @@ mod decode;
 mod tape;
 #[rustfmt::skip]
 mod types;
-#[rustfmt::skip]
-mod unions;
 #[rustfmt::skip]
 mod values;
 

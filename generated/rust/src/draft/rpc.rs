@@ -3,10 +3,11 @@
 //! Decodes a line into a JSON-RPC message, and writes responses.
 
 use std::fmt;
+use std::marker::PhantomData;
 
-use serde::de::{DeserializeOwned, IgnoredAny, MapAccess};
+use serde::de::{DeserializeOwned, Error, IgnoredAny, MapAccess, Visitor};
 use serde::ser::SerializeMap;
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
 use super::decode::{self, Decode, Key, Path};
@@ -22,7 +23,7 @@ pub enum Message<R, N> {
     Error(ErrorResponse),
 }
 
-/// A successful response, with any result.
+/// A successful response, with any result. Decoding one ignores any other member.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Response<T> {
     pub id: Id,
@@ -119,6 +120,45 @@ impl<T: Serialize> Serialize for Response<T> {
     }
 }
 
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Response<T> {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        input.deserialize_map(ResponseVisitor(PhantomData))
+    }
+}
+
+struct ResponseVisitor<T>(PhantomData<T>);
+
+impl<'de, T: Deserialize<'de>> Visitor<'de> for ResponseVisitor<T> {
+    type Value = Response<T>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a response")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Response<T>, A::Error> {
+        let (at, mut has_version, mut id, mut result) = (&Path::Root, false, None, None);
+        while let Some(key) = entries.next_key_seed(Key(&["jsonrpc", "id", "result"]))? {
+            match &*key {
+                "jsonrpc" => {
+                    decode::constant(&mut entries, &key, "2.0".into(), at)?;
+                    has_version = true;
+                }
+                "id" => decode::field(&mut entries, &key, &mut id, at)?,
+                "result" if result.is_none() => decode::put(&mut result, entries.next_value()?),
+                "result" => return Err(Error::custom(r#"duplicate field "result""#)),
+                "error" => return Err(Error::custom("expected a result, found an error")),
+                _ => entries.next_value().map(|IgnoredAny| ())?,
+            }
+        }
+        match (has_version, id, result) {
+            (true, Some(id), Some(result)) => Ok(Response { id, result }),
+            (false, ..) => Err(at.missing(&["jsonrpc"])),
+            (_, None, _) => Err(at.missing(&["id"])),
+            (_, _, None) => Err(at.missing(&["result"])),
+        }
+    }
+}
+
 impl Serialize for ErrorResponse {
     fn serialize<S: Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
         let mut error = serde_json::json!({"code": self.code, "message": self.message});
@@ -148,8 +188,12 @@ struct Envelope {
 impl Decode for Envelope {
     const EXPECTED: &'static str = "an object";
 
-    fn object<'de, A: MapAccess<'de>>(mut entries: A, at: &Path<'_>) -> Result<Self, A::Error> {
-        let mut envelope = Self::default();
+    fn object<'de, A: MapAccess<'de>>(
+        mut entries: A,
+        at: &Path<'_>,
+        slot: &mut Option<Self>,
+    ) -> Result<(), A::Error> {
+        let envelope = slot.insert(Self::default());
         while let Some(key) = entries.next_key_seed(Key(&[]))? {
             let slot = match &*key {
                 "jsonrpc" => &mut envelope.jsonrpc,
@@ -164,7 +208,7 @@ impl Decode for Envelope {
             };
             decode::field(&mut entries, &key, slot, at)?;
         }
-        Ok(envelope)
+        Ok(())
     }
 }
 

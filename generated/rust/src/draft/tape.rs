@@ -3,12 +3,13 @@
 //! Holds the part of a value that a union must read before it knows its member.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::fmt;
 use std::marker::PhantomData;
 
 use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 
-use super::decode::{Key, Scalar};
+use super::decode::{Key, Scalar, append};
 
 /// Values in one flat list, with their strings borrowed from the input where it allows.
 #[derive(Default)]
@@ -22,6 +23,24 @@ pub enum Token<'de> {
     Object(usize),
 }
 
+/// A tape of up to this many tokens is kept for the thread's next union.
+const LARGEST_SPARE: usize = 1024;
+
+thread_local! {
+    static SPARE: Cell<Vec<Token<'static>>> = const { Cell::new(Vec::new()) };
+}
+
+impl Drop for Tape<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        if (1..=LARGEST_SPARE).contains(&self.0.capacity()) {
+            // Collecting no tokens reuses the allocation, and frees it of the input's lifetime.
+            let empty = std::mem::take(&mut self.0).into_iter().filter_map(|_| None).collect();
+            let _ = SPARE.try_with(|spare| spare.set(empty));
+        }
+    }
+}
+
 impl<'de> Tape<'de> {
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
@@ -33,10 +52,10 @@ impl<'de> Tape<'de> {
         key: Cow<'de, str>,
         entries: &mut A,
     ) -> Result<(), A::Error> {
-        if self.0.is_empty() {
-            self.0.reserve_exact(24);
+        if self.0.capacity() == 0 {
+            self.0 = SPARE.try_with(Cell::take).unwrap_or_default();
         }
-        self.0.push(Token::Scalar(Scalar::String(key)));
+        append(&mut self.0, Token::Scalar(Scalar::String(key)));
         entries.next_value_seed(self)
     }
 
@@ -52,15 +71,20 @@ impl<'de> Tape<'de> {
         Ok(())
     }
 
-    /// The first token of the value that the recorded entries have for `key`.
-    pub fn get(&self, key: &str) -> Option<&Token<'de>> {
+    /// The key of each recorded entry, with the first token of its value.
+    #[inline]
+    pub fn heads(&self) -> impl Iterator<Item = (&str, &Token<'de>)> {
         let mut rest = self.0.as_slice();
-        loop {
-            let (name, value) = (take_value(&mut rest)?, take_value(&mut rest)?);
-            if matches!(name, [Token::Scalar(name)] if name.as_str() == Some(key)) {
-                return value.first();
-            }
-        }
+        std::iter::from_fn(move || match (take_value(&mut rest)?, take_value(&mut rest)?) {
+            ([Token::Scalar(key)], [first, ..]) => Some((key.as_str()?, first)),
+            _ => None,
+        })
+    }
+
+    /// The first token of the value that the recorded entries have for `key`.
+    #[inline]
+    pub fn get(&self, key: &str) -> Option<&Token<'de>> {
+        self.heads().find(|(name, _)| *name == key).map(|(_, first)| first)
     }
 
     /// The recorded items or entries.
@@ -75,7 +99,7 @@ impl<'de> Tape<'de> {
 
     #[inline]
     fn scalar<E>(&mut self, value: Scalar<'de>) -> Result<(), E> {
-        self.0.push(Token::Scalar(value));
+        append(&mut self.0, Token::Scalar(value));
         Ok(())
     }
 
@@ -85,7 +109,7 @@ impl<'de> Tape<'de> {
         record: impl FnOnce(&mut Self) -> Result<(), E>,
     ) -> Result<(), E> {
         let start = self.0.len();
-        self.0.push(head(0));
+        append(&mut self.0, head(0));
         record(self)?;
         self.0[start] = head(self.0.len() - start - 1);
         Ok(())

@@ -5,6 +5,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt;
+use std::mem::{self, ManuallyDrop};
 pub use std::result::Result;
 
 use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
@@ -27,9 +28,49 @@ pub trait Decode: Sized {
         Err(at.expected(Self::EXPECTED, &"an array"))
     }
 
-    fn object<'de, A: MapAccess<'de>>(_entries: A, at: &Path<'_>) -> Result<Self, A::Error> {
+    /// Fills an empty `slot`. A struct can be large, and returning it would copy it at each level.
+    fn object<'de, A: MapAccess<'de>>(
+        _entries: A,
+        at: &Path<'_>,
+        _slot: &mut Option<Self>,
+    ) -> Result<(), A::Error> {
         Err(at.expected(Self::EXPECTED, &"an object"))
     }
+}
+
+/// Fills an empty slot. Unlike an assignment, this has no old value to drop first.
+#[inline(always)]
+pub fn put<T>(slot: &mut Option<T>, value: T) {
+    mem::forget(slot.replace(value));
+}
+
+/// Like `push`, but the value goes straight into the list. `push` first copies it to the stack, to
+/// drop it if growing fails, and that copy stalls the processor.
+#[inline(always)]
+pub fn append<T>(list: &mut Vec<T>, value: T) {
+    let value = ManuallyDrop::new(value);
+    while list.len() == list.capacity() {
+        // Small blocks are the cheap ones: spare short items a few reallocations, and do not set
+        // aside four large items for a list that tends to have one.
+        list.reserve_exact(list.len().max(256 / size_of::<T>().max(32)).max(1));
+    }
+    list.push(ManuallyDrop::into_inner(value));
+}
+
+/// Decodes an object as a `T`, and fills `slot` with what `wrap` makes of that.
+#[inline(always)]
+pub fn wrapped<'de, T: Decode, U, A: MapAccess<'de>>(
+    entries: A,
+    at: &Path<'_>,
+    slot: &mut Option<U>,
+    wrap: impl FnOnce(T) -> U,
+) -> Result<(), A::Error> {
+    let mut inner = None;
+    T::object(entries, at, &mut inner)?;
+    if let Some(value) = inner {
+        put(slot, wrap(value));
+    }
+    Ok(())
 }
 
 #[derive(Clone, PartialEq)]
@@ -194,24 +235,66 @@ impl<'de> Visitor<'de> for Constant<'_> {
 
 seed!(Constant<'_>);
 
-/// Decodes into a place. Returning a large struct through serde's layers would copy it in each.
-pub struct Fill<'a, T>(pub &'a mut Option<T>, pub &'a Path<'a>);
+/// Where a decoded value goes: into an empty slot, or onto the end of a list.
+trait Place {
+    type Value: Decode;
 
-impl<T: Decode> Fill<'_, T> {
+    fn put(&mut self, value: Self::Value);
+
+    fn object<'de, A: MapAccess<'de>>(&mut self, entries: A, at: &Path<'_>) -> Result<(), A::Error>;
+}
+
+impl<T: Decode> Place for Option<T> {
+    type Value = T;
+
     #[inline(always)]
-    fn scalar<E: Error>(self, value: Scalar<'_>) -> Result<(), E> {
-        *self.0 = Some(T::scalar(value, self.1)?);
+    fn put(&mut self, value: T) {
+        put(self, value);
+    }
+
+    #[inline(always)]
+    fn object<'de, A: MapAccess<'de>>(&mut self, entries: A, at: &Path<'_>) -> Result<(), A::Error> {
+        T::object(entries, at, self)
+    }
+}
+
+impl<T: Decode> Place for Vec<T> {
+    type Value = T;
+
+    #[inline(always)]
+    fn put(&mut self, value: T) {
+        append(self, value);
+    }
+
+    #[inline]
+    fn object<'de, A: MapAccess<'de>>(&mut self, entries: A, at: &Path<'_>) -> Result<(), A::Error> {
+        let mut slot = None;
+        T::object(entries, at, &mut slot)?;
+        if let Some(value) = slot {
+            self.put(value);
+        }
         Ok(())
     }
 }
 
-seed!(Fill<'_, T>, T: Decode);
+/// Decodes the next value into a place.
+struct Fill<'a, P>(&'a mut P, &'a Path<'a>);
 
-impl<'de, T: Decode> Visitor<'de> for Fill<'_, T> {
+impl<P: Place> Fill<'_, P> {
+    #[inline(always)]
+    fn scalar<E: Error>(self, value: Scalar<'_>) -> Result<(), E> {
+        self.0.put(P::Value::scalar(value, self.1)?);
+        Ok(())
+    }
+}
+
+seed!(Fill<'_, P>, P: Place);
+
+impl<'de, P: Place> Visitor<'de> for Fill<'_, P> {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(T::EXPECTED)
+        f.write_str(P::Value::EXPECTED)
     }
 
     visit_scalars!();
@@ -223,7 +306,7 @@ impl<'de, T: Decode> Visitor<'de> for Fill<'_, T> {
 
     #[inline]
     fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<(), A::Error> {
-        *self.0 = Some(T::array(items, self.1)?);
+        self.0.put(P::Value::array(items, self.1)?);
         Ok(())
     }
 
@@ -242,12 +325,10 @@ impl<'de, T: Decode> Visitor<'de> for Fill<'_, T> {
                 None => {}
             }
             let rest = (!tape.is_empty()).then_some(entries);
-            *self.0 = Some(T::object(tape.entries(rest), self.1)?);
+            self.0.object(tape.entries(rest), self.1)
         } else {
-            // The slot is empty. Unlike an assignment, this has no old value to drop first.
-            self.0.get_or_insert(T::object(entries, self.1)?);
+            self.0.object(entries, self.1)
         }
-        Ok(())
     }
 }
 
@@ -313,16 +394,9 @@ impl<T: Decode> Decode for Vec<T> {
     const EXPECTED: &'static str = "an array";
 
     fn array<'de, A: SeqAccess<'de>>(mut items: A, at: &Path<'_>) -> Result<Self, A::Error> {
-        let (mut list, mut slot) = (Self::new(), None);
-        while items.next_element_seed(Fill(&mut slot, &Path::Index(at, list.len())))?.is_some() {
-            if list.is_empty() {
-                // Small blocks are the cheap ones: spare short items a few reallocations, and do
-                // not set aside four large items for a list that tends to have one.
-                list.reserve_exact((512 / size_of::<T>().max(32)).max(1));
-            }
-            if let Some(item) = slot.take() {
-                list.push(item);
-            }
+        let (mut list, mut index) = (Self::new(), 0);
+        while items.next_element_seed(Fill(&mut list, &Path::Index(at, index)))?.is_some() {
+            index += 1;
         }
         Ok(list)
     }
@@ -367,12 +441,13 @@ macro_rules! maps {
             fn object<'de, A: MapAccess<'de>>(
                 mut entries: A,
                 at: &Path<'_>,
-            ) -> Result<Self, A::Error> {
-                let mut map = Self::new();
+                slot: &mut Option<Self>,
+            ) -> Result<(), A::Error> {
+                let map = slot.insert(Self::new());
                 while let Some(key) = entries.next_key()? {
                     map.read_entry(&mut entries, key, at)?;
                 }
-                Ok(map)
+                Ok(())
             }
         }
     )*};

@@ -7,7 +7,7 @@
 
 use serde::de::{Error, MapAccess, SeqAccess};
 
-use super::decode::{Decode, Key, Path, Scalar, any_of};
+use super::decode::{Decode, Key, Path, Scalar, any_of, wrapped};
 use super::tape::{Tape, Token};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -36,38 +36,48 @@ pub trait Union: Decode {
     const TAG: Option<&'static str>;
     const RULES: &'static [Rule<Self::Member>];
 
-    fn member<E: Error>(
+    fn member<E, I: Input<Self, E>>(
         member: Self::Member,
-        input: impl Input<E>,
+        input: I,
         at: &Path<'_>,
-    ) -> Result<Self, E>;
+    ) -> Result<I::Output, E>;
 }
 
-/// A value that has yet to be given a type.
-pub trait Input<E> {
-    fn decode<T: Decode>(self, at: &Path<'_>) -> Result<T, E>;
+/// A value of the union `U` that has yet to be given a member.
+pub trait Input<U, E> {
+    type Output;
+
+    /// Decodes it as the member that holds a `T`.
+    fn decode<T: Decode>(self, member: impl Fn(T) -> U, at: &Path<'_>) -> Result<Self::Output, E>;
 }
 
 struct Items<A>(A);
-struct Entries<A>(A);
+/// An object's entries, and the slot to fill.
+struct Entries<'a, A, U>(A, &'a mut Option<U>);
 
-impl<E: Error> Input<E> for Scalar<'_> {
+impl<U, E: Error> Input<U, E> for Scalar<'_> {
+    type Output = U;
+
     #[inline(always)]
-    fn decode<T: Decode>(self, at: &Path<'_>) -> Result<T, E> {
-        T::scalar(self, at)
+    fn decode<T: Decode>(self, member: impl Fn(T) -> U, at: &Path<'_>) -> Result<U, E> {
+        T::scalar(self, at).map(member)
     }
 }
 
-impl<'de, A: SeqAccess<'de>> Input<A::Error> for Items<A> {
-    fn decode<T: Decode>(self, at: &Path<'_>) -> Result<T, A::Error> {
-        T::array(self.0, at)
+impl<'de, U, A: SeqAccess<'de>> Input<U, A::Error> for Items<A> {
+    type Output = U;
+
+    fn decode<T: Decode>(self, member: impl Fn(T) -> U, at: &Path<'_>) -> Result<U, A::Error> {
+        T::array(self.0, at).map(member)
     }
 }
 
-impl<'de, A: MapAccess<'de>> Input<A::Error> for Entries<A> {
+impl<'de, U, A: MapAccess<'de>> Input<U, A::Error> for Entries<'_, A, U> {
+    type Output = ();
+
     #[inline]
-    fn decode<T: Decode>(self, at: &Path<'_>) -> Result<T, A::Error> {
-        T::object(self.0, at)
+    fn decode<T: Decode>(self, member: impl Fn(T) -> U, at: &Path<'_>) -> Result<(), A::Error> {
+        wrapped(self.0, at, self.1, member)
     }
 }
 
@@ -93,8 +103,7 @@ pub fn scalar<U: Union, E: Error>(value: Scalar<'_>, at: &Path<'_>) -> Result<U,
     match attempts::<U>(kind, None) {
         [(only, _)] => U::member(*only, value, at),
         attempts => {
-            let tried =
-                attempts.iter().map(|(member, _)| U::member::<E>(*member, value.clone(), at));
+            let tried = attempts.iter().map(|(it, _)| U::member::<E, _>(*it, value.clone(), at));
             tried.flatten().next().ok_or_else(|| at.expected(U::EXPECTED, &value))
         }
     }
@@ -107,12 +116,16 @@ pub fn array<'de, U: Union, A: SeqAccess<'de>>(items: A, at: &Path<'_>) -> Resul
     }
     let mut tape = Tape::default();
     tape.record_items(items)?;
-    first_success(attempts.iter().map(|(member, _)| U::member(*member, Items(tape.replay()), at)))
+    first_success(attempts.iter().map(|(it, _)| U::member(*it, Items(tape.replay()), at)))
         .unwrap_or_else(|| Err(at.expected(U::EXPECTED, &"an array")))
 }
 
 #[inline]
-pub fn object<'de, U: Union, A: MapAccess<'de>>(entries: A, at: &Path<'_>) -> Result<U, A::Error> {
+pub fn object<'de, U: Union, A: MapAccess<'de>>(
+    entries: A,
+    at: &Path<'_>,
+    slot: &mut Option<U>,
+) -> Result<(), A::Error> {
     let (mut tape, mut unread) = (Tape::default(), Some(entries));
     let mut candidates = attempts::<U>(Kind::Object, None);
     if let Some(key) = U::TAG {
@@ -127,13 +140,20 @@ pub fn object<'de, U: Union, A: MapAccess<'de>>(entries: A, at: &Path<'_>) -> Re
         }
     }
     if let [(only, _)] = candidates {
-        return U::member(*only, Entries(tape.entries(unread)), at);
+        return U::member(*only, Entries(tape.entries(unread), slot), at);
     }
     unread.map_or(Ok(()), |entries| tape.record_entries(entries))?;
-    let fitting =
-        candidates.iter().filter(|(_, keys)| keys.iter().all(|it| tape.get(it).is_some()));
-    let tried = fitting.map(|(member, _)| U::member(*member, Entries(tape.entries(None::<A>)), at));
+    let present = tape.heads().fold(0, |mask, (key, _)| mask | bit_of(key));
+    let has = |key: &&str| present & bit_of(key) != 0 && tape.get(key).is_some();
+    let fitting = candidates.iter().filter(|(_, keys)| keys.iter().all(has));
+    let tried = fitting.map(|(it, _)| U::member(*it, Entries(tape.entries(None::<A>), slot), at));
     first_success(tried).unwrap_or_else(|| Err(no_fit::<U, _>(candidates, &tape, at)))
+}
+
+/// A cheap hash, which rules out most of the keys that an object lacks.
+#[inline]
+fn bit_of(key: &str) -> u64 {
+    1 << ((key.len() + usize::from(key.bytes().last().unwrap_or(0))) % 64)
 }
 
 /// Records entries up to and including `tag`. If the object ends first, nothing is left `unread`.
@@ -182,4 +202,100 @@ fn no_fit<U: Union, E: Error>(
     keys.sort_unstable();
     keys.dedup();
     at.missing(&keys)
+}
+
+/// An enum with one variant for each member of an `anyOf`. A rule reads
+/// `Kind "tag" => [Member("key", …), …]`.
+macro_rules! union {
+    (
+        $name:ident, $expected:literal
+        members { $($member:ident,)* }
+        $(tag $key:literal)?
+        rules {
+            $($kind:ident $($tag:literal)? => [$($attempt:ident $(($($keys:literal),*))?),*],)*
+        }
+        $(check $check:literal)?
+    ) => {
+        const _: () = {
+            #[derive(Clone, Copy)]
+            pub enum _Member {
+                $($member,)*
+            }
+
+            impl unions::Union for $name {
+                type Member = _Member;
+                const TAG: Option<&'static str> = option!($($key)?);
+                const RULES: &'static [unions::Rule<_Member>] = &[$(unions::Rule {
+                    kind: unions::Kind::$kind,
+                    tag: option!($($tag)?),
+                    attempts: &[$((_Member::$attempt, &[$($($keys),*)?])),*],
+                }),*];
+
+                #[inline(always)]
+                fn member<E, I: unions::Input<Self, E>>(
+                    member: _Member,
+                    input: I,
+                    at: &decode::Path<'_>,
+                ) -> decode::Result<I::Output, E> {
+                    match member {
+                        $(_Member::$member => input.decode(Self::$member, at),)*
+                    }
+                }
+            }
+
+            codec! {
+                $name, $expected,
+                encode |this, output| match this {
+                    $(Self::$member(value) => serde::Serialize::serialize(value, output),)*
+                },
+                scalar |value, at| {
+                    let value = unions::scalar(value, at);
+                    $(let value = super::checks::verify(value?, schema!($check), at);)?
+                    value
+                },
+                methods {
+                    fn array<'de, A: serde::de::SeqAccess<'de>>(
+                        items: A,
+                        at: &decode::Path<'_>,
+                    ) -> decode::Result<Self, A::Error> {
+                        let value = unions::array(items, at);
+                        $(let value = super::checks::verify(value?, schema!($check), at);)?
+                        value
+                    }
+
+                    #[inline]
+                    fn object<'de, A: serde::de::MapAccess<'de>>(
+                        entries: A,
+                        at: &decode::Path<'_>,
+                        slot: &mut Option<Self>,
+                    ) -> decode::Result<(), A::Error> {
+                        unions::object(entries, at, slot)?;
+                        $(super::checks::verify(slot, schema!($check), at)?;)?
+                        Ok(())
+                    }
+                }
+            }
+        };
+    };
+}
+
+macro_rules! option {
+    () => {
+        None
+    };
+    ($value:expr) => {
+        Some($value)
+    };
+}
+
+/// `From` for the members of a union.
+macro_rules! from {
+    ($name:ident { $($type:ty => $member:ident,)* }) => {$(
+        impl From<$type> for $name {
+            #[allow(clippy::useless_conversion)]
+            fn from(value: $type) -> Self {
+                Self::$member(value.into())
+            }
+        }
+    )*};
 }
