@@ -15,9 +15,12 @@ using Mcp.Json;
 /// </summary>
 internal static class Race
 {
-    private const int WarmUpRounds = 30;
+    private const int WarmUpRounds = 60;
     private const int Rounds = 15;
     private const int ThreadCpuClock = 3;
+
+    /// <summary>A program encodes a message that it has just made, so a batch has to fit the cache.</summary>
+    private const int Batch = 200;
 
     private static readonly JsonSerializerOptions Options = new()
     {
@@ -25,7 +28,11 @@ internal static class Race
         DefaultIgnoreCondition = JsonIgnoreCondition.WhenWritingNull,
     };
 
-    private static readonly Dictionary<string, List<Func<object?>[]>> Work = [];
+    /// <summary>For each kind of work, our jobs and those of the plain classes.</summary>
+    private static readonly Dictionary<string, List<Job>[]> Work = [];
+
+    /// <summary>Makes its input, which is not timed, and returns the work to do on it.</summary>
+    private delegate Func<object?> Job();
 
     private static void Main(string[] arguments)
     {
@@ -53,10 +60,17 @@ internal static class Race
                     break;
             }
         }
-        foreach (var (work, jobs) in Work)
+        // The JIT compiles on another thread, and needs seconds to reach its last tier.
+        for (int round = 0; round < WarmUpRounds; round++)
         {
-            var rounds = Enumerable.Range(0, WarmUpRounds + Rounds).Select(_ => (Time(jobs, 0), Time(jobs, 1)));
-            var timed = rounds.ToList()[WarmUpRounds..];
+            foreach (var jobs in Work.Values.SelectMany(sides => sides))
+            {
+                Time(jobs);
+            }
+        }
+        foreach (var (work, sides) in Work)
+        {
+            var timed = Enumerable.Range(0, Rounds).Select(_ => (Time(sides[0]), Time(sides[1]))).ToList();
             var times = new[] { timed.Select(it => it.Item1), timed.Select(it => it.Item2) };
             Console.WriteLine(JsonSerializer.Serialize(new object[] { work, times }));
         }
@@ -68,18 +82,35 @@ internal static class Race
     private static void Add<TOurs, TPlain>(string what, string text, Codec<TOurs> codec)
     {
         byte[] json = Encoding.UTF8.GetBytes(text);
-        var (ours, plain) = (codec.Decode(json), JsonSerializer.Deserialize<TPlain>(json, Options));
-        Work.TryAdd($"decode {what}", []);
-        Work.TryAdd($"encode {what}", []);
-        Work[$"decode {what}"].Add([() => codec.Decode(json), () => JsonSerializer.Deserialize<TPlain>(json, Options)]);
-        Work[$"encode {what}"].Add([() => codec.EncodeUtf8(ours), () => JsonSerializer.SerializeToUtf8Bytes(plain, Options)]);
+        Func<object?> ours = () => codec.Decode(json);
+        Func<object?> plain = () => JsonSerializer.Deserialize<TPlain>(json, Options);
+        Add($"decode {what}", () => ours, () => plain);
+        Add(
+            $"encode {what}",
+            () => Encoder((TOurs)ours()!, codec.EncodeUtf8),
+            () => Encoder((TPlain)plain()!, it => JsonSerializer.SerializeToUtf8Bytes(it, Options)));
     }
 
-    private static double Time(List<Func<object?>[]> jobs, int side)
+    private static Func<object?> Encoder<T>(T value, Func<T, object> encode) => () => encode(value);
+
+    private static void Add(string work, Job ours, Job plain)
     {
-        long start = CpuNanoseconds();
-        jobs.ForEach(job => GC.KeepAlive(job[side]()));
-        return (double)(CpuNanoseconds() - start) / jobs.Count;
+        Work.TryAdd(work, [[], []]);
+        Work[work][0].Add(ours);
+        Work[work][1].Add(plain);
+    }
+
+    private static double Time(List<Job> jobs)
+    {
+        long total = 0;
+        foreach (Job[] chunk in jobs.Chunk(Batch))
+        {
+            Func<object?>[] batch = Array.ConvertAll(chunk, job => job());
+            long start = CpuNanoseconds();
+            Array.ForEach(batch, work => GC.KeepAlive(work()));
+            total += CpuNanoseconds() - start;
+        }
+        return (double)total / jobs.Count;
     }
 
     /// <summary>.NET's own CPU clocks tick only every 10 ms on Linux.</summary>

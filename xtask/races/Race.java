@@ -23,6 +23,9 @@ final class Race {
   private static final int WARM_UP_ROUNDS = 25;
   private static final int ROUNDS = 15;
 
+  /** A program encodes a message that it has just made, so a batch has to fit the cache. */
+  private static final int BATCH = 200;
+
   private static final ObjectMapper JACKSON = new ObjectMapper();
   private static final McpJsonMapper SDK = new JacksonMcpJsonMapper(JACKSON);
 
@@ -38,9 +41,15 @@ final class Race {
           "tools/list",
           List.of(McpSchema.PaginatedRequest.class, McpSchema.ListToolsResult.class));
 
-  private static final Map<String, List<List<Callable<?>>>> WORK = new LinkedHashMap<>();
+  /** For each kind of work, our jobs and the SDK's. */
+  private static final Map<String, List<List<Job>>> WORK = new LinkedHashMap<>();
 
   static Object sink;
+
+  /** Makes its input, which is not timed, and returns the work to do on it. */
+  private interface Job {
+    Callable<?> prepare() throws Exception;
+  }
 
   public static void main(String[] arguments) throws Exception {
     List<String> lines = Files.readAllLines(Path.of(arguments[0]));
@@ -54,15 +63,15 @@ final class Race {
     // The JIT compiles on other threads, and needs seconds to reach its last tier.
     for (int round = 0; round < WARM_UP_ROUNDS; round++) {
       for (var jobs : WORK.values()) {
-        time(jobs, 0);
-        time(jobs, 1);
+        time(jobs.get(0));
+        time(jobs.get(1));
       }
     }
     for (var work : WORK.entrySet()) {
       double[][] times = new double[2][ROUNDS];
       for (int round = 0; round < ROUNDS; round++) {
         for (int side = 0; side < 2; side++) {
-          times[side][round] = time(work.getValue(), side);
+          times[side][round] = time(work.getValue().get(side));
         }
       }
       System.out.println(JACKSON.writeValueAsString(List.of(work.getKey(), times)));
@@ -77,9 +86,9 @@ final class Race {
           Object params = SDK.convertValue(it.params(), type);
           return new McpSchema.JSONRPCRequest(it.jsonrpc(), it.method(), it.id(), params);
         };
-    add("decode requests", () -> Rpc.decodeClientMessage(line), theirs);
-    Object request = theirs.call();
-    add("encode requests", Rpc.decodeClientMessage(line)::toJson, () -> SDK.writeValueAsString(request));
+    Callable<Rpc.Message> ours = () -> Rpc.decodeClientMessage(line);
+    add("decode requests", () -> ours, () -> theirs);
+    add("encode requests", () -> ours.call()::toJson, () -> encoding(theirs.call()));
   }
 
   private static void addResponse(String line, Codec<?> codec, Class<?> type) throws Exception {
@@ -94,22 +103,35 @@ final class Race {
           Object result = SDK.convertValue(it.result(), type);
           return new McpSchema.JSONRPCResponse(it.jsonrpc(), it.id(), result, null);
         };
-    add("decode responses", ours, theirs);
-    Object response = theirs.call();
-    add("encode responses", ours.call()::toJson, () -> SDK.writeValueAsString(response));
+    add("decode responses", () -> ours, () -> theirs);
+    add("encode responses", () -> ours.call()::toJson, () -> encoding(theirs.call()));
     String result = JACKSON.readTree(line).get("result").toString();
-    add("decode bare results", () -> codec.decode(result), () -> SDK.readValue(result, type));
+    add("decode bare results", () -> () -> codec.decode(result), () -> () -> SDK.readValue(result, type));
   }
 
-  private static void add(String work, Callable<?> ours, Callable<?> theirs) {
-    WORK.computeIfAbsent(work, name -> new ArrayList<>()).add(List.of(ours, theirs));
+  private static Callable<?> encoding(Object message) {
+    return () -> SDK.writeValueAsString(message);
   }
 
-  private static double time(List<List<Callable<?>>> jobs, int side) throws Exception {
-    long start = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
-    for (List<Callable<?>> job : jobs) {
-      sink = job.get(side).call();
+  private static void add(String work, Job ours, Job theirs) {
+    var jobs = WORK.computeIfAbsent(work, name -> List.of(new ArrayList<>(), new ArrayList<>()));
+    jobs.get(0).add(ours);
+    jobs.get(1).add(theirs);
+  }
+
+  private static double time(List<Job> jobs) throws Exception {
+    long total = 0;
+    for (int first = 0; first < jobs.size(); first += BATCH) {
+      List<Callable<?>> batch = new ArrayList<>();
+      for (Job job : jobs.subList(first, Math.min(first + BATCH, jobs.size()))) {
+        batch.add(job.prepare());
+      }
+      long start = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
+      for (Callable<?> work : batch) {
+        sink = work.call();
+      }
+      total += ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() - start;
     }
-    return (double) (ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() - start) / jobs.size();
+    return (double) total / jobs.size();
   }
 }

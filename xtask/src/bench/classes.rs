@@ -14,6 +14,8 @@ pub fn java(cx: &Context, table: &mut Table) -> Result<()> {
     let (traffic, jars) = (prepare(cx, "java", "Race.java")?, java::jars()?);
     java::compile(&cx.scratch, &jars)?;
     let mut race = Command::new("java");
+    // A heap that grows would charge its page faults to whichever side touches a page first.
+    race.args(["-Xms512m", "-Xmx512m", "-XX:+AlwaysPreTouch"]);
     race.args(java::class_path(&cx.scratch, &jars)).arg("Race").arg(traffic);
     report(table, "Java", "official SDK", 2.0, &mut race)
 }

@@ -2,6 +2,7 @@ namespace Mcp.Json;
 
 using System;
 using System.Buffers;
+using System.Collections.Concurrent;
 using System.Text;
 using System.Text.Json;
 using System.Text.Json.Serialization;
@@ -12,10 +13,11 @@ public interface ITyped;
 /// <summary>Adds methods to every generated record and interface.</summary>
 public static class TypedExtensions
 {
+    private static readonly ConcurrentDictionary<Type, ICodec> CodecsByType = new();
+
     /// <summary>Returns the value as one line of JSON.</summary>
     /// <exception cref="ValidationException">The value does not meet its schema.</exception>
-    public static string ToJson(this ITyped value) =>
-        JsonOutput.WriteWhole(value, WriteAny, Encoding.UTF8.GetString);
+    public static string ToJson(this ITyped value) => JsonOutput.ToText(value, WriteAny);
 
     internal static void WriteAny(Utf8JsonWriter output, ITyped value)
     {
@@ -25,7 +27,7 @@ public static class TypedExtensions
         }
         else
         {
-            Wire.CodecOf(value.GetType()).WriteObject(output, value);
+            CodecsByType.GetOrAdd(value.GetType(), Wire.CodecOf).WriteObject(output, value);
         }
     }
 }
@@ -96,7 +98,7 @@ public sealed class Codec<T> : JsonConverter<T>, ICodec
     public T Decode(JsonElement json) => Decode(json.GetRawText());
 
     /// <summary>Returns the value as one line of JSON.</summary>
-    public string Encode(T value) => JsonOutput.WriteWhole(value, write, Encoding.UTF8.GetString);
+    public string Encode(T value) => JsonOutput.ToText(value, write);
 
     /// <summary>Returns the value as one line of JSON in UTF-8.</summary>
     public byte[] EncodeUtf8(T value) =>

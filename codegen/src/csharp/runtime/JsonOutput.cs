@@ -3,8 +3,11 @@ namespace Mcp.Json;
 using System;
 using System.Buffers;
 using System.Collections.Generic;
+using System.Linq;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
+using System.Text;
+using System.Text.Encodings.Web;
 using System.Text.Json;
 
 internal delegate void Writer<T>(Utf8JsonWriter output, T value);
@@ -13,6 +16,16 @@ internal delegate void Writer<T>(Utf8JsonWriter output, T value);
 internal static class JsonOutput
 {
     private const int LargestSpare = 1 << 16;
+
+    /// <summary>The lengths of the strings that <see cref="LongString"/> writes.</summary>
+    private const int ShortestLong = 64, LongestLong = 1 << 20;
+
+    /// <summary>The characters that the default encoder leaves as they are.</summary>
+    private static readonly SearchValues<char> Unescaped = SearchValues.Create(
+        Enumerable.Range(0, 128)
+            .Where(it => !JavaScriptEncoder.Default.WillEncode(it))
+            .Select(it => (char)it)
+            .ToArray());
 
     [ThreadStatic]
     private static Sink? spare;
@@ -39,6 +52,9 @@ internal static class JsonOutput
         return result;
     }
 
+    public static string ToText<T>(T value, Writer<T> write) =>
+        WriteWhole(value, write, static json => Encoding.UTF8.GetString(json));
+
     public static JsonElement ToElement<T>(T value, Writer<T> write) =>
         WriteWhole(value, write, static json => JsonInput.ReadWhole(json, JsonInput.Any));
 
@@ -62,8 +78,45 @@ internal static class JsonOutput
         return key;
     }
 
-    public static void String(Utf8JsonWriter output, string value) =>
-        output.WriteStringValue(NotNull(value, "a string"));
+    public static void String(Utf8JsonWriter output, string value)
+    {
+        if (NotNull(value, "a string").Length is >= ShortestLong and <= LongestLong
+            && output.Options is { Encoder: null, Indented: false })
+        {
+            LongString(output, value);
+        }
+        else
+        {
+            output.WriteStringValue(value);
+        }
+    }
+
+    /// <summary>
+    /// Writes what <c>WriteStringValue</c> would. That goes one character at a time after the first
+    /// escape, whereas this gives the encoder only the parts that need it and copies the others.
+    /// </summary>
+    private static void LongString(Utf8JsonWriter output, ReadOnlySpan<char> rest)
+    {
+        // An escape takes at most six characters.
+        char[] json = ArrayPool<char>.Shared.Rent((rest.Length * 6) + 2);
+        json[0] = '"';
+        int length = 1;
+        while (!rest.IsEmpty)
+        {
+            int plain = rest.IndexOfAnyExcept(Unescaped) is >= 0 and var found ? found : rest.Length;
+            rest[..plain].CopyTo(json.AsSpan(length));
+            length += plain;
+            rest = rest[plain..];
+            int special = rest.IndexOfAny(Unescaped) is >= 0 and var next ? next : rest.Length;
+            JavaScriptEncoder.Default.Encode(rest[..special], json.AsSpan(length), out _, out int written);
+            length += written;
+            rest = rest[special..];
+        }
+        json[length++] = '"';
+        output.WriteRawValue(json.AsSpan(0, length), skipInputValidation: true);
+        json.AsSpan(0, length).Clear();
+        ArrayPool<char>.Shared.Return(json);
+    }
 
     public static void Boolean(Utf8JsonWriter output, bool value) => output.WriteBooleanValue(value);
 

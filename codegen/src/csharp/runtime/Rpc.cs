@@ -137,8 +137,7 @@ public static class Rpc
     public abstract record Message
     {
         /// <summary>Returns the message as one line of JSON.</summary>
-        public string ToJson() =>
-            JsonOutput.WriteWhole(this, static (output, it) => it.WriteTo(output), Encoding.UTF8.GetString);
+        public string ToJson() => JsonOutput.ToText(this, static (output, it) => it.WriteTo(output));
 
         /// <summary>Writes the message.</summary>
         public abstract void WriteTo(Utf8JsonWriter output);

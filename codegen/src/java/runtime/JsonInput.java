@@ -52,6 +52,9 @@ final class JsonInput {
   /** A member of a union, which is tried if the value has all of the keys. */
   record Attempt<T>(Reader<T> reader, String... keys) {}
 
+  /** A value whose tokens are all on a tape. */
+  record Recording(Object[] tape, int start) {}
+
   /** A union, by its first member's reader, at a place among the buffered tokens. */
   private record Visit(Object union, int start) {}
 
@@ -59,10 +62,11 @@ final class JsonInput {
   private record Outcome(Object value, int end, ValidationException error) {}
 
   private final JsonParser parser;
-  private JsonToken token;
-  private Object value;
 
-  /** Each buffered token, followed by its value. */
+  /** The current token: a String for a key or a string, a Number, or any other JsonToken. */
+  private Object current;
+
+  /** The buffered tokens, in the same form. */
   private Object[] tape = {};
 
   private int position;
@@ -75,14 +79,17 @@ final class JsonInput {
   /** Starts on the parser's current token. */
   JsonInput(JsonParser parser) throws IOException {
     this.parser = parser;
-    load(parser.currentToken());
+    // Some of Jackson's features start on a key, which must not pass for a string.
+    JsonToken first = parser.currentToken();
+    current = first == JsonToken.FIELD_NAME ? first : load(first);
   }
 
-  /** Starts on the first of the tokens that {@link #record} returned. */
-  JsonInput(Object[] recorded) {
+  /** Starts on the first token of a recorded value. */
+  JsonInput(Recording recording) {
     parser = null;
-    tape = recorded;
-    length = recorded.length;
+    tape = recording.tape;
+    position = recording.start;
+    length = tape.length;
     // This mark is never released, so that nothing overwrites the tokens.
     marks = 1;
     next();
@@ -114,37 +121,35 @@ final class JsonInput {
         cause);
   }
 
-  private JsonToken next() {
-    if (position < length) {
-      token = (JsonToken) tape[position];
-      value = tape[position + 1];
-      position += 2;
-      return token;
-    }
+  private Object next() {
+    return current = position < length ? tape[position++] : advance();
+  }
+
+  private Object advance() {
     try {
-      load(parser.nextToken());
+      Object token = load(parser.nextToken());
+      if (marks > 0) {
+        buffer(token);
+      }
+      return token;
     } catch (IOException e) {
       throw malformed(e);
     }
-    if (marks > 0) {
-      buffer();
-    }
-    return token;
   }
 
-  private void load(JsonToken current) throws IOException {
-    token = current;
-    if (current == JsonToken.FIELD_NAME) {
-      value = parser.currentName();
-    } else if (current == JsonToken.VALUE_STRING) {
-      value = parser.getText();
-    } else if (current == JsonToken.VALUE_NUMBER_INT) {
-      value = Values.normalized(parser.getNumberValue());
-    } else if (current == JsonToken.VALUE_NUMBER_FLOAT) {
-      value = decimal();
-    } else if (current == null) {
+  private Object load(JsonToken token) throws IOException {
+    if (token == JsonToken.FIELD_NAME) {
+      return parser.currentName();
+    } else if (token == JsonToken.VALUE_STRING) {
+      return parser.getText();
+    } else if (token == JsonToken.VALUE_NUMBER_INT) {
+      return Values.normalized(parser.getNumberValue());
+    } else if (token == JsonToken.VALUE_NUMBER_FLOAT) {
+      return decimal();
+    } else if (token == null) {
       throw new JsonParseException(parser, "unexpected end of input");
     }
+    return token;
   }
 
   private BigDecimal decimal() throws IOException {
@@ -157,13 +162,12 @@ final class JsonInput {
     }
   }
 
-  private void buffer() {
+  private void buffer(Object token) {
     if (length == tape.length) {
-      tape = Arrays.copyOf(tape, Math.max(64, length * 2));
+      tape = Arrays.copyOf(tape, Math.max(32, length * 2));
     }
     tape[length] = token;
-    tape[length + 1] = value;
-    position = length += 2;
+    position = ++length;
   }
 
   /** Returns the current token's place, and buffers tokens until {@link #release}. */
@@ -171,9 +175,9 @@ final class JsonInput {
     if (marks++ == 0 && position == length) {
       length = 0;
       outcomes = null;
-      buffer();
+      buffer(current);
     }
-    return position - 2;
+    return position - 1;
   }
 
   void rewind(int mark) {
@@ -185,42 +189,58 @@ final class JsonInput {
     marks--;
   }
 
+  /** Moves to the last token of the current value. */
   void skip() {
-    for (int depth = token.isStructStart() ? 1 : 0; depth > 0; ) {
-      depth += next().isStructStart() ? 1 : token.isStructEnd() ? -1 : 0;
+    int depth = nesting(current);
+    Object token = current;
+    while (depth > 0 && position < length) {
+      token = tape[position++];
+      depth += nesting(token);
     }
+    while (depth > 0) {
+      token = advance();
+      depth += nesting(token);
+    }
+    current = token;
   }
 
-  /** Returns the tokens of the current value. */
-  Object[] record() {
+  private static int nesting(Object token) {
+    return token instanceof JsonToken it ? (it.isStructStart() ? 1 : it.isStructEnd() ? -1 : 0) : 0;
+  }
+
+  /** Records the current value. The mark is never released, so that nothing overwrites it. */
+  Recording record() {
     int start = mark();
     skip();
-    release();
-    return Arrays.copyOfRange(tape, start, position);
+    return new Recording(tape, start);
   }
 
   JsonToken token() {
-    return token;
+    if (current instanceof JsonToken token) {
+      return token;
+    } else if (current instanceof String) {
+      return JsonToken.VALUE_STRING;
+    }
+    return current instanceof BigDecimal ? JsonToken.VALUE_NUMBER_FLOAT : JsonToken.VALUE_NUMBER_INT;
   }
 
   boolean isNull() {
-    return token == JsonToken.VALUE_NULL;
+    return current == JsonToken.VALUE_NULL;
   }
 
   void startObject() {
-    if (token != JsonToken.START_OBJECT) {
+    if (current != JsonToken.START_OBJECT) {
       throw expected("an object");
     }
   }
 
   /** Moves to the next member's value and returns its key, or returns null at the object's end. */
   String nextKey() {
-    if (next() != JsonToken.FIELD_NAME) {
-      return null;
+    if (next() instanceof String key) {
+      next();
+      return key;
     }
-    String key = (String) value;
-    next();
-    return key;
+    return null;
   }
 
   String string() {
@@ -228,28 +248,28 @@ final class JsonInput {
   }
 
   String string(String description) {
-    if (token != JsonToken.VALUE_STRING) {
-      throw expected(description);
+    if (current instanceof String text) {
+      return text;
     }
-    return (String) value;
+    throw expected(description);
   }
 
   Boolean bool() {
-    if (!token.isBoolean()) {
+    if (current != JsonToken.VALUE_TRUE && current != JsonToken.VALUE_FALSE) {
       throw expected("a boolean");
     }
-    return token == JsonToken.VALUE_TRUE;
+    return current == JsonToken.VALUE_TRUE;
   }
 
   Number number() {
-    if (!token.isNumeric()) {
-      throw expected("a number");
+    if (current instanceof Number number) {
+      return number;
     }
-    return (Number) value;
+    throw expected("a number");
   }
 
   Number integer() {
-    return Values.whole(token.isNumeric() ? (Number) value : null);
+    return Values.whole(current instanceof Number number ? number : null);
   }
 
   NullNode nullValue() {
@@ -264,7 +284,7 @@ final class JsonInput {
   }
 
   JsonNode any() {
-    switch (token) {
+    switch (token()) {
       case START_OBJECT:
         ObjectNode object = JsonNodeFactory.instance.objectNode();
         for (String key; (key = nextKey()) != null; ) {
@@ -278,14 +298,14 @@ final class JsonInput {
         }
         return array;
       case VALUE_STRING:
-        return TextNode.valueOf((String) value);
+        return TextNode.valueOf((String) current);
       case VALUE_NUMBER_INT:
-        if (value instanceof Long small) {
+        if (current instanceof Long small) {
           return small == small.intValue() ? IntNode.valueOf(small.intValue()) : new LongNode(small);
         }
-        return new BigIntegerNode((BigInteger) value);
+        return new BigIntegerNode((BigInteger) current);
       case VALUE_NUMBER_FLOAT:
-        return new DecimalNode((BigDecimal) value);
+        return new DecimalNode((BigDecimal) current);
       case VALUE_TRUE, VALUE_FALSE:
         return BooleanNode.valueOf(bool());
       case VALUE_NULL:
@@ -296,7 +316,7 @@ final class JsonInput {
   }
 
   <T> List<T> list(Reader<T> item) {
-    if (token != JsonToken.START_ARRAY) {
+    if (current != JsonToken.START_ARRAY) {
       throw expected("an array");
     }
     List<T> items = new ArrayList<>();
@@ -330,7 +350,7 @@ final class JsonInput {
     while ((key = nextKey()) != null && !key.equals(wanted)) {
       skip();
     }
-    String tag = key != null && token == JsonToken.VALUE_STRING ? (String) value : absent;
+    String tag = key != null && current instanceof String text ? text : absent;
     rewind(start);
     release();
     return tag;
@@ -359,7 +379,7 @@ final class JsonInput {
 
   private Outcome tryEach(int start, Attempt<?>[] attempts) {
     List<String> keys = new ArrayList<>();
-    if (token == JsonToken.START_OBJECT) {
+    if (current == JsonToken.START_OBJECT) {
       for (String key; (key = nextKey()) != null; skip()) {
         keys.add(key);
       }
@@ -369,7 +389,7 @@ final class JsonInput {
       if (keys.containsAll(Arrays.asList(attempt.keys))) {
         rewind(start);
         try {
-          return new Outcome(attempt.reader.read(this), position - 2, null);
+          return new Outcome(attempt.reader.read(this), position - 1, null);
         } catch (ValidationException e) {
           closest = closest == null || closest.isPoorMatch && !e.isPoorMatch ? e : closest;
           outcomes = outcomes == null ? new HashMap<>() : outcomes;
@@ -381,6 +401,6 @@ final class JsonInput {
     }
     // Every member lacks a required key, and the first one will say which.
     rewind(start);
-    return new Outcome(attempts[0].reader.read(this), position - 2, null);
+    return new Outcome(attempts[0].reader.read(this), position - 1, null);
   }
 }

@@ -3,6 +3,7 @@ using System.Collections.Generic;
 using System.IO;
 using System.Linq;
 using System.Text;
+using System.Text.Encodings.Web;
 using System.Text.Json;
 using System.Text.Json.Nodes;
 using Draft;
@@ -23,6 +24,7 @@ internal static class Usage
         MalformedTextIsAnError();
         NestedUnionsAreTriedOnce();
         NumbersSurvive();
+        StringsAreEscapedAsJsonSerializerDoes();
         NullAndAbsentStayApart();
         NullReadsAsAbsentUntilThePropertyIsSet();
         WhatIsUnknownSaysSo();
@@ -95,6 +97,21 @@ internal static class Usage
         const string Text = """{"positive":0.10000000000000000001,"cents":50.0,"even":1e999999999}""";
         Equal(Text, numbers.Encode(numbers.Decode(Text)));
         Fails("multipleOf", () => numbers.Decode("""{"cents":1e-999999999}"""));
+    }
+
+    private static void StringsAreEscapedAsJsonSerializerDoes()
+    {
+        const string Alphabet = "aaaaaaaa 0\"\\/<+\n\0\u007f\u00e9\u2028\u6771\ud83d\ude00";
+        var random = new Random(16);
+        var relaxed = new JsonSerializerOptions { Encoder = JavaScriptEncoder.UnsafeRelaxedJsonEscaping };
+        var texts = Enumerable.Range(0, 300).Select(length => new string(random.GetItems<char>(Alphabet, length)));
+        foreach (string text in texts.Append(new string('\u6771', 5_000)).Append(new string('a', 5_000)))
+        {
+            RequestId id = new RequestId.OfString(text);
+            Equal(JsonSerializer.Serialize(text), id.ToJson());
+            Equal(JsonSerializer.Serialize(new[] { text, text }), JsonSerializer.Serialize(new[] { id, id }));
+            Equal(JsonSerializer.Serialize(text, relaxed), JsonSerializer.Serialize(id, relaxed));
+        }
     }
 
     private static void NullAndAbsentStayApart()

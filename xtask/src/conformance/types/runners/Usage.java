@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Random;
 import java.util.concurrent.Callable;
 import lenient.Rpc;
 
@@ -34,6 +35,8 @@ final class Usage {
     malformedTextIsAnError();
     nestedUnionsAreTriedOnce();
     numbersAndStringsSurvive();
+    stringsOfAnyLengthSurvive();
+    aResultCanBeReadMoreThanOnce();
     nullAndAbsentStayApart();
     nullReadsAsAbsentUntilTheFieldIsSet();
     whatIsUnknownSaysSo();
@@ -98,6 +101,28 @@ final class Usage {
     var numbers = constraints.Types.Numbers.CODEC;
     equal("{\"even\":1E+999999999}", numbers.decode("{\"even\":1e999999999}").toJson());
     fails("multipleOf", () -> numbers.decode("{\"cents\":1e-999999999}"));
+  }
+
+  static void stringsOfAnyLengthSurvive() throws Exception {
+    String special = "\"\\\n\0\u6771\ud83d\ude00";
+    Random random = new Random(16);
+    for (int length = 0; length < 100; length++) {
+      StringBuilder text = new StringBuilder("a".repeat(length));
+      for (int count = 0; count < 4; count++) {
+        String encoded = new RequestId.OfString(text.toString()).toJson();
+        equal(text.toString(), MAPPER.readValue(encoded, String.class));
+        text.insert(random.nextInt(text.length() + 1), special.charAt(random.nextInt(special.length())));
+      }
+    }
+  }
+
+  static void aResultCanBeReadMoreThanOnce() throws Exception {
+    String result = "{'contents':[{'uri':'a:b','blob':'','x':[1,2.5,null,{'y':true}]}]}";
+    String line = json("{'result':" + result + ",'id':1,'jsonrpc':'2.0'}").toString();
+    var response = (Rpc.Response) Rpc.decodeServerMessage(line);
+    fails("/tools: required", () -> response.resultAs(lenient.Types.ListToolsResult.CODEC));
+    equal(json(result), json(response.resultAs(lenient.Types.ReadResourceResult.CODEC).toJson()));
+    equal(json(line), json(response.toJson()));
   }
 
   static void nullAndAbsentStayApart() {

@@ -5,6 +5,8 @@ package mcp;
 import static mcp.ValidationException.expected;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
@@ -20,6 +22,8 @@ final class JsonOutput {
   }
 
   private static final int LARGEST_SPARE = 1 << 16;
+  private static final int LONGEST_SHORT_STRING = 32;
+  private static final int LONGEST_ESCAPE = 6;
   private static final ThreadLocal<char[][]> SPARE = ThreadLocal.withInitial(() -> new char[1][]);
 
   /** Which characters may need an escape. One lookup is faster than four comparisons. */
@@ -66,71 +70,79 @@ final class JsonOutput {
   }
 
   private void append(String raw) {
-    append(raw, 0, raw.length());
-  }
-
-  private void append(String raw, int start, int end) {
-    reserve(end - start);
-    raw.getChars(start, end, text, length);
-    length += end - start;
+    reserve(raw.length());
+    raw.getChars(0, raw.length(), text, length);
+    length += raw.length();
   }
 
   private void close(char bracket) {
+    reserve(2);
     length -= text[length - 1] == ',' ? 1 : 0;
-    append(bracket);
-    append(',');
+    text[length++] = bracket;
+    text[length++] = ',';
   }
 
   private void quote(String value, char after) {
-    reserve(value.length() + 3);
-    char[] chars = text;
-    int start = length + 1;
-    int end = start + value.length();
-    chars[length] = '"';
-    value.getChars(0, value.length(), chars, start);
-    int at = firstSpecial(chars, start, end);
-    length = at;
-    if (at < end) {
-      escape(value, at - start);
-      reserve(2);
+    int count = value.length();
+    reserve(count + 3);
+    text[length++] = '"';
+    int at = count > LONGEST_SHORT_STRING ? copyPlainInBulk(value) : 0;
+    while ((at = copyPlain(value, at)) < count) {
+      reserve(count - at + LONGEST_ESCAPE + 2);
+      at = escape(value, at);
     }
     text[length++] = '"';
     text[length++] = after;
   }
 
-  private static int firstSpecial(char[] chars, int start, int end) {
-    for (int at = start; at < end; at++) {
-      if (IS_SPECIAL[chars[at]]) {
-        return at;
-      }
+  /** Appends the characters from an index up to the next special one, and returns its index. */
+  private int copyPlain(String value, int from) {
+    char[] chars = text;
+    int offset = length - from;
+    int at = from;
+    for (char c; at < value.length() && !IS_SPECIAL[c = value.charAt(at)]; at++) {
+      chars[offset + at] = c;
     }
-    return end;
+    length = offset + at;
+    return at;
   }
 
-  private void escape(String value, int from) {
-    for (int at = from; at < value.length(); at++) {
-      char c = value.charAt(at);
-      if (!IS_SPECIAL[c]) {
-        int start = at;
-        while (at + 1 < value.length() && !IS_SPECIAL[value.charAt(at + 1)]) {
-          at++;
-        }
-        append(value, start, at + 1);
-      } else if (value.codePointAt(at) > Character.MAX_VALUE) {
-        append(c);
-        append(value.charAt(++at));
-      } else {
-        append(
-            switch (c) {
-              case '"' -> "\\\"";
-              case '\\' -> "\\\\";
-              case '\n' -> "\\n";
-              case '\r' -> "\\r";
-              case '\t' -> "\\t";
-              default -> "\\u" + Integer.toHexString(0x10000 | c).substring(1);
-            });
-      }
+  /** Does the same from the start of a string. It is slower to begin, and then faster. */
+  private int copyPlainInBulk(String value) {
+    char[] chars = text;
+    int start = length;
+    int end = start + value.length();
+    value.getChars(0, value.length(), chars, start);
+    int at = start;
+    while (at < end && !IS_SPECIAL[chars[at]]) {
+      at++;
     }
+    length = at;
+    return at - start;
+  }
+
+  /** Appends the special character at an index, and returns the index after it. */
+  private int escape(String value, int at) {
+    char c = value.charAt(at);
+    if (value.codePointAt(at) > Character.MAX_VALUE) {
+      text[length++] = c;
+      text[length++] = value.charAt(at + 1);
+      return at + 2;
+    }
+    char letter =
+        switch (c) {
+          case '"', '\\' -> c;
+          case '\n' -> 'n';
+          case '\r' -> 'r';
+          case '\t' -> 't';
+          default -> 'u';
+        };
+    text[length++] = '\\';
+    text[length++] = letter;
+    if (letter == 'u') {
+      append(Integer.toHexString(0x10000 | c).substring(1));
+    }
+    return at + 1;
   }
 
   static <T> T present(T value, String description) {
@@ -198,18 +210,20 @@ final class JsonOutput {
   }
 
   void any(JsonNode value) {
-    if (value == null || value.isNull()) {
-      literal("null");
-    } else if (value.isTextual()) {
-      string(value.textValue());
-    } else if (value.isObject()) {
+    if (value instanceof TextNode text) {
+      string(text.textValue());
+    } else if (value instanceof ObjectNode object) {
       append('{');
-      entries(value.properties(), JsonOutput::any);
+      entries(object.properties(), JsonOutput::any);
       close('}');
+    } else if (value == null || value.isNull()) {
+      literal("null");
     } else if (value.isArray()) {
       items(value.elements(), JsonOutput::any);
     } else if (value.isNumber()) {
       number(value.numberValue());
+    } else if (value.isBoolean()) {
+      bool(value.booleanValue());
     } else if (value.isMissingNode()) {
       throw expected("a JSON value");
     } else {

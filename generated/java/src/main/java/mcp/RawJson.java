@@ -9,7 +9,7 @@ public final class RawJson implements Typed {
   public static final Codec<RawJson> CODEC =
       new Codec<>("RawJson", RawJson::new, (out, value) -> out.any(value.toTree()));
 
-  private final Object[] tokens;
+  private final JsonInput.Recording tokens;
 
   RawJson(JsonInput in) {
     tokens = in.record();
