@@ -17,7 +17,7 @@ use std::collections::BTreeMap;
 use serde_json::{Number, Value};
 
 use super::types::*;
-use super::{decode, unions, values};
+use super::{builtin, decode, objects, unions, values};
 ";
 
 pub(super) fn print(all: &Declarations) -> String {

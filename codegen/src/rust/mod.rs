@@ -53,12 +53,15 @@ pub(crate) const RESERVED: &[&str] = &[
 
 const INDENT: &str = "    ";
 
-const RUNTIME: [(&str, &str); 7] = [
+const RUNTIME: [(&str, &str); 10] = [
+    ("builtin", include_str!("runtime/builtin.rs")),
     ("decode", include_str!("runtime/decode.rs")),
     ("macros", include_str!("runtime/macros.rs")),
     ("objects", include_str!("runtime/objects.rs")),
+    ("path", include_str!("runtime/path.rs")),
     ("scalars", include_str!("runtime/scalars.rs")),
     ("tape", include_str!("runtime/tape.rs")),
+    ("tokens", include_str!("runtime/tokens.rs")),
     ("unions", include_str!("runtime/unions.rs")),
     ("values", include_str!("runtime/values.rs")),
 ];

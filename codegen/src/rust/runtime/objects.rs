@@ -59,7 +59,8 @@ macro_rules! object {
                         &[$($(($nullable_key, _this.$nullable.is_some()),)*)?];
                     $(if !_this.$other.is_empty() {
                         let field = concat!(stringify!($name), ".", stringify!($other));
-                        super::objects::write_other(&mut map, &_this.$other, field, _KEYS, _nullable)?;
+                        let other = &_this.$other;
+                        objects::write_other(&mut map, other, field, _KEYS, _nullable)?;
                     })?
                     map.end()
                 },
@@ -94,7 +95,7 @@ macro_rules! object {
                                 _ => {
                                     $(
                                         let (map, key) = (&mut $other, key.into_owned());
-                                        decode::Map::read_entry(map, &mut entries, key, at)?;
+                                        builtin::Map::read_entry(map, &mut entries, key, at)?;
                                         continue;
                                     )?
                                     return Err(at.unknown(&key, _KEYS));
@@ -110,7 +111,7 @@ macro_rules! object {
                         let _nulls: &[(&str, bool)] =
                             &[$($(($nullable_key, matches!($nullable, Some(None))),)*)?];
                         $(for (key, _) in _nulls.iter().filter(|(_, is_null)| *is_null) {
-                            decode::Map::keep_null::<A::Error>(&mut $other, key, at)?;
+                            builtin::Map::keep_null::<A::Error>(&mut $other, key, at)?;
                         })?
                         let value = Self {
                             $($($required,)*)? $($($optional,)*)?

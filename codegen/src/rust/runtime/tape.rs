@@ -7,7 +7,7 @@ use std::marker::PhantomData;
 
 use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 
-use super::decode::{Key, Scalar, append};
+use super::tokens::{Key, Scalar, append};
 
 /// Values in one flat list, with their strings borrowed from the input where it allows.
 #[derive(Default)]
@@ -33,7 +33,7 @@ impl Drop for Tape<'_> {
     fn drop(&mut self) {
         if (1..=LARGEST_SPARE).contains(&self.0.capacity()) {
             // Collecting no tokens reuses the allocation, and frees it of the input's lifetime.
-            let empty = std::mem::take(&mut self.0).into_iter().filter_map(|_| None).collect();
+            let empty = std::mem::take(&mut self.0).into_iter().map_while(|_| None).collect();
             let _ = SPARE.try_with(|spare| spare.set(empty));
         }
     }

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use serde_json::{Number, Value};
 
 use super::types::*;
-use super::{decode, unions, values};
+use super::{builtin, decode, objects, unions, values};
 
 object! {
     Annotations

@@ -2,18 +2,16 @@
 
 //! Decoding in one pass. Each type is told where it stands, so that its errors can say so.
 
-use std::borrow::Cow;
-use std::collections::BTreeMap;
 use std::fmt;
-use std::mem::{self, ManuallyDrop};
 pub use std::result::Result;
 
 use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
-use serde_json::{Number, Value};
+use serde_json::Number;
 
-use super::decode;
+pub use super::path::{Path, any_of};
 use super::tape::Tape;
-use super::values::JsonObject;
+use super::tokens::append;
+pub use super::tokens::{Key, Scalar};
 
 /// A type says how to read each kind of JSON value that it accepts.
 pub trait Decode: Sized {
@@ -41,20 +39,7 @@ pub trait Decode: Sized {
 /// Fills an empty slot. Unlike an assignment, this has no old value to drop first.
 #[inline(always)]
 pub fn put<T>(slot: &mut Option<T>, value: T) {
-    mem::forget(slot.replace(value));
-}
-
-/// Like `push`, but the value goes straight into the list. `push` first copies it to the stack, to
-/// drop it if growing fails, and that copy stalls the processor.
-#[inline(always)]
-pub fn append<T>(list: &mut Vec<T>, value: T) {
-    let value = ManuallyDrop::new(value);
-    while list.len() == list.capacity() {
-        // Small blocks are the cheap ones: spare short items a few reallocations, and do not set
-        // aside four large items for a list that tends to have one.
-        list.reserve_exact(list.len().max(256 / size_of::<T>().max(32)).max(1));
-    }
-    list.push(ManuallyDrop::into_inner(value));
+    std::mem::forget(slot.replace(value));
 }
 
 /// Decodes an object as a `T`, and fills `slot` with what `wrap` makes of that.
@@ -71,110 +56,6 @@ pub fn wrapped<'de, T: Decode, U, A: MapAccess<'de>>(
         put(slot, wrap(value));
     }
     Ok(())
-}
-
-#[derive(Clone, PartialEq)]
-pub enum Scalar<'a> {
-    Null,
-    Boolean(bool),
-    Number(Number),
-    String(Cow<'a, str>),
-}
-
-impl Scalar<'_> {
-    #[inline]
-    pub fn as_str(&self) -> Option<&str> {
-        match self {
-            Self::String(text) => Some(text),
-            _ => None,
-        }
-    }
-
-    #[inline(always)]
-    pub fn must_be<E: Error>(&self, expected: &Scalar<'_>, at: &Path<'_>) -> Result<(), E> {
-        if self == expected { Ok(()) } else { Err(at.expected(&expected.to_string(), self)) }
-    }
-}
-
-impl<'a> From<&'a str> for Scalar<'a> {
-    #[inline]
-    fn from(text: &'a str) -> Self {
-        Self::String(Cow::Borrowed(text))
-    }
-}
-
-impl From<bool> for Scalar<'_> {
-    fn from(value: bool) -> Self {
-        Self::Boolean(value)
-    }
-}
-
-impl fmt::Display for Scalar<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        const LONGEST_QUOTE: usize = 64;
-        match self {
-            Self::Null => f.write_str("null"),
-            Self::Boolean(value) => value.fmt(f),
-            Self::Number(number) => number.fmt(f),
-            Self::String(text) if text.len() > LONGEST_QUOTE => f.write_str("a long string"),
-            Self::String(text) => write!(f, "{text:?}"),
-        }
-    }
-}
-
-/// Where a value stands in the document. It lives on the stack, and is spelled only for an error.
-pub enum Path<'a> {
-    Root,
-    Key(&'a Path<'a>, &'a str),
-    Index(&'a Path<'a>, usize),
-}
-
-impl Path<'_> {
-    #[cold]
-    pub fn error<E: Error>(&self, message: fmt::Arguments<'_>) -> E {
-        match self {
-            Self::Root => E::custom(message),
-            _ => E::custom(format_args!("{self}: {message}")),
-        }
-    }
-
-    #[cold]
-    pub fn expected<E: Error>(&self, expected: &str, found: &dyn fmt::Display) -> E {
-        self.error(format_args!("expected {expected}, found {found}"))
-    }
-
-    #[cold]
-    pub fn missing<E: Error>(&self, keys: &[&str]) -> E {
-        self.error(format_args!("missing field {}", any_of(keys)))
-    }
-
-    #[cold]
-    pub fn unknown<E: Error>(&self, key: &str, known: &[&str]) -> E {
-        let found = Scalar::from(key);
-        self.error(format_args!("unknown field {found}, expected {}", any_of(known)))
-    }
-}
-
-impl fmt::Display for Path<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Root => Ok(()),
-            Self::Index(parent, index) => write!(f, "{parent}/{index}"),
-            Self::Key(parent, key) => {
-                write!(f, "{parent}/{}", key.replace('~', "~0").replace('/', "~1").escape_debug())
-            }
-        }
-    }
-}
-
-/// Spells `"a", "b" or "c"`.
-pub fn any_of(words: &[&str]) -> String {
-    let quoted: Vec<_> = words.iter().map(|word| format!("{word:?}")).collect();
-    match quoted.split_last() {
-        None => "none".to_owned(),
-        Some((only, [])) => only.clone(),
-        Some((last, others)) => format!("{} or {last}", others.join(", ")),
-    }
 }
 
 #[inline]
@@ -214,7 +95,7 @@ struct Constant<'a>(&'a Scalar<'a>, &'a Path<'a>);
 impl Constant<'_> {
     #[inline(always)]
     fn scalar<E: Error>(self, value: Scalar<'_>) -> Result<(), E> {
-        value.must_be(self.0, self.1)
+        self.1.must_be(self.0, &value)
     }
 }
 
@@ -236,7 +117,7 @@ impl<'de> Visitor<'de> for Constant<'_> {
 seed!(Constant<'_>);
 
 /// Where a decoded value goes: into an empty slot, or onto the end of a list.
-trait Place {
+pub trait Place {
     type Value: Decode;
 
     fn put(&mut self, value: Self::Value);
@@ -278,7 +159,7 @@ impl<T: Decode> Place for Vec<T> {
 }
 
 /// Decodes the next value into a place.
-struct Fill<'a, P>(&'a mut P, &'a Path<'a>);
+pub struct Fill<'a, P>(pub &'a mut P, pub &'a Path<'a>);
 
 impl<P: Place> Fill<'_, P> {
     #[inline(always)]
@@ -330,167 +211,4 @@ impl<'de, P: Place> Visitor<'de> for Fill<'_, P> {
             self.0.object(entries, self.1)
         }
     }
-}
-
-/// Reads an object's key, with no allocation if it is one of these.
-pub struct Key<'a>(pub &'a [&'static str]);
-
-impl<'de> DeserializeSeed<'de> for Key<'_> {
-    type Value = Cow<'de, str>;
-
-    #[inline]
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Self::Value, D::Error> {
-        deserializer.deserialize_str(self)
-    }
-}
-
-impl<'de> Visitor<'de> for Key<'_> {
-    type Value = Cow<'de, str>;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a string as key")
-    }
-
-    #[inline]
-    fn visit_borrowed_str<E>(self, key: &'de str) -> Result<Self::Value, E> {
-        Ok(key.into())
-    }
-
-    fn visit_str<E>(self, key: &str) -> Result<Self::Value, E> {
-        let known = self.0.iter().find(|known| **known == key);
-        Ok(known.map_or_else(|| key.to_owned().into(), |known| (*known).into()))
-    }
-
-    fn visit_string<E>(self, key: String) -> Result<Self::Value, E> {
-        Ok(key.into())
-    }
-}
-
-/// Implements [`Decode`] for a type that is one kind of scalar.
-macro_rules! scalars {
-    ($($type:ty, $expected:literal, $pattern:pat => $value:expr;)*) => {$(
-        impl Decode for $type {
-            const EXPECTED: &'static str = $expected;
-
-            #[inline(always)]
-            fn scalar<E: Error>(value: Scalar<'_>, at: &Path<'_>) -> Result<Self, E> {
-                match value {
-                    $pattern => Ok($value),
-                    other => Err(at.expected(Self::EXPECTED, &other)),
-                }
-            }
-        }
-    )*};
-}
-
-scalars! {
-    (), "null", Scalar::Null => ();
-    bool, "a boolean", Scalar::Boolean(value) => value;
-    Number, "a number", Scalar::Number(number) => number;
-    String, "a string", Scalar::String(text) => text.into_owned();
-}
-
-impl<T: Decode> Decode for Vec<T> {
-    const EXPECTED: &'static str = "an array";
-
-    fn array<'de, A: SeqAccess<'de>>(mut items: A, at: &Path<'_>) -> Result<Self, A::Error> {
-        let (mut list, mut index) = (Self::new(), 0);
-        while items.next_element_seed(Fill(&mut list, &Path::Index(at, index)))?.is_some() {
-            index += 1;
-        }
-        Ok(list)
-    }
-}
-
-/// A map, or the undeclared keys of a struct.
-pub trait Map {
-    fn read_entry<'de, A: MapAccess<'de>>(
-        &mut self,
-        entries: &mut A,
-        key: String,
-        at: &Path<'_>,
-    ) -> Result<(), A::Error>;
-
-    fn keep_null<E: Error>(&mut self, key: &str, at: &Path<'_>) -> Result<(), E>;
-}
-
-macro_rules! maps {
-    ($(impl $(<$item:ident>)? for $type:ty;)*) => {$(
-        impl $(<$item: Decode>)? Map for $type {
-            fn read_entry<'de, A: MapAccess<'de>>(
-                &mut self,
-                entries: &mut A,
-                key: String,
-                at: &Path<'_>,
-            ) -> Result<(), A::Error> {
-                let mut slot = None;
-                field(entries, &key, &mut slot, at)?;
-                self.extend(slot.map(|value| (key, value)));
-                Ok(())
-            }
-
-            fn keep_null<E: Error>(&mut self, key: &str, at: &Path<'_>) -> Result<(), E> {
-                self.insert(key.to_owned(), Decode::scalar::<E>(Scalar::Null, at)?);
-                Ok(())
-            }
-        }
-
-        impl $(<$item: Decode>)? Decode for $type {
-            const EXPECTED: &'static str = "an object";
-
-            fn object<'de, A: MapAccess<'de>>(
-                mut entries: A,
-                at: &Path<'_>,
-                slot: &mut Option<Self>,
-            ) -> Result<(), A::Error> {
-                let map = slot.insert(Self::new());
-                while let Some(key) = entries.next_key()? {
-                    map.read_entry(&mut entries, key, at)?;
-                }
-                Ok(())
-            }
-        }
-    )*};
-}
-
-maps! {
-    impl<T> for BTreeMap<String, T>;
-    impl for JsonObject;
-}
-
-impl Decode for Value {
-    const EXPECTED: &'static str = "a JSON value";
-
-    #[inline]
-    fn scalar<E: Error>(value: Scalar<'_>, _: &Path<'_>) -> Result<Self, E> {
-        Ok(match value {
-            Scalar::Null => Self::Null,
-            Scalar::Boolean(value) => Self::Bool(value),
-            Scalar::Number(number) => Self::Number(number),
-            Scalar::String(text) => Self::String(text.into_owned()),
-        })
-    }
-
-    forward_containers!(Self::Array, Self::Object);
-}
-
-/// A value or null. An absent field is the business of its struct.
-impl<T: Decode> Decode for Option<T> {
-    const EXPECTED: &'static str = T::EXPECTED;
-
-    fn scalar<E: Error>(value: Scalar<'_>, at: &Path<'_>) -> Result<Self, E> {
-        if value == Scalar::Null { Ok(None) } else { T::scalar(value, at).map(Some) }
-    }
-
-    forward_containers!(Some, Some);
-}
-
-impl<T: Decode> Decode for Box<T> {
-    const EXPECTED: &'static str = T::EXPECTED;
-
-    fn scalar<E: Error>(value: Scalar<'_>, at: &Path<'_>) -> Result<Self, E> {
-        T::scalar(value, at).map(Self::new)
-    }
-
-    forward_containers!(Self::new, Self::new);
 }

@@ -27,11 +27,17 @@ mod scalars;
 mod unions;
 
 #[rustfmt::skip]
+mod builtin;
+#[rustfmt::skip]
 mod codec;
 #[rustfmt::skip]
 mod decode;
 #[rustfmt::skip]
+mod path;
+#[rustfmt::skip]
 mod tape;
+#[rustfmt::skip]
+mod tokens;
 #[rustfmt::skip]
 mod types;
 #[rustfmt::skip]

@@ -106,7 +106,7 @@ macro_rules! literal {
         codec! {
             $name, stringify!($value),
             encode |_this, output| serde::Serialize::serialize(&$value, output),
-            scalar |value, at| value.must_be(&$value.into(), at).map(|()| Self),
+            scalar |value, at| at.must_be(&$value.into(), &value).map(|()| Self),
         }
     };
 }
