@@ -16,7 +16,7 @@ use crate::extract::scope::Scope;
 use crate::extract::text::{LONG_LINE, NEARBY, Step, Text};
 use crate::found::EntryKind;
 use crate::json::{self, ErrorKind, Json, Kind, SyntaxError};
-use crate::limits::{Limit, MAX_SIZE};
+use crate::limits::{Limit, MAX_EXPANSION, MAX_SIZE};
 
 /// About how many bytes of small entries are read together.
 const PART: usize = 16 << 10;
@@ -30,6 +30,8 @@ pub(super) struct YamlFile {
     /// How many bytes of entries to read next. It starts small again after an error, so that the work stays linear.
     goal: usize,
     has_messages: bool,
+    /// How much compressed bodies have expanded to, less what the text since then allows.
+    inflated: usize,
     anchors: Anchors,
 }
 
@@ -130,6 +132,7 @@ impl YamlFile {
     ) -> Step<Option<usize>> {
         let Range { start, end } = range;
         self.anchors.advance(end - start);
+        self.inflated = self.inflated.saturating_sub((end - start).saturating_mul(MAX_EXPANSION));
         self.goal = PART.min(2 * (end - start));
         // Beside documents that have messages, one that does not parse is always worth a report.
         let is_optional = self.is_entered || !self.has_messages;
@@ -151,7 +154,11 @@ impl YamlFile {
         }
         let entries = pass.found.entries.len();
         match result {
-            Ok(transcribed) => scan(pass, &part, transcribed)?,
+            Ok(transcribed) => {
+                pass.found.inflated = self.inflated;
+                scan(pass, &part, transcribed)?;
+                self.inflated = pass.found.inflated;
+            }
             // The document after a directive is tried again without it.
             Err(_) if !self.is_entered && pass.text[start..].starts_with('%') => return Ok(None),
             Err(error) => {
@@ -241,7 +248,12 @@ fn inner_block(text: Text<'_>, start: usize, entry: Entry) -> Step<Option<Block<
         None => return Ok(None),
     };
     let is_block = is_indicator(bytes, at, b'-') || lines::key(bytes, at, false).is_some();
-    Ok(is_block.then(|| Block { start: at, first: Entry::at(bytes, at, column), anchor }))
+    // Each level of `- - -` on one line would read that line again.
+    Ok((is_block && (column < NEARBY / 4 || text[start..at].contains('\n'))).then(|| Block {
+        start: at,
+        first: Entry::at(bytes, at, column),
+        anchor,
+    }))
 }
 
 /// Whether a block that is longer than `window` owes its size to one message, or to one scalar.

@@ -169,3 +169,9 @@ fn a_lone_message_is_found_among_other_text() {
         assert_eq!(outline("a.yaml", &text), ["message 2"], "{value}");
     }
 }
+
+#[test]
+fn endless_nesting_on_one_line_hides_no_later_document() {
+    let text = format!("{}\n---\njsonrpc: '2.0'\n", "- ".repeat(550_000));
+    assert!(matches!(&read("a.yaml", text.as_bytes(), 1 << 18, 1).0[..], [Seen::Message(_)]));
+}
