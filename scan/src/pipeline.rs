@@ -229,7 +229,8 @@ impl Progress {
             self.carry.push_str(&chunk.text[reached.end..]);
             chunk.text.truncate(reached.end);
         }
-        self.tried = (self.carry.len(), memchr(b'\n', self.carry.as_bytes()).is_none());
+        let length = if reached.is_full { 0 } else { self.carry.len() };
+        self.tried = (length, memchr(b'\n', self.carry.as_bytes()).is_none());
         self.state = reached.state;
         chunk.start = self.position;
         chunk.lead_in = std::mem::take(&mut self.lead_in);

@@ -14,6 +14,10 @@ use crate::framing::Framings;
 use crate::json::find_any;
 use crate::options::Options;
 
+/// Megabytes of a YAML document may have been read before it is entered, and what is derived from them takes ten
+/// times as much. So they are spread over the next chunks, each of which takes this much or a quarter of them.
+const FULL_YAML_CHUNK: usize = 512 << 10;
+
 pub(crate) struct Scanner<'a>(Settings<'a>);
 
 /// What earlier lines of a file mean for later ones.
@@ -28,6 +32,8 @@ pub(crate) struct State {
 pub(crate) struct Scanned {
     pub end: usize,
     pub state: State,
+    /// The scan stopped to keep the chunk small, and needs no more text to go on.
+    pub is_full: bool,
 }
 
 impl<'a> Scanner<'a> {
@@ -41,13 +47,13 @@ impl<'a> Scanner<'a> {
         found.roll_back(Mark::default());
         let text = Text::new(text, if is_last { Ending::Final } else { Ending::MoreText });
         let pass = Pass::new(&self.0, found, text, None, Scope::of_file(self.0.format));
-        run(pass, Scanned { end: 0, state }).0
+        run(pass, Scanned { end: 0, state, is_full: false }).0
     }
 }
 
 fn scan_layer(pass: Pass<'_>, from: Checkpoint) -> (Checkpoint, Option<Stop>) {
     let state = State { history: from.history, framings: Framings::default() };
-    let (reached, stop) = run(pass, Scanned { end: from.at, state });
+    let (reached, stop) = run(pass, Scanned { end: from.at, state, is_full: false });
     (Checkpoint { at: reached.end, history: reached.state.history }, stop)
 }
 
@@ -55,6 +61,8 @@ fn run(mut pass: Pass<'_>, from: Scanned) -> (Scanned, Option<Stop>) {
     let (mut at, mut framings) = (from.end, from.state.framings.clone());
     pass.history = from.state.history;
     let mut safe = (from, pass.found.mark());
+    let may_stop = pass.format() == Some(Format::Yaml) && pass.text.ending == Ending::MoreText;
+    let full_at = if may_stop { FULL_YAML_CHUNK.max(pass.text.len() / 4) } else { usize::MAX };
     while at < pass.text.len() {
         match scan_line(&mut pass, &mut framings, at) {
             Ok(next) => at = pass.claimed.skip(next),
@@ -68,7 +76,11 @@ fn run(mut pass: Pass<'_>, from: Scanned) -> (Scanned, Option<Stop>) {
         let is_due = pass.line_has_entries() || at >= pass.text.len().min(safe.0.end + NEARBY * 8);
         if is_due && pass.can_stop_at(at) {
             let state = State { history: pass.history, framings: framings.clone() };
-            safe = (Scanned { end: at, state }, pass.found.mark());
+            let is_full = at >= full_at && at < pass.text.len();
+            safe = (Scanned { end: at, state, is_full }, pass.found.mark());
+            if is_full {
+                return (safe.0, None);
+            }
         }
     }
     oversized::check_closed(&mut pass);

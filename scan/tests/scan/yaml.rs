@@ -74,15 +74,15 @@ proptest! {
 
 #[test]
 fn a_large_cassette_is_never_held_whole() {
-    let text = format!("interactions:\n{}version: 1\n", items()[0].repeat(16_000));
+    let text = format!("interactions:\n{}version: 1\n", items()[0].repeat(14_000));
     let (mut items, mut longest) = (0, 0);
     let follow = |chunk: &Chunk| {
         (items, longest) = (items + chunk.items().count(), chunk.text().len().max(longest))
     };
     let go_on = |_: &Chunk, ()| ControlFlow::Continue(());
     scan(text.as_bytes(), &options("a.yaml", 2), follow, |_, ()| (), go_on).unwrap();
-    assert_eq!(items, 4 * 16_000);
-    assert!(longest < text.len() / 2);
+    assert_eq!(items, 4 * 14_000);
+    assert!(longest < 600 << 10);
 }
 
 #[test]
