@@ -133,8 +133,11 @@ fn looks_like_yaml(head: &str) -> bool {
     let mut lines = head.lines().skip_while(|line| !states_version(line));
     let has_message = lines.next().is_some()
         && !lines.next().is_some_and(|line| line.trim_start().starts_with('}'));
-    has_message
-        || head.lines().take(4).any(|line| matches!(line, "interactions:" | "http_interactions:"))
+    has_message || starts_cassette(head)
+}
+
+pub(crate) fn starts_cassette(head: &str) -> bool {
+    head.lines().take(4).any(|line| matches!(line, "interactions:" | "http_interactions:"))
 }
 
 fn is_json(head: &str) -> bool {

@@ -16,7 +16,7 @@ use crate::options::Options;
 
 /// Megabytes of a YAML document may have been read before it is entered, and what is derived from them takes ten
 /// times as much. So they are spread over the next chunks, each of which takes this much or a quarter of them.
-const FULL_YAML_CHUNK: usize = 512 << 10;
+const FULL_YAML_CHUNK: usize = 320 << 10;
 
 pub(crate) struct Scanner<'a>(Settings<'a>);
 

@@ -14,6 +14,7 @@ use crate::extract::oversized::WINDOW;
 use crate::extract::pass::Pass;
 use crate::extract::scope::Scope;
 use crate::extract::text::{LONG_LINE, NEARBY, Step, Text};
+use crate::format::starts_cassette;
 use crate::found::EntryKind;
 use crate::json::{self, ErrorKind, Json, Kind, SyntaxError};
 use crate::limits::{Limit, MAX_EXPANSION, MAX_SIZE};
@@ -95,21 +96,24 @@ impl YamlFile {
         if entry == Entry::Document {
             self.anchors.begin_document();
         }
-        let (mut at, mut window) = (start + entry.column(), WINDOW);
+        // A cassette is only a list, so nothing is lost by entering it sooner.
+        let head = &text[start..text.reach(start, 64)?];
+        let first_window = if starts_cassette(head) { WINDOW / 4 } else { WINDOW };
+        let (mut at, mut window) = (start + entry.column(), first_window);
         self.unread = None;
         loop {
             self.is_entered = entry != Entry::Document;
             if let Some(end) = run_end(text, at, entry, self.goal, window)? {
                 return self.read_run(pass, at..end, entry);
             }
-            match inner_block(text, at, entry)? {
+            match inner_block(text, at, entry, window.min(WINDOW))? {
                 Some(block) if !must_hold(pass, &block, window) => {
                     block.anchor.into_iter().for_each(|name| self.anchors.drop_node(name));
                     if let Some(line_break) = memrchr(b'\n', &text.as_bytes()[at..block.start]) {
                         self.is_entered = true;
                         return Ok(Some(at + line_break + 1));
                     }
-                    (at, entry, window) = (block.start, block.first, WINDOW);
+                    (at, entry, window) = (block.start, block.first, first_window);
                 }
                 _ if entry == Entry::Document && is_json(&text[at..]) => break,
                 _ if window < MAX_SIZE => window *= 4,
@@ -226,13 +230,18 @@ struct Block<'a> {
     anchor: Option<&'a str>,
 }
 
-/// The value of the `entry` at `start`, if it is a block. The text has [`WINDOW`] bytes from there on.
-fn inner_block(text: Text<'_>, start: usize, entry: Entry) -> Step<Option<Block<'_>>> {
-    let near = &text.all()[..text.reach(start, WINDOW)?];
+/// The value of the `entry` at `start`, if it is a block that starts within `window` bytes.
+fn inner_block(
+    text: Text<'_>,
+    start: usize,
+    entry: Entry,
+    window: usize,
+) -> Step<Option<Block<'_>>> {
+    let near = &text.all()[..text.reach(start, window)?];
     let bytes = near.as_bytes();
     let value = match entry {
         Entry::Document => {
-            let first = first_content(text, start, WINDOW)?.min(near.len());
+            let first = first_content(text, start, window)?.min(near.len());
             Some(first + if is_marker(bytes, first) { 3 } else { 0 })
         }
         Entry::Item { .. } => Some(start + 1),
@@ -260,7 +269,7 @@ fn inner_block(text: Text<'_>, start: usize, entry: Entry) -> Step<Option<Block<
 fn must_hold(pass: &Pass<'_>, block: &Block<'_>, window: usize) -> bool {
     let Entry::Member { column } = block.first else { return false };
     // The start is usually enough to tell, and the YAML parser is slow.
-    let length = if window == WINDOW { LONG_LINE } else { window / 2 };
+    let length = if window <= WINDOW { LONG_LINE } else { window / 2 };
     let head = &pass.text.as_bytes()[block.start..pass.text.len().min(block.start + length)];
     let end = block.start + memrchr(b'\n', head).unwrap_or(0);
     let part = Part { range: block.start..end, column, is_whole: false };

@@ -159,7 +159,13 @@ fn cassettes() -> Vec<Case> {
             &["1 error"],
             STREAMING,
         ),
-        case("YAML with an error in every other item", broken, 5 * MB, &[FAULT_RULE], STREAMING),
+        case(
+            "YAML with an error in every other item",
+            broken,
+            5 * MB,
+            &[FAULT_RULE],
+            LARGE_MESSAGE,
+        ),
     ]
 }
 
