@@ -1,4 +1,4 @@
-/// A short run spends much of its time on page faults, which this allocator's large pages avoid.
+/// A short run spends much of its time on page faults, which this allocator's huge pages avoid.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

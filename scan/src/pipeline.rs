@@ -60,7 +60,12 @@ pub fn scan_in_chunks_of<A, B: Send>(
     deliver: impl FnMut(&Chunk, B) -> ControlFlow<()> + Send,
 ) -> io::Result<Outcome> {
     let mut blocks = Blocks::new(reader, size)?;
-    let head = String::from_utf8_lossy(blocks.head(Format::HEAD, format::mentions_message)?);
+    let mut head = String::new();
+    reader::decode(
+        blocks.head(Format::HEAD, format::mentions_message)?,
+        &mut head,
+        &mut Vec::new(),
+    );
     let (format, is_binary) =
         (Format::detect(options.name, &head), format::is_binary(options.name, &head));
     if is_binary || head.is_empty() && blocks.leading_nuls > 0 {

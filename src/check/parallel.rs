@@ -17,6 +17,9 @@ pub fn in_order<'a, T: Sync, R: Send>(
     work: impl Fn(&'a T) -> R + Sync,
     mut consume: impl FnMut(&'a T, R) -> anyhow::Result<()>,
 ) -> anyhow::Result<()> {
+    // The allocator's huge pages make the start quicker, but would cost each thread 5 MB from here on.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::thread::disable_transparent_huge_pages(true);
     let threads = threads.min(items.len());
     if threads <= 1 {
         return items.iter().try_for_each(|item| consume(item, work(item)));
