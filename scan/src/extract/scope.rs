@@ -3,6 +3,7 @@
 use crate::context::{Context, ExchangeId};
 use crate::format::Format;
 use crate::found::Syntax;
+use crate::json::Json;
 use crate::labels::Labels;
 
 /// The fields that [`Context`] also has mean the same here.
@@ -50,6 +51,13 @@ impl Scope {
             is_code: format == Format::Code,
             ..Self::default()
         }
+    }
+
+    /// The scope of the members of a record that wraps messages.
+    #[inline]
+    pub fn inside(mut self, record: Json<'_>) -> Self {
+        self.labels.read_record(record);
+        Self { on_wire: false, depth: self.depth + 1, ..self }
     }
 
     #[inline]

@@ -36,8 +36,12 @@ pub(super) fn read(
     let is_example = !is_record && !scope.is_logged && pass.history.entered == 0;
     let is_fixture = !is_record && !scope.is_logged;
     let entries = pass.found.entries.len();
-    if may_hold_message(pass, value, &scope) {
-        Search { pass, start, is_record, is_fixture }.value(value, scope, is_example)?;
+    let mut search = Search { pass, start, is_record, is_fixture };
+    // A line of a recording needs no search.
+    if let Some(entry) = RecordedEntry::of(value).filter(|_| is_record && !scope.in_document) {
+        search.recorded(value, &entry, scope.inside(value))?;
+    } else if may_hold_message(search.pass, value, &scope) {
+        search.value(value, scope, is_example)?;
     }
     if pass.format() == Some(Format::Stream)
         && pass.found.entries.len() == entries
@@ -118,17 +122,9 @@ impl Search<'_, '_> {
     }
 
     fn object(&mut self, record: Json<'_>, mut scope: Scope, mut is_example: bool) -> Step<()> {
-        scope.labels.read_record(record);
-        scope.on_wire = false;
-        scope.depth += 1;
+        scope = scope.inside(record);
         if let Some(entry) = RecordedEntry::of(record) {
-            let before = self.pass.found.entries.len();
-            scope.exchange = entry.exchange();
-            if !entry.report_unless_message(self.pass, self.start, &scope) {
-                self.members(record.members(), Scope { on_wire: true, ..scope }, false)?;
-            }
-            entry.annotate(&mut self.pass.found.entries[before..]);
-            return Ok(());
+            return self.recorded(record, &entry, scope);
         }
         scope.expects_failure |= self.is_fixture && test_case::expects_failure(record);
         is_example &= scope.labels == Default::default();
@@ -145,6 +141,17 @@ impl Search<'_, '_> {
         self.exchange(&exchange, scope)?;
         let others = record.members().filter(|(_, it)| !it.same(request) && !it.same(response));
         self.members(others, scope, false)
+    }
+
+    fn recorded(&mut self, record: Json<'_>, entry: &RecordedEntry<'_>, scope: Scope) -> Step<()> {
+        let before = self.pass.found.entries.len();
+        let scope = Scope { exchange: entry.exchange(), ..scope };
+        if !entry.report_unless_message(self.pass, self.start, &scope) {
+            let message = record.members().filter(|(key, _)| key.is_str("message"));
+            self.members(message, Scope { on_wire: true, ..scope }, false)?;
+        }
+        entry.annotate(&mut self.pass.found.entries[before..]);
+        Ok(())
     }
 
     fn exchange(&mut self, exchange: &StoredExchange<'_>, mut scope: Scope) -> Step<()> {
