@@ -7,6 +7,7 @@ use std::{fs, io};
 use anyhow::{Context, Result, bail};
 use mcplumb_codegen::{File, MARKER};
 
+use super::replace::create_unsynced;
 use super::{name, read_text, replace};
 
 #[derive(Clone, Copy)]
@@ -46,7 +47,8 @@ pub fn sync(folder: &Path, wanted: &[File], only_check: bool) -> Result<Vec<(Pat
         fs::create_dir_all(folder).with_context(|| failed("create", folder))?;
         for (path, drift, text) in &plan {
             let done = match drift {
-                Drift::Missing | Drift::Stale => replace(path, text.as_bytes()),
+                Drift::Missing => create_unsynced(path, text.as_bytes()),
+                Drift::Stale => replace(path, text.as_bytes()),
                 Drift::Orphaned => fs::remove_file(path),
             };
             done.with_context(|| failed("write", path))?;

@@ -18,6 +18,14 @@ pub fn replace_private(path: &Path, contents: &[u8]) -> io::Result<()> {
     Replacement::begin(path, Access::OwnerOnly)?.finish(contents)
 }
 
+/// Like [`replace`], for a new file that can be made again. Waiting for the disk would take longer
+/// than generating it, and a power failure can lose nothing that was there.
+pub(super) fn create_unsynced(path: &Path, contents: &[u8]) -> io::Result<()> {
+    let mut replacement = Replacement::begin(path, Access::Unchanged)?;
+    replacement.needs_sync = replacement.original.is_some();
+    replacement.finish(contents)
+}
+
 /// Who may read a file once it is written.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Access {
@@ -36,6 +44,7 @@ pub struct Replacement {
     target: PathBuf,
     original: Option<Metadata>,
     access: Access,
+    needs_sync: bool,
     draft: Draft,
 }
 
@@ -57,7 +66,7 @@ impl Replacement {
         if let Some(name) = draft.name().filter(|_| original.is_some()) {
             metadata::prepare(&target, name)?;
         }
-        Ok(Self { target, original, access, draft })
+        Ok(Self { target, original, access, needs_sync: true, draft })
     }
 
     /// Writes `contents` and commits.
@@ -67,14 +76,16 @@ impl Replacement {
     }
 
     pub fn commit(self) -> io::Result<()> {
-        let Self { target, original, access, draft } = self;
+        let Self { target, original, access, needs_sync, draft } = self;
         if let Some(original) = &original {
             metadata::copy(&target, original, draft.file())?;
         }
         if access == Access::OwnerOnly {
             metadata::make_private(draft.file())?;
         }
-        draft.file().sync_all()?;
+        if needs_sync {
+            draft.file().sync_all()?;
+        }
 
         let version = |file: &Metadata| (file.len(), file.modified().ok());
         let current = fs::metadata(&target).ok();

@@ -288,15 +288,17 @@ impl<'a> Builder<'a> {
         let mut namer = Namer::in_any_case();
         // Plain keys choose first, so that `meta` keeps its name beside `_meta`.
         let plain: Vec<_> = (object.properties.iter())
-            .map(|it| it.name.chars().all(|c| c.is_ascii_alphanumeric()))
-            .zip(&object.properties)
-            .map(|(plain, it)| plain && namer.try_take(&names::snake(&it.name)))
+            .map(|it| {
+                let is_plain = it.name.chars().all(|c| c.is_ascii_alphanumeric());
+                is_plain.then(|| names::snake(&it.name)).filter(|name| namer.try_take(name))
+            })
             .collect();
         let mut fields = Vec::new();
         for (property, plain) in object.properties.iter().zip(plain) {
             let (key, node, required) = (&property.name, &property.node, property.required);
-            let (short, full) = (names::snake(names::local(key)), names::snake(key));
-            let name = if plain { full } else { namer.take(&[&short, &full]) };
+            let name = plain.unwrap_or_else(|| {
+                namer.take(&[&names::snake(names::local(key)), &names::snake(key)])
+            });
             let (ty, mut doc) =
                 (self.ty(node, &Place::of_property(owner, &name, key)), self.doc(node));
             doc.deprecated = node.deprecated;

@@ -67,6 +67,9 @@ fn words(text: &str) -> String {
 }
 
 pub fn snake(text: &str) -> String {
+    if !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_lowercase()) {
+        return text.to_owned();
+    }
     words(text).to_snake_case()
 }
 

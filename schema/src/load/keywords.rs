@@ -111,7 +111,12 @@ impl<'a, 'p> Keywords<'a, 'p> {
     pub fn check_spelling(self) -> Result<(), DocumentError> {
         for key in self.all.keys().filter(|key| *key != "description") {
             let is_near = |known: &&str| {
-                known.len().abs_diff(key.len()) <= 1 && strsim::osa_distance(known, key) == 1
+                // One edit leaves one end as it was.
+                let ends = |text: &str| [text.bytes().next(), text.bytes().next_back()];
+                let ([first, last], own) = (ends(known), ends(key));
+                known.len().abs_diff(key.len()) <= 1
+                    && (first == own[0] || last == own[1])
+                    && strsim::osa_distance(known, key) == 1
             };
             if !CONSTRAINTS.contains(&key.as_str())
                 && let Some(known) = CONSTRAINTS.into_iter().filter(|it| it.len() > 6).find(is_near)
