@@ -51,6 +51,7 @@ pub(crate) struct Registry {
     /// Tried in order on a mismatch that no check claims by its location.
     pub mismatch_claims: Vec<MismatchClaim>,
     pub event_checks: Vec<EventCheck>,
+    pub unusual_event_checks: Vec<EventCheck>,
     pub method_event_checks: HashMap<&'static str, Vec<EventCheck>>,
     pub http_checks: Vec<HttpCheck>,
     pub http_response_checks: Vec<HttpResponseCheck>,
@@ -127,6 +128,11 @@ impl Checks<'_> {
     /// Runs on every event of every session.
     pub fn on_any_event(self, check: EventCheck) -> Self {
         self.add(|it| it.event_checks.push(check))
+    }
+
+    /// Runs on the events that are not [routine](Event::is_routine), and on all those of a batch.
+    pub fn on_unusual_event(self, check: EventCheck) -> Self {
+        self.add(|it| it.unusual_event_checks.push(check))
     }
 
     /// Runs on the events that concern a call of one of these methods.

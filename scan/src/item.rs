@@ -67,19 +67,25 @@ pub enum Item<'c> {
 
 impl Chunk {
     pub fn items(&self) -> impl Iterator<Item = Item<'_>> {
-        self.found.entries.iter().map(|entry| self.item(entry))
+        // Nearly every item is a message, which needs no call.
+        self.found.entries.iter().map(|entry| match entry.kind {
+            EntryKind::Message { root, .. } => Item::Message(self.message(entry, root)),
+            _ => self.item(entry),
+        })
     }
 
-    #[inline]
+    #[inline(always)]
+    fn message<'c>(&'c self, entry: &'c Entry, root: usize) -> Message<'c> {
+        let text = &self.source_text(entry.source)[entry.range.clone()];
+        Message { chunk: self, entry, json: Json::new(text, &self.found.tape[root..]) }
+    }
+
     fn item<'c>(&'c self, entry: &'c Entry) -> Item<'c> {
         let text = &self.source_text(entry.source)[entry.range.clone()];
         let place = || self.place(entry, entry.range.clone());
         let context = entry.context;
         match &entry.kind {
-            EntryKind::Message { root, .. } => {
-                let json = Json::new(text, &self.found.tape[*root..]);
-                Item::Message(Message { chunk: self, entry, json })
-            }
+            &EntryKind::Message { root, .. } => Item::Message(self.message(entry, root)),
             EntryKind::Http(fields) => Item::Http(Head { chunk: self, entry, fields }),
             EntryKind::Broken { token, cause, is_yaml } => Item::Broken {
                 place: self.place(entry, token.clone()),

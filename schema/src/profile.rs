@@ -47,7 +47,7 @@ pub struct Profile {
     pub errors: ErrorProfile,
     pub http: HttpProfile,
     /// The capability that each method needs.
-    capabilities: BTreeMap<String, Requirement>,
+    capabilities: foldhash::HashMap<String, Requirement>,
     /// For each notification that needs a subscription, the filter key that asks for it.
     subscriptions: BTreeMap<String, String>,
     /// What to do instead, for each method that is not a message in this revision.

@@ -8,7 +8,7 @@ use crate::examples::{ExampleTracker, FileOrigin};
 use crate::finding::{Finding, Tally};
 use crate::head::LatestHead;
 use crate::recognize::TypeFolder;
-use crate::registry::Registry;
+use crate::registry::{EventCheck, Registry};
 use crate::rules;
 use crate::session::SessionTracker;
 use crate::session::http::{Endpoint, Exchange, HttpEvent, HttpTracker};
@@ -114,10 +114,14 @@ impl<'l> Tracking<'l> {
             let (reporter, deferred) = (&mut reporter, &mut deferred);
             let mut cx = SessionContext { reporter, services, envelope, view, deferred };
             let mut state = RuleState { session, file };
-            let by_method = registry.method_event_checks.get(event.method()).into_iter().flatten();
-            for check in registry.event_checks.iter().chain(by_method) {
-                check(event, &mut state, &mut cx);
+            let mut run = |checks: &[EventCheck]| {
+                checks.iter().for_each(|check| check(event, &mut state, &mut cx));
+            };
+            run(&registry.event_checks);
+            if !event.is_routine() || message.context().in_batch {
+                run(&registry.unusual_event_checks);
             }
+            registry.method_event_checks.get(event.method()).inspect(|checks| run(checks));
         });
         self.examples.refine(message, &mut info, reporter.diagnostics.policy.as_deref_mut());
         let mut diagnostics = reporter.diagnostics.rebind(&registry.levels);

@@ -68,7 +68,7 @@ pub(super) fn register(registry: &mut Registry) {
         .on_events(&[method::ELICIT], follow_request)
         .on_events(&carriers, follow_retry);
     registry.rules(&[&SENSITIVE_FORM_FIELD]).on_value(fields, check_fields);
-    registry.rules(&[&UNKNOWN_ELICITATION_ID]).on_any_event(follow_urls);
+    registry.rules(&[&UNKNOWN_ELICITATION_ID]).on_unusual_event(follow_urls);
 }
 
 /// The schema of each form that awaits its answer. `None` if two different ones share a key.

@@ -67,7 +67,7 @@ static DUPLICATE_KEY: Rule = Rule {
 
 pub(super) fn register(registry: &mut Registry) {
     registry.rules(&[&MALFORMED_ENVELOPE, &RESULT_WITH_ERROR]).on_message(check_members);
-    registry.rules(&[&UNSUPPORTED_BATCH]).on_any_event(check_batch);
+    registry.rules(&[&UNSUPPORTED_BATCH]).on_unusual_event(check_batch);
     registry.rules(&[&DUPLICATE_KEY]).on_message(check_keys);
 }
 

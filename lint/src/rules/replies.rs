@@ -43,7 +43,7 @@ static REPLY_TO_UNKNOWN_REQUEST: Rule = Rule {
 };
 
 pub(super) fn register(registry: &mut Registry) {
-    registry.rules(&[&SECOND_REPLY, &REPLY_TO_UNKNOWN_REQUEST]).on_any_event(check);
+    registry.rules(&[&SECOND_REPLY, &REPLY_TO_UNKNOWN_REQUEST]).on_unusual_event(check);
 }
 
 fn check(event: &Event<'_>, _: &mut RuleState<'_>, cx: &mut SessionContext<'_, '_>) {

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use foldhash::HashSet;
 use mcplumb_scan::json::{Document, Json, Kind};
 use mcplumb_schema::Revision;
 
@@ -15,17 +14,19 @@ const MAX_PATH: usize = 64;
 pub(crate) struct Capabilities {
     document: Document,
     /// Everything that is declared, because each request looks one up.
-    paths: HashSet<String>,
+    paths: Vec<String>,
 }
 
 impl Capabilities {
     fn parse(text: &str) -> Option<Self> {
         let document = Document::parse(text).ok()?;
-        let mut paths = HashSet::default();
+        let mut paths = Vec::new();
         collect_paths("", document.root(), &mut paths);
         // A client that names no mode has forms.
-        if paths.contains("elicitation") && document.root().at("/elicitation/url").is_none() {
-            paths.insert("elicitation.form".to_owned());
+        if paths.iter().any(|it| it == "elicitation")
+            && document.root().at("/elicitation/url").is_none()
+        {
+            paths.push("elicitation.form".to_owned());
         }
         Some(Self { document, paths })
     }
@@ -38,7 +39,7 @@ impl Capabilities {
 
     /// Whether a capability such as `resources.subscribe` is declared.
     pub fn has(&self, path: &str) -> bool {
-        self.paths.contains(path)
+        self.paths.iter().any(|declared| declared == path)
     }
 
     /// The keys of `extensions`, unless the log has shortened it.
@@ -55,13 +56,13 @@ impl Capabilities {
     }
 }
 
-fn collect_paths(prefix: &str, object: Json<'_>, paths: &mut HashSet<String>) {
+fn collect_paths(prefix: &str, object: Json<'_>, paths: &mut Vec<String>) {
     for (key, value) in object.members() {
         let key = key.as_str().unwrap_or_default();
         let is_on = value.kind() != Kind::Null && value.as_bool() != Some(false);
         if is_on && prefix.len() + key.len() <= MAX_PATH && !key.contains('.') {
             collect_paths(&format!("{prefix}{key}."), value, paths);
-            paths.insert(format!("{prefix}{key}"));
+            paths.push(format!("{prefix}{key}"));
         }
     }
 }

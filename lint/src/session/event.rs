@@ -83,6 +83,15 @@ impl<'a> Event<'a> {
         }
     }
 
+    /// Whether this is a request of the client's or its result, as most events are.
+    pub fn is_routine(&self) -> bool {
+        matches!(
+            *self,
+            Self::Request(request) | Self::Response { request, answer: Answer::Result(_) }
+                if request.sender == Some(Side::Client)
+        )
+    }
+
     /// A request with its final result, whether that came in the response or through a task.
     pub fn final_result(&self) -> Option<(&'a Request<'a>, Json<'a>)> {
         match *self {

@@ -22,13 +22,13 @@ impl Json<'_> {
 
     fn collect_repeated_keys(self, repeated: &mut Vec<Self>) {
         if self.kind() != Kind::Object {
-            let nested = self.items().filter(|item| !item.is_empty());
+            let nested = self.items().filter(|item| item.may_have_two_keys());
             return nested.for_each(|item| item.collect_repeated_keys(repeated));
         }
         let (mut sieve, mut may_repeat) = (Sieve::default(), false);
         for (key, value) in self.members() {
             may_repeat |= !key.verbatim().is_some_and(|key| sieve.insert(key));
-            if !value.is_empty() && !value.is_flat_array() {
+            if value.may_have_two_keys() {
                 value.collect_repeated_keys(repeated);
             }
         }

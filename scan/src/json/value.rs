@@ -206,10 +206,10 @@ impl<'a> Json<'a> {
         }
     }
 
-    /// Whether this is an array without a nested value that has any content.
-    #[inline]
-    pub(super) fn is_flat_array(self) -> bool {
-        self.kind() == Kind::Array && self.tokens.len() == self.len() + 1
+    /// Rules out scalars, lists of scalars, and objects with one scalar member.
+    #[inline(always)]
+    pub(super) fn may_have_two_keys(self) -> bool {
+        self.tokens.len() > 4 && self.tokens.len() > self.len() + 1
     }
 
     /// The bytes between a string's quotes, unless it has escapes.
