@@ -1,8 +1,8 @@
 //! The ids that the requests of a session have had.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
-use foldhash::HashSet;
 use mcplumb_schema::Side;
 
 use crate::envelope::{Id, hash};
@@ -13,8 +13,9 @@ pub(super) struct UsedIds {
     /// For the client, the server and an unknown sender: consecutive keys, and whether the ids
     /// were strings.
     runs: [(Range<u64>, bool); 3],
-    /// Hashes of the other ids, each with its sender.
-    others: HashSet<u64>,
+    /// Hashes of the other ids, each with its sender. A hash table would need three times its size
+    /// while it grows.
+    others: BTreeSet<u64>,
 }
 
 fn index(sender: Option<Side>) -> usize {
@@ -43,7 +44,8 @@ impl UsedIds {
     }
 
     pub fn memory(&self) -> usize {
-        self.others.capacity() * (size_of::<u64>() + 1)
+        // The nodes of the tree are about two thirds full.
+        self.others.len() * 2 * size_of::<u64>()
     }
 }
 
@@ -55,7 +57,7 @@ mod tests {
     fn it_agrees_with_a_plain_set() {
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..200 {
-            let (mut used, mut model) = (UsedIds::default(), HashSet::default());
+            let (mut used, mut model) = (UsedIds::default(), foldhash::HashSet::default());
             let mut key = 0;
             for _ in 0..60 {
                 key = if random.u8(..4) == 0 { random.u64(..40) } else { key + 1 };

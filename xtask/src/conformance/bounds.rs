@@ -148,14 +148,10 @@ fn cassettes() -> Vec<Case> {
         \"result\":{}}\r\n\r\n"
     status: {code: 200}
 "#;
-    // With their headers, real exchanges take a kilobyte or more.
-    let headers: String =
-        (0..16).map(|n| format!("      x-header-{n}:\n      - a value of some length\n")).collect();
-    let recorded = exchange.replace("    method:", &format!("    headers:\n{headers}    method:"));
-    let anchored = recorded.replace("status:", "status: &s<n>") + "  again: *s<n>\n";
+    let anchored = exchange.replace("status:", "status: &s<n>") + "  again: *s<n>\n";
     let broken = "- a: b: {jsonrpc: '2.0'}\n- c\n";
     vec![
-        case("a cassette", &recorded, 200 * MB, &["1 error"], STREAMING),
+        case("a cassette", exchange, 200 * MB, &["1 error"], STREAMING),
         case(
             "a cassette with an anchor in each exchange",
             &anchored,
