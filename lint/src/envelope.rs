@@ -96,8 +96,11 @@ impl Id {
     pub fn of(value: Json<'_>) -> Option<Self> {
         let key = match value.kind() {
             Kind::String => key_of(&value.as_str()?),
-            Kind::Number if is_spelled_as_float(value) => key_of(&value.as_f64()?.to_string()),
-            Kind::Number => key_of(value.raw()),
+            Kind::Number => match value.raw().parse::<u32>() {
+                Ok(small) => small.into(),
+                Err(_) if is_spelled_as_float(value) => key_of(&value.as_f64()?.to_string()),
+                Err(_) => key_of(value.raw()),
+            },
             _ => return None,
         };
         Some(Self { key, is_string: value.kind() == Kind::String })

@@ -7,11 +7,13 @@ pub(crate) const KEYS: [&str; 6] = ["jsonrpc", "id", "method", "params", "result
 /// A `jsonrpc` member makes a message, unless it is a schema's property, a dependency's version or the like.
 #[inline]
 pub(crate) fn is_message(value: Json<'_>) -> bool {
-    value.get("jsonrpc").is_some_and(|version| {
-        version.is_str("2.0")
-            || !matches!(version.kind(), Kind::Object | Kind::Array)
-                && KEYS[1..].iter().any(|key| value.get(key).is_some())
-    })
+    value.get("jsonrpc").is_some_and(|it| it.is_str("2.0") || has_other_version(value, it))
+}
+
+#[cold]
+fn has_other_version(value: Json<'_>, version: Json<'_>) -> bool {
+    !matches!(version.kind(), Kind::Object | Kind::Array)
+        && KEYS[1..].iter().any(|key| value.get(key).is_some())
 }
 
 /// Whether `value` has an envelope's keys and no others.

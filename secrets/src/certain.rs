@@ -112,11 +112,15 @@ pub(crate) fn in_authorization(value: &str) -> Option<Leak> {
 /// The token that follows `Bearer`, or the login that follows `Basic`.
 fn after_scheme(before: &str, word: &str) -> Option<Leak> {
     let scheme = tail(before.strip_suffix(' ')?, "bearer".len()).to_ascii_lowercase();
+    if scheme != "bearer" && !scheme.ends_with("basic") {
+        return None;
+    }
     let in_token = |byte: u8| is_base64(byte) || b"-_.~".contains(&byte);
     let token = word[runs(word, in_token).next().filter(|it| it.start == 0)?].trim_end_matches('.');
     let what = match scheme.as_str() {
         "bearer" if is_random(token) && !token.starts_with("eyJ") => assignments::BEARER,
-        _ if scheme.ends_with("basic") && has_generated_password(token) => assignments::LOGIN,
+        "bearer" => return None,
+        _ if has_generated_password(token) => assignments::LOGIN,
         _ => return None,
     };
     (!is_sample(token)).then(|| Class::Credential.at(0..token.len(), what))

@@ -8,7 +8,7 @@ use super::locate::{Detail, Located, Locator};
 use super::masking::Masker;
 use super::message::MessageChecker;
 use super::track::{Output, TrackedChunk, TrackedItem};
-use crate::diagnostic::{Diagnostic, Diagnostics, HeadReporter, Site};
+use crate::diagnostic::{Diagnostic, Diagnostics, HeadReporter, Reporter, Site};
 use crate::finding::Tally;
 use crate::rules;
 use crate::subject::MessageInfo;
@@ -73,9 +73,9 @@ fn check(
     match (item, info) {
         (Item::Message(message), Some(info)) => {
             tally.messages += 1;
-            let diagnostics =
-                checker.check(message, info, diagnostics, deferred, tally.audit.as_deref_mut());
-            return finish(diagnostics, tally);
+            let mut reporter = Reporter { message, diagnostics };
+            checker.check(&mut reporter, info, deferred, tally.audit.as_deref_mut());
+            return finish(&mut reporter.diagnostics, tally);
         }
         (Item::Message(message), None) => {
             let line = if tally.audit.is_some() { message.place(0..1).line } else { 0 };
@@ -89,11 +89,11 @@ fn check(
         }
         _ => {}
     }
-    finish(diagnostics, tally)
+    finish(&mut diagnostics, tally)
 }
 
 /// Counts what was skipped, and puts the diagnostics in order.
-fn finish(mut diagnostics: Diagnostics<'_>, tally: &mut Tally) -> Vec<Diagnostic> {
+fn finish(diagnostics: &mut Diagnostics<'_>, tally: &mut Tally) -> Vec<Diagnostic> {
     if diagnostics.is_empty() {
         return Vec::new();
     }
@@ -110,6 +110,6 @@ fn finish(mut diagnostics: Diagnostics<'_>, tally: &mut Tally) -> Vec<Diagnostic
             && span(later) == span(earlier)
             && (later.is_fallback || later.message == earlier.message)
     });
-    rules::report_limits(&mut diagnostics);
-    diagnostics.list
+    rules::report_limits(diagnostics);
+    std::mem::take(&mut diagnostics.list)
 }

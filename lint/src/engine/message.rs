@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
+use mcplumb_scan::Head;
 use mcplumb_scan::json::Json;
-use mcplumb_scan::{Head, Message};
 use mcplumb_schema::Revision;
 
 use crate::audit::Audit;
 use crate::context::{Deferred, MessageContext, RuleContext, Services};
-use crate::diagnostic::{Diagnostics, HeadReporter, Reporter, Site};
+use crate::diagnostic::{HeadReporter, Reporter, Site};
 use crate::envelope::Envelope;
 use crate::fit::{BestFit, Fit};
 use crate::policy::Absence;
@@ -36,23 +36,21 @@ pub(super) struct MessageChecker<'l> {
 }
 
 impl<'a> MessageChecker<'a> {
-    /// Adds to the `diagnostics` that the checks of its session have left.
+    /// Adds to the diagnostics that the checks of its session have left.
     pub fn check(
         self,
-        message: Message<'a>,
+        reporter: &mut Reporter<'a>,
         info: &MessageInfo<'a>,
-        diagnostics: Diagnostics<'a>,
         deferred: Vec<Deferred>,
         audit: Option<&mut Audit>,
-    ) -> Diagnostics<'a> {
-        let mut reporter = Reporter { message, diagnostics };
+    ) {
         info.skipped.inspect(|reason| reporter.skip(reason));
         info.limit.inspect(|limit| reporter.exceed_limit(limit.reason()));
         match self.analysis {
-            Some(analysis) => analysis.check(&self.services.schemas, info, &mut reporter),
-            None => self.run_rules(info, &mut reporter, deferred, audit),
+            Some(analysis) => analysis.check(&self.services.schemas, info, reporter),
+            None => self.run_rules(info, reporter, deferred, audit),
         }
-        let mut diagnostics = reporter.diagnostics;
+        let diagnostics = &mut reporter.diagnostics;
         if !diagnostics.list.is_empty() && info.request.length > 0 {
             let own =
                 diagnostics.list.iter_mut().filter(|it| matches!(it.site, Site::Token { .. }));
@@ -60,7 +58,6 @@ impl<'a> MessageChecker<'a> {
                 diagnostic.related.push((info.request.into(), "in response to this request"));
             }
         }
-        diagnostics
     }
 
     fn run_rules(
@@ -74,7 +71,7 @@ impl<'a> MessageChecker<'a> {
         let envelope = &Envelope::of(reporter.message.json());
         let shows_era = info.revision.is_none()
             && envelope.result_or_bare().is_some_and(|result| result.get("resultType").is_some());
-        let candidates =
+        let mut candidates =
             services.schemas.candidates(info.revision, shows_era.then_some(Revision::LATEST));
         // An example, or a message that is tried against several revisions, is always seen whole.
         let is_traffic = info.revision.is_some()
@@ -82,21 +79,27 @@ impl<'a> MessageChecker<'a> {
             && reporter.diagnostics.policy.is_none()
             && !reporter.is_illustration();
         let clean = is_traffic.then_some(&services.clean_values);
-        let fit = BestFit::among(
-            candidates.filter_map(|schema| Fit::skipping(clean, schema, info, envelope)),
-        );
+        let fit_to = |schema| Fit::skipping(clean, schema, info, envelope);
+        let mut displaced = None;
+        let fit = match info.revision {
+            Some(_) => candidates.next().and_then(fit_to),
+            None => BestFit::among(candidates.filter_map(fit_to)).map(|fit| {
+                displaced = fit.displaced;
+                fit.best
+            }),
+        };
         if let Some(audit) = audit {
-            audit.checked(reporter.message, info, fit.as_ref().map(|fit| &fit.best));
+            audit.checked(reporter.message, info, fit.as_ref());
         }
 
         let mut cx = MessageContext { reporter, services, envelope, info };
         registry.message_checks.iter().for_each(|check| check(&mut cx));
         deferred.into_iter().for_each(|check| check(&mut cx));
-        let Some(BestFit { best, displaced }) = fit else {
+        let Some(best) = &fit else {
             return registry.unknown_message_checks.iter().for_each(|check| check(&mut cx));
         };
 
-        let Fit { schema, walk } = &best;
+        let Fit { schema, walk } = best;
         let mut cx = RuleContext {
             reporter,
             services,
@@ -110,9 +113,9 @@ impl<'a> MessageChecker<'a> {
             cx.exceed_limit(TOO_MANY_MISMATCHES);
         }
         if !walk.mismatches.is_empty() {
-            self.report_mismatches(&mut cx, &best, walk.mismatches.iter());
+            self.report_mismatches(&mut cx, best, walk.mismatches.iter());
         }
-        self.for_each_location(&best, |check, value| {
+        self.for_each_location(best, |check, value| {
             if let LocationCheck::Value(check) = check {
                 check(&mut cx, value);
             }

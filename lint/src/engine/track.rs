@@ -192,6 +192,7 @@ fn http_checks(
     }
 }
 
+#[inline(always)]
 fn output(diagnostics: Diagnostics<'_>, deferred: Vec<Deferred>) -> Option<Box<Output<'_>>> {
     (!diagnostics.is_empty() || diagnostics.policy.is_some() || !deferred.is_empty())
         .then(|| Box::new(Output { diagnostics, deferred }))

@@ -1,5 +1,7 @@
 //! What goes over the wire must be strict JSON in valid Unicode.
 
+use std::ops::Range;
+
 use mcplumb_scan::json::Flaw;
 
 use super::examples::LIST_TOOLS;
@@ -45,9 +47,17 @@ pub(super) fn register(registry: &mut Registry) {
 }
 
 fn check(cx: &mut MessageContext<'_, '_>) {
+    let flaws = cx.message.flaws();
+    if !flaws.is_empty() {
+        report(cx, flaws);
+    }
+}
+
+#[cold]
+fn report(cx: &mut MessageContext<'_, '_>, flaws: Vec<(Flaw, Range<usize>)>) {
     let (context, root) = (cx.message.context(), cx.envelope.root);
     // Finding a pointer takes a pass over the message, and the first flaws show the cause.
-    for (flaw, span) in cx.message.flaws().into_iter().take(MAX_FLAWS) {
+    for (flaw, span) in flaws.into_iter().take(MAX_FLAWS) {
         let (rule, message, help) = match flaw {
             Flaw::LoneSurrogate => (
                 &INVALID_UNICODE,

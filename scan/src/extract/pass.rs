@@ -172,13 +172,20 @@ impl<'a> Pass<'a> {
     }
 
     /// The scope of the value at `range`, given the text around it.
-    #[inline]
+    #[inline(always)]
     pub fn scope_around(&mut self, range: Range<usize>) -> Step<Scope> {
         let mut scope = self.line.scope;
         if self.history.entered > 0 {
             scope.depth += self.history.entered;
             return Ok(scope);
         }
+        if range.start == self.line.start && !self.line.has_prefix {
+            return Ok(scope);
+        }
+        self.scope_after_text(scope, range)
+    }
+
+    fn scope_after_text(&mut self, mut scope: Scope, range: Range<usize>) -> Step<Scope> {
         let is_margin = |c: char| {
             matches!(c, ' ' | '\t' | ',' | '\x1e' | '\u{feff}') || c == '>' && scope.in_document
         };
@@ -224,7 +231,7 @@ impl<'a> Pass<'a> {
     }
 
     /// Reports the message whose tokens are on the tape from `root` on.
-    #[inline]
+    #[inline(always)]
     pub fn report_message(&mut self, range: Range<usize>, root: usize, scope: &Scope, bare: bool) {
         if scope.is_logged && !scope.on_wire && truncation::is_spliced(&self.text[range.clone()]) {
             self.found.tape.truncate(root);
