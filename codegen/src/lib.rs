@@ -13,6 +13,7 @@ mod python;
 mod rust;
 mod since;
 mod typescript;
+mod words;
 
 use std::collections::BTreeMap;
 use std::fmt;

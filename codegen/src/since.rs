@@ -9,6 +9,7 @@ use mcplumb_schema::{Revision, Schema, Source, pointer_to};
 use serde_json::{Value, json};
 
 use crate::Error;
+use crate::words::has_word;
 
 /// The released revisions from `oldest` on that precede `schema`'s, newest first.
 pub(crate) fn older_revisions(schema: &Schema, oldest: Revision) -> Result<Vec<Revision>, Error> {
@@ -189,7 +190,7 @@ impl<'a> Merge<'a> {
         let values = listed(schema).zip(listed(old));
         let Value::Object(keywords) = schema else { return };
         // A constraint holds for all revisions only if all of them have it.
-        keywords.retain(|key, value| MERGED.split(' ').any(|it| it == key) || old[key] == *value);
+        keywords.retain(|key, value| has_word(MERGED, key) || old[key] == *value);
         keywords.retain(|key, _| key != "const" && key != "enum");
         if let Some((mut values, old_values)) = values {
             values.extend(

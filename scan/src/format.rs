@@ -42,11 +42,14 @@ pub fn is_shell_script(name: &Path) -> bool {
 
 /// The extension in lower case, ignoring a final `.gz` and the number that log rotation adds.
 fn extension(name: &Path) -> String {
-    let name = name.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    let name = name.strip_suffix(".gz").unwrap_or(&name);
-    let rotated = name.trim_end_matches(|c: char| c.is_ascii_digit() || matches!(c, '.' | '-'));
-    let name = if rotated.ends_with(".log") { rotated } else { name };
-    Path::new(name).extension().unwrap_or_default().to_string_lossy().into_owned()
+    let name = name.file_name().unwrap_or_default().as_encoded_bytes().to_ascii_lowercase();
+    let name = name.strip_suffix(b".gz").unwrap_or(&name);
+    let rotation = name.iter().rev().take_while(|byte| matches!(byte, b'0'..=b'9' | b'.' | b'-'));
+    let rotated = &name[..name.len() - rotation.count()];
+    let name = if rotated.ends_with(b".log") { rotated } else { name };
+    // The dot that starts a hidden file's name is not that of an extension.
+    let dot = memchr::memrchr(b'.', name).filter(|dot| *dot > 0);
+    dot.map_or_else(String::new, |dot| String::from_utf8_lossy(&name[dot + 1..]).into_owned())
 }
 
 /// Whether a file that starts with `head` is not text. A crash or a container runtime may leave NULs in a log.

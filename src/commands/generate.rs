@@ -114,6 +114,8 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
             "the schema has patterns, so this code also needs the regex crate: `cargo add regex`",
         );
     }
+    // The process is about to end, so freeing the model would only cost time.
+    std::mem::forget(model);
     Ok(Outcome::problems_if(args.check && !drift.is_empty()))
 }
 

@@ -8,6 +8,7 @@ pub mod named;
 pub mod server;
 
 use std::collections::HashMap;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
@@ -135,7 +136,7 @@ pub struct Folder {
 pub struct Configs {
     chosen: Option<Arc<Config>>,
     /// By every spelling that was asked for.
-    folders: Mutex<HashMap<PathBuf, Arc<Folder>>>,
+    folders: Mutex<HashMap<OsString, Arc<Folder>>>,
 }
 
 impl Configs {
@@ -188,11 +189,11 @@ impl Configs {
         find: impl FnOnce() -> Result<Arc<Folder>>,
     ) -> Result<Arc<Folder>> {
         let folders = || self.folders.lock().expect("nothing panics under this lock");
-        if let Some(known) = folders().get(path) {
+        if let Some(known) = folders().get(path.as_os_str()) {
             return Ok(known.clone());
         }
         let folder = find()?;
-        folders().insert(path.to_owned(), folder.clone());
+        folders().insert(path.into(), folder.clone());
         Ok(folder)
     }
 }

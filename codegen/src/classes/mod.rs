@@ -11,6 +11,7 @@ pub use source::{Braces, Source};
 use crate::Error;
 use crate::lower::names::Namer;
 use crate::lower::{Kind, Model, Tag};
+use crate::words::has_word;
 
 /// A string literal in ASCII. Java expands `\u000a` and `\u0022` before it looks for the end of a
 /// literal, so those characters take their short escapes.
@@ -67,7 +68,7 @@ pub fn namespace<'a>(name: &'a str, keywords: &str) -> Result<&'a str, Error> {
     let is_valid = name.split('.').all(|part| {
         part.starts_with(|c: char| c.is_ascii_alphabetic())
             && part.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-            && keywords.split(' ').all(|keyword| keyword != part)
+            && !has_word(keywords, part)
     });
     if is_valid { Ok(name) } else { Err(Error::BadNamespace(name.to_owned())) }
 }

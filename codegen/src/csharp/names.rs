@@ -2,6 +2,8 @@
 
 use heck::ToUpperCamelCase;
 
+use crate::words::has_word;
+
 /// What the printed files refer to, which a type in their namespace would hide, and the members
 /// that `Codecs` inherits.
 pub const RESERVED: &[&str] = &[
@@ -51,7 +53,7 @@ const TAKEN: &str = "Clone Equals EqualityContract Finalize GetHashCode GetType 
 /// The name of a property of the type `owner`.
 pub fn member(owner: &str, name: &str) -> String {
     let name = name.to_upper_camel_case();
-    if name == owner || TAKEN.split(' ').any(|word| word == name) { name + "_" } else { name }
+    if name == owner || has_word(TAKEN, &name) { name + "_" } else { name }
 }
 
 /// The name of an open enumeration's value, beside the struct's own members.

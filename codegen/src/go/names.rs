@@ -2,6 +2,8 @@
 
 use heck::ToSnakeCase;
 
+use crate::words::has_word;
+
 /// What the hand-written files export.
 pub const RESERVED: &[&str] = &[
     "CheckStrict",
@@ -53,13 +55,13 @@ const KEYWORDS: &str = "break case chan const continue default defer else fallth
 pub fn is_package(name: &str) -> bool {
     name.starts_with(|c: char| c.is_ascii_alphabetic())
         && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-        && KEYWORDS.split(' ').all(|keyword| keyword != name)
+        && !has_word(KEYWORDS, name)
 }
 
 /// `MIMEType` for `mime_type`.
 pub fn exported(name: &str) -> String {
     let word = |word: &str| {
-        let is_initialism = INITIALISMS.split(' ').any(|known| known == word);
+        let is_initialism = has_word(INITIALISMS, word);
         let (capitals, rest) = word.split_at(if is_initialism { word.len() } else { 1 });
         capitals.to_ascii_uppercase() + rest
     };
@@ -73,5 +75,5 @@ pub fn field(name: String) -> String {
 
 /// The name of the method that returns a constant property.
 pub fn getter(name: String) -> String {
-    if WELL_KNOWN.split(' ').any(|known| known == name) { name + "_" } else { field(name) }
+    if has_word(WELL_KNOWN, &name) { name + "_" } else { field(name) }
 }

@@ -2,6 +2,8 @@
 
 use heck::{ToLowerCamelCase, ToShoutySnakeCase};
 
+use crate::words::has_word;
+
 /// The classes that `Types.java` refers to, which a nested type would hide.
 pub const RESERVED: &[&str] = &[
     "Boolean",
@@ -36,7 +38,7 @@ const TAKEN: &str = "clone finalize getClass hashCode notify notifyAll toJson to
 /// The name of a record's component.
 pub fn component(name: &str) -> String {
     let name = name.to_lower_camel_case();
-    let is_taken = KEYWORDS.split(' ').chain(TAKEN.split(' ')).any(|word| word == name);
+    let is_taken = has_word(KEYWORDS, &name) || has_word(TAKEN, &name);
     if is_taken { name + "_" } else { name }
 }
 

@@ -10,6 +10,7 @@ use mcplumb_schema::{Condition, DefId, Node, Schema, Shape};
 use serde_json::{Map, Value, json};
 
 use super::pattern;
+use crate::words::has_word;
 
 /// A constraint that is checked on a value's JSON form.
 #[derive(Debug, Clone, PartialEq)]
@@ -118,7 +119,7 @@ impl<'a> Checks<'a> {
             let mut inside = true;
             let rewritten = match keyword {
                 _ if dropped.contains(&keyword) => continue,
-                _ if PLAIN_KEYWORDS.split(' ').any(|known| known == keyword) => Some(value.clone()),
+                _ if has_word(PLAIN_KEYWORDS, keyword) => Some(value.clone()),
                 "const" => {
                     keyword = "enum";
                     Some(json!([value]))

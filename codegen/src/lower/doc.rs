@@ -70,7 +70,7 @@ impl Link<'_> {
 }
 
 fn printable(text: &str) -> Cow<'_, str> {
-    if text.bytes().all(|byte| matches!(byte, b' '..=b'~' | b'\n')) {
+    if text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~' | b'\n')) {
         return text.into();
     }
     let shown = |c| match c {

@@ -1,6 +1,7 @@
 //! Which names Python and pydantic leave free, and where the output's own names come from.
 
 use crate::lower::Field;
+use crate::words::has_word;
 
 /// Everything that the output may import, in the sections and the order that ruff wants.
 pub const IMPORTS: &[&[(&str, &[&str])]] = &[
@@ -66,9 +67,9 @@ const BASE_MODEL: &str = "construct copy from_orm json mro parse_file parse_obj 
     model_validate model_validate_json model_validate_strings with_extra";
 
 pub fn attribute(field: &Field) -> String {
-    let mut taken =
-        [KEYWORDS, USED_IN_CLASSES, BASE_MODEL].into_iter().flat_map(|it| it.split(' '));
-    let suffix = if taken.any(|word| word == field.name) { "_" } else { "" };
+    let is_taken =
+        [KEYWORDS, USED_IN_CLASSES, BASE_MODEL].iter().any(|it| has_word(it, &field.name));
+    let suffix = if is_taken { "_" } else { "" };
     format!("{}{suffix}", field.name)
 }
 

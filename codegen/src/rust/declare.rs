@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::scalars::Scalars;
 use crate::lower::{self, Item, ItemId, Kind, Model, Type};
+use crate::words::has_word;
 
 pub(super) struct Declarations<'a> {
     pub model: &'a Model,
@@ -175,11 +176,7 @@ pub(super) fn field_name(name: &str) -> String {
         else enum extern false final fn for gen if impl in let loop macro match mod move mut \
         override priv pub ref return self static struct super trait true try type typeof unsafe \
         unsized use virtual where while yield";
-    if KEYWORDS.split(' ').any(|keyword| keyword == name) {
-        format!("{name}_")
-    } else {
-        name.to_owned()
-    }
+    if has_word(KEYWORDS, name) { format!("{name}_") } else { name.to_owned() }
 }
 
 pub(super) fn variant_name(name: &str) -> String {

@@ -109,11 +109,9 @@ fn check_characters(cx: &mut RuleContext<'_, '_>, values: Json<'_>) {
     }
 }
 
-/// In JSON text, every control or bidirectional character starts with one of these bytes.
+/// In a JSON string, every control or bidirectional character starts with one of these bytes.
 fn may_have_controls(json: &str) -> bool {
-    let is_suspect = |byte: u8| {
-        (byte == b'\\') | (byte == 0x7f) | (byte == 0xc2) | (byte == 0xe2) | (byte < 0x20)
-    };
+    let is_suspect = |byte: u8| (byte == b'\\') | (byte == 0x7f) | (byte == 0xc2) | (byte == 0xe2);
     // No early exit, so that this compiles to vector instructions.
     json.bytes().fold(false, |any, byte| any | is_suspect(byte))
 }
