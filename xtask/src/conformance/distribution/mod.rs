@@ -27,6 +27,7 @@ fn building(program: impl AsRef<Path>) -> Command {
     command.env("CARGO_TARGET_DIR", &folder).env("CARGO_BUILD_BUILD_DIR", &folder);
     // Unlike the profile's variables, these flags also override its settings for single packages.
     command.env("RUSTFLAGS", "-C opt-level=0 -C codegen-units=16");
+    command.env("CARGO_PROFILE_RELEASE_LTO", "off");
     command
 }
 
