@@ -1,6 +1,6 @@
 //! Offsets, lines and columns.
 
-use memchr::{memchr_iter, memrchr};
+use memchr::memrchr;
 
 /// A point in the decoded file. All three count from 0.
 #[derive(Clone, Copy, Debug, Default)]
@@ -17,7 +17,7 @@ impl Position {
             memrchr(b'\n', text).map_or((self.column, text), |at| (0, &text[at + 1..]));
         Self {
             offset: self.offset + text.len() as u64,
-            line: self.line + memchr_iter(b'\n', text).count() as u64,
+            line: self.line + bytecount::count(text, b'\n') as u64,
             column: column + bytecount::num_chars(last_line) as u64,
         }
     }

@@ -111,7 +111,6 @@ fn check_characters(cx: &mut RuleContext<'_, '_>, values: Json<'_>) {
 
 /// In a JSON string, every control or bidirectional character starts with one of these bytes.
 fn may_have_controls(json: &str) -> bool {
-    let is_suspect = |byte: u8| (byte == b'\\') | (byte == 0x7f) | (byte == 0xc2) | (byte == 0xe2);
-    // No early exit, so that this compiles to vector instructions.
-    json.bytes().fold(false, |any, byte| any | is_suspect(byte))
+    let bytes = json.as_bytes();
+    memchr::memchr3(b'\\', 0xc2, 0xe2, bytes).or_else(|| memchr::memchr(0x7f, bytes)).is_some()
 }
