@@ -99,6 +99,17 @@ impl<'r> Blocks<'r> {
         Ok(())
     }
 
+    /// Like [`Self::read_ahead`], but a pause counts only once a whole line is held.
+    fn read_line_ahead(&mut self, length: usize) -> io::Result<()> {
+        let mut searched = 0;
+        self.read_ahead(length)?;
+        while self.is_paused && memchr(b'\n', &self.ahead[searched..]).is_none() {
+            (self.is_paused, searched) = (false, self.ahead.len());
+            self.read_ahead(length)?;
+        }
+        Ok(())
+    }
+
     pub fn is_last_block(&mut self) -> io::Result<bool> {
         self.read_ahead(self.size + 1)?;
         Ok(self.is_exhausted && self.ahead.len() <= self.size)
@@ -106,13 +117,8 @@ impl<'r> Blocks<'r> {
 
     /// Replaces `bytes` with the next block. It ends with a line, or else between two characters.
     pub fn next(&mut self, bytes: &mut Vec<u8>) -> io::Result<Block> {
-        let mut is_last = self.is_last_block()?;
-        while self.is_paused && memchr(b'\n', &self.ahead).is_none() {
-            self.is_paused = false;
-            is_last = self.is_last_block()?;
-        }
-        let end = if is_last { self.ahead.len() } else { self.end_of_block()? };
-        is_last |= self.is_exhausted && end == self.ahead.len();
+        let end = self.end_of_block()?;
+        let is_last = self.is_exhausted && end == self.ahead.len();
         let block =
             Block { starts_line: !self.is_mid_line, is_last, precedes_pause: self.is_paused };
         bytes.clear();
@@ -128,12 +134,12 @@ impl<'r> Blocks<'r> {
         let mut end = 0;
         for _ in 0..MAX_STRETCH {
             let start = end;
-            self.read_ahead(start + self.size + 1)?;
+            self.read_line_ahead(start + self.size + 1)?;
             end = self.ahead.len().min(start + self.size);
-            if let Some(newline) = memrchr(b'\n', &self.ahead[start..end]) {
-                return Ok(start + newline + 1);
-            } else if end == self.ahead.len() {
+            if self.is_exhausted && end == self.ahead.len() {
                 return Ok(end);
+            } else if let Some(newline) = memrchr(b'\n', &self.ahead[start..end]) {
+                return Ok(start + newline + 1);
             }
         }
         let starts_character = |&at: &usize| self.ahead[at] & 0xc0 != 0x80;

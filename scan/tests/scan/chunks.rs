@@ -114,3 +114,25 @@ fn a_panic_in_one_stage_does_not_hang_the_others() {
         |_, ()| ControlFlow::Continue(()),
     );
 }
+
+/// Hands out one byte at a time, with a pause before each.
+struct Halting<'a>(&'a [u8], bool);
+
+impl Read for Halting<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.1 = !self.1;
+        if self.1 { Err(io::ErrorKind::WouldBlock.into()) } else { self.0.read(&mut buffer[..1]) }
+    }
+}
+
+#[test]
+fn a_pause_in_a_long_line_splits_no_character() {
+    let text = format!("{PING}\n{}\n{PING}\n", "東京".repeat(40));
+    for size in 4..100 {
+        let (reader, mut seen) = (Halting(text.as_bytes(), false), String::new());
+        let follow = |chunk: &mcplumb_scan::Chunk| seen.push_str(chunk.text());
+        let deliver = |_: &_, ()| ControlFlow::Continue(());
+        scan_in_chunks_of(size, reader, &options("-", 1), follow, |_, ()| (), deliver).unwrap();
+        assert_eq!(seen, text, "in chunks of {size}");
+    }
+}
