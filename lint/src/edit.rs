@@ -87,8 +87,9 @@ pub fn set_members(text: &str, object: Json<'_>, members: &[(&str, &str)]) -> Ve
     edits
 }
 
-fn quoted(name: &str) -> String {
-    serde_json::to_string(name).unwrap_or_default()
+/// `text` as a JSON string.
+pub fn quoted(text: &str) -> String {
+    serde_json::to_string(text).unwrap_or_default()
 }
 
 /// The first line of `text`, if that is one comment, after a comma or not.

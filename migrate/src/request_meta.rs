@@ -1,7 +1,7 @@
 //! What each request says in `_meta` in place of the handshake.
 
 use mcplumb_lint::diagnostic::MessageFix;
-use mcplumb_lint::edit;
+use mcplumb_lint::edit::{self, quoted};
 use mcplumb_lint::location::Location;
 use mcplumb_scan::Message;
 use mcplumb_scan::json::{Json, Kind};
@@ -117,9 +117,4 @@ fn object_of(members: impl Iterator<Item = (String, String)>) -> String {
         object.extend([if index == 0 { "" } else { "," }, &key, ":", &value]);
     }
     object + "}"
-}
-
-/// Quotes one of the protocol's names, which need no escapes.
-fn quoted(name: &str) -> String {
-    ["\"", name, "\""].concat()
 }
