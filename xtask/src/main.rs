@@ -24,7 +24,7 @@ enum Task {
     /// Check the product against the reference material and other toolchains
     Conformance(Selection),
     /// Time the product and its peers side by side
-    Bench(Selection),
+    Bench(bench::Options),
     /// Run a command and print what it cost
     #[command(hide = true)]
     Measure { command: Vec<OsString> },
@@ -34,7 +34,7 @@ fn main() -> ExitCode {
     let done = match Task::parse() {
         Task::Pipeline(options) => pipeline::run(&options),
         Task::Conformance(selection) => conformance::run(&selection),
-        Task::Bench(selection) => bench::run(&selection),
+        Task::Bench(options) => bench::run(&options),
         Task::Measure { command } => measure::report(&command),
     };
     // Returning the error would bury it under a backtrace wherever RUST_BACKTRACE is set.

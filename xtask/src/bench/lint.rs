@@ -11,6 +11,7 @@ use mcplumb_schema::{Origin, Proposal, Source};
 use serde_json::{Value, json};
 
 use super::table::{Job, Table, Target};
+use crate::conformance::bounds::{self, Via};
 use crate::context::Context;
 use crate::toolchains;
 
@@ -96,6 +97,25 @@ pub fn logs(cx: &Context, table: &mut Table) -> Result<()> {
         let (wrapped, plain) = (Job::new(&lint(cx, &log)?), Job::new(&lint(cx, &plain)?));
         let work = format!("Lint a 100 MB conversation {form}");
         table.race(&work, wrapped, ("plain JSON Lines", plain), Target::wall(0.5))?;
+    }
+    Ok(())
+}
+
+/// The inputs on which conformance checks that time and memory are bounded.
+pub fn streams(cx: &Context, table: &mut Table) -> Result<()> {
+    let file = cx.scratch.join("input.log");
+    for (case, via) in bounds::endless(cx)? {
+        bounds::write(&case.input, File::create(&file)?)?;
+        let (source, job) = match via {
+            Via::File => ("file", Job::new(&lint(cx, &file)?)),
+            Via::Pipe => {
+                let mut shell = Command::new("sh");
+                shell.args(["-c", r#"cat "$1" | "$0" lint -"#]).arg(cx.mcplumb()?).arg(&file);
+                ("pipe", Job::new(&shell))
+            }
+        };
+        let work = format!("Lint 100 MB from a {source}: {}", case.name);
+        table.time(&work, job.exiting(case.exit_code))?;
     }
     Ok(())
 }

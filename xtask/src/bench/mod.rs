@@ -1,5 +1,6 @@
 //! Times the product and its peers side by side, and prints a Markdown table.
 
+mod builds;
 mod classes;
 mod decode;
 mod diff;
@@ -12,10 +13,22 @@ mod sdks;
 mod server;
 mod table;
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 
 use crate::context::{Context, Selection};
+use builds::Builds;
 use table::Table;
+
+#[derive(clap::Args)]
+pub struct Options {
+    #[command(flatten)]
+    selection: Selection,
+    /// Compare with this earlier mcplumb binary instead of the peers
+    #[arg(long, value_name = "FILE")]
+    against: Option<PathBuf>,
+}
 
 type Part = fn(&Context, &mut Table) -> Result<()>;
 
@@ -24,6 +37,7 @@ const PARTS: &[(&str, Part)] = &[
     ("conversations", lint::conversations),
     ("responses", lint::responses),
     ("logs", lint::logs),
+    ("streams", lint::streams),
     ("shapes", lint::shapes),
     ("reports", lint::reports),
     ("server", server::run),
@@ -41,9 +55,10 @@ const PARTS: &[(&str, Part)] = &[
     ("csharp", classes::csharp),
 ];
 
-pub fn run(selection: &Selection) -> Result<()> {
+pub fn run(Options { selection, against }: &Options) -> Result<()> {
     let parts = selection.choose(PARTS)?;
-    let mut table = Table::start();
+    let copy = |earlier| Builds::copy(&selection.context("bench", "builds")?, earlier);
+    let mut table = Table::start(against.as_deref().map(copy).transpose()?);
     for (name, part) in parts {
         part(&selection.context("bench", name)?, &mut table)?;
     }

@@ -1,11 +1,14 @@
 //! Runs the contestants of each row in turn, and prints the row as soon as it is known.
 
 use std::fmt;
+use std::path::Path;
 use std::process::{Command, Stdio};
+use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 
+use super::builds::Builds;
 use crate::measure::{Cost, measure};
 
 /// A row gets rounds until its time is up, within these counts. One more, first, warms the caches.
@@ -17,7 +20,7 @@ const TIME_PER_ROW: Duration = Duration::from_secs(2);
 pub struct Job<'a> {
     command: Command,
     exit_code: i32,
-    prepare: Box<dyn Fn() -> Result<()> + 'a>,
+    prepare: Rc<dyn Fn() -> Result<()> + 'a>,
 }
 
 impl<'a> Job<'a> {
@@ -25,7 +28,7 @@ impl<'a> Job<'a> {
     pub fn new(command: &Command) -> Self {
         let mut own = Command::new(command.get_program());
         own.args(command.get_args()).current_dir(command.get_current_dir().unwrap_or(".".as_ref()));
-        Self { command: own, exit_code: 0, prepare: Box::new(|| Ok(())) }
+        Self { command: own, exit_code: 0, prepare: Rc::new(|| Ok(())) }
     }
 
     pub fn exiting(self, exit_code: i32) -> Self {
@@ -34,7 +37,16 @@ impl<'a> Job<'a> {
 
     /// Calls `prepare`, untimed, before each run.
     pub fn after(self, prepare: impl Fn() -> Result<()> + 'a) -> Self {
-        Self { prepare: Box::new(prepare), ..self }
+        Self { prepare: Rc::new(prepare), ..self }
+    }
+
+    /// The same job, with `to` wherever the command names the binary `from`.
+    fn replacing(&self, from: &Path, to: &Path) -> Self {
+        let replaced = |word| if word == from { to.as_os_str() } else { word };
+        let mut command = Command::new(replaced(self.command.get_program()));
+        command.args(self.command.get_args().map(replaced));
+        command.current_dir(self.command.get_current_dir().unwrap_or(".".as_ref()));
+        Self { command, exit_code: self.exit_code, prepare: self.prepare.clone() }
     }
 
     /// A run that ends otherwise than expected did other work, so its time means nothing.
@@ -68,23 +80,50 @@ impl Target {
 pub struct Table {
     met: usize,
     missed: usize,
+    /// With these, an earlier build takes the place of every peer.
+    builds: Option<Builds>,
 }
 
 impl Table {
-    pub(super) fn start() -> Self {
+    pub(super) fn start(builds: Option<Builds>) -> Self {
         println!("| Work | mcplumb | Peer | Speed against the peer | Target |");
         println!("| --- | --- | --- | --- | --- |");
-        Self { met: 0, missed: 0 }
+        Self { met: 0, missed: 0, builds }
+    }
+
+    pub fn builds(&self) -> Option<&Builds> {
+        self.builds.as_ref()
     }
 
     /// A row for work that has no peer.
     pub fn time(&mut self, work: &str, ours: Job) -> Result<()> {
+        if let Some(builds) = self.builds.clone() {
+            return self.compare(work, &ours, &builds);
+        }
         let [ours] = medians([ours])?;
         self.row(work, &ours.to_string(), "", &[]);
         Ok(())
     }
 
-    pub fn race(
+    pub fn race(&mut self, work: &str, ours: Job, peer: (&str, Job), target: Target) -> Result<()> {
+        match self.builds.clone() {
+            Some(builds) => self.compare(work, &ours, &builds),
+            None => self.run_both(work, ours, peer, target),
+        }
+    }
+
+    fn compare(&mut self, work: &str, job: &Job, builds: &Builds) -> Result<()> {
+        let [ours, earlier] =
+            [&builds.ours, &builds.earlier].map(|it| job.replacing(&builds.named, it));
+        if earlier.run().is_err() {
+            let [ours] = medians([ours])?;
+            self.row(work, &ours.to_string(), &format!("{}: cannot do this", Builds::PEER), &[]);
+            return Ok(());
+        }
+        self.run_both(work, ours, (Builds::PEER, earlier), Target::wall(Builds::TARGET))
+    }
+
+    fn run_both(
         &mut self,
         work: &str,
         ours: Job,
@@ -105,7 +144,7 @@ impl Table {
         let mut speeds = Vec::new();
         let mut targets = Vec::new();
         for &(label, ratio, target) in ratios {
-            speeds.push(format!("{ratio:.1}x {label}"));
+            speeds.push(format!("{ratio:.2}x {label}"));
             let Some(target) = target else { continue };
             let (count, verdict) = if ratio >= target {
                 (&mut self.met, "met")

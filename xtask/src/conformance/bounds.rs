@@ -27,19 +27,19 @@ const FAULT_RULE: &str = "non-string-completion-value";
 /// Texts, each repeated to fill so many bytes. `<n>` stands for the number of the copy.
 type Input = Vec<(String, usize)>;
 
-struct Case {
-    name: &'static str,
+pub struct Case {
+    pub name: &'static str,
     /// The name of the input, if it is read from a file.
     file: &'static str,
-    input: Input,
-    exit_code: i32,
+    pub input: Input,
+    pub exit_code: i32,
     /// What the report must mention.
     says: &'static [&'static str],
     memory: f64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Via {
+pub enum Via {
     File,
     Pipe,
 }
@@ -60,7 +60,7 @@ pub fn run(cx: &Context) -> Result<()> {
 }
 
 /// 100 MB each, for [`scales`] to multiply.
-fn endless(cx: &Context) -> Result<Vec<(Case, Via)>> {
+pub fn endless(cx: &Context) -> Result<Vec<(Case, Via)>> {
     let traffic = |options| -> Result<_> { Ok(fs::read_to_string(cx.traffic(options)?)?) };
     let case = |name, text, exit_code, says| Case {
         name,
@@ -233,7 +233,7 @@ fn check(cx: &Context, case: &Case, via: Via) -> Result<Cost> {
     Ok(cost)
 }
 
-fn write(input: &Input, to: impl Write) -> io::Result<()> {
+pub fn write(input: &Input, to: impl Write) -> io::Result<()> {
     let mut to = BufWriter::with_capacity(1 << 16, to);
     for (text, bytes) in input {
         let copies = bytes.div_ceil(text.len());

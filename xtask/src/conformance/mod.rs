@@ -1,6 +1,6 @@
 //! The checks that need the reference material or another toolchain.
 
-mod bounds;
+pub mod bounds;
 pub mod contracts;
 mod diff;
 mod distribution;
