@@ -37,6 +37,10 @@ mod prebuilt {
     pub fn schema(_: &crate::Source) -> Option<crate::Schema> {
         None
     }
+
+    pub fn profiles() -> Vec<crate::Profile> {
+        crate::profile::load_all().expect("the script loads them first")
+    }
 }
 
 fn main() {
@@ -56,7 +60,7 @@ fn main() {
 
 fn generate() -> Result<(), Box<dyn AnyError>> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    profile::load_all()?;
+    fs::write(out.join("profiles"), postcard::to_allocvec(&profile::load_all()?)?)?;
     fs::write(out.join("files.rs"), files())?;
     fs::write(out.join("constants.rs"), constants())?;
     Ok(fs::write(out.join("models.rs"), models(&out)?)?)
@@ -121,7 +125,7 @@ fn models(out: &Path) -> Result<String, Box<dyn AnyError>> {
     let mut table = String::new();
     for source in sources {
         let name = source.to_string();
-        fs::write(out.join(&name), rmp_serde::to_vec(&source.load()?)?)?;
+        fs::write(out.join(&name), postcard::to_allocvec(&source.load()?)?)?;
         table += &format!("({name:?}, include_bytes!({name:?})),\n");
     }
     Ok(format!("&[{table}]"))

@@ -126,7 +126,7 @@ impl Page {
     }
 
     pub fn line(&mut self, depth: usize, code: impl Into<Code>) {
-        self.text += &self.indent.repeat(depth);
+        self.indent(depth);
         self.write(&code.into(), depth, 0);
         self.text.truncate(self.text.trim_end_matches([' ', '\t']).len());
         self.text.push('\n');
@@ -190,7 +190,11 @@ impl Page {
 
     fn next_line(&mut self, depth: usize) {
         self.text.push('\n');
-        self.text += &self.indent.repeat(depth);
+        self.indent(depth);
+    }
+
+    fn indent(&mut self, depth: usize) {
+        self.text.extend(std::iter::repeat_n(self.indent, depth));
     }
 }
 

@@ -16,6 +16,7 @@ pub(crate) mod errata;
 pub(crate) mod error;
 pub(crate) mod extension;
 pub mod git;
+pub(crate) mod json_text;
 pub(crate) mod load;
 pub(crate) mod methods;
 mod model;

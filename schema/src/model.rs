@@ -48,6 +48,7 @@ pub struct Node {
     pub shape: Shape,
     pub description: Option<String>,
     /// An annotation only: nothing fills it in.
+    #[serde(with = "crate::json_text")]
     pub default: Option<Value>,
     pub deprecated: bool,
     /// Where the document states this node, as a JSON Pointer. An inherited property keeps the
@@ -69,7 +70,7 @@ pub enum Shape {
     String(Text),
     /// `const` (one value) or `enum`. The values may be arrays and objects. Compare them with
     /// [`crate::same_value`].
-    Literals(Vec<Value>),
+    Literals(#[serde(with = "crate::json_text")] Vec<Value>),
     Array(Array),
     Object(Object),
     /// At least one member matches: `anyOf`, a list of types, or a `oneOf` whose members are
@@ -177,6 +178,7 @@ pub enum Condition {
 pub struct Unsupported {
     pub keyword: String,
     /// The keyword's value in the document.
+    #[serde(with = "crate::json_text")]
     pub value: Value,
     /// The keyword's own JSON Pointer.
     pub pointer: String,

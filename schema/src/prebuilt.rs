@@ -1,24 +1,35 @@
-//! What the build script generates: the data files, their constants, and their models.
+//! What the build script generates: the data files, their constants, and their parsed forms.
 
-use crate::{Schema, Source};
+use crate::{Profile, Schema, Source};
 
 include!(concat!(env!("OUT_DIR"), "/constants.rs"));
 
 /// The text of each data file, sorted by its path under `schema/`.
 pub(crate) static FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/files.rs"));
 
-/// MessagePack, by the spelling of its source.
+/// In the format of postcard, by the spelling of its source.
 static MODELS: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/models.rs"));
 
 pub(crate) fn schema(source: &Source) -> Option<Schema> {
     let spelling = source.is_built_in().then(|| source.to_string())?;
     let (_, model) = MODELS.iter().find(|(name, _)| *name == spelling)?;
-    rmp_serde::from_slice(model).ok()
+    postcard::from_bytes(model).ok()
+}
+
+pub(crate) fn profiles() -> Vec<Profile> {
+    postcard::from_bytes(include_bytes!(concat!(env!("OUT_DIR"), "/profiles")))
+        .expect("the build script has written these very types")
 }
 
 #[cfg(test)]
 mod tests {
     use crate::{Proposal, Revision, Schema, Source};
+
+    #[test]
+    fn the_profiles_are_those_of_the_files() {
+        let [prebuilt, loaded] = [super::profiles(), crate::profile::load_all().unwrap()];
+        assert_eq!(serde_json::json!(prebuilt), serde_json::json!(loaded));
+    }
 
     #[test]
     fn each_is_the_model_of_its_document() {

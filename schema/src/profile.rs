@@ -4,18 +4,15 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
-use serde::Deserialize;
-use serde::de::Error as _;
-use serde_json::Value;
+use serde::{Deserialize, Serialize};
 
-use crate::{Revision, embedded};
+use crate::{Revision, prebuilt};
 
 /// The profile of each built-in revision, oldest first.
-static PROFILES: LazyLock<Vec<Profile>> =
-    LazyLock::new(|| load_all().expect("the build checks every profile"));
+static PROFILES: LazyLock<Vec<Profile>> = LazyLock::new(prebuilt::profiles);
 
 /// How a revision behaves, beyond the shape of its messages.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Profile {
     /// A definition that earlier revisions lack, which identifies the revision of a schema file.
@@ -47,6 +44,7 @@ pub struct Profile {
     pub errors: ErrorProfile,
     pub http: HttpProfile,
     /// The capability that each method needs.
+    #[serde(with = "crate::json_text")]
     capabilities: foldhash::HashMap<String, Requirement>,
     /// For each notification that needs a subscription, the filter key that asks for it.
     subscriptions: BTreeMap<String, String>,
@@ -55,7 +53,7 @@ pub struct Profile {
 }
 
 /// The rules for `_meta`. The keys themselves are in [`crate::meta`].
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct MetaProfile {
     /// Keys must be an optional prefix such as `com.example/`, followed by a name.
@@ -67,7 +65,7 @@ pub struct MetaProfile {
 }
 
 /// The rules for error responses. The codes that never change are in [`crate::code`].
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct ErrorProfile {
     /// An error for a request whose id could not be read leaves `id` out, instead of using null.
@@ -102,7 +100,7 @@ pub enum CodeStatus<'a> {
 }
 
 /// The rules of the HTTP transport.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct HttpProfile {
     /// The transport is Streamable HTTP, not the earlier HTTP with SSE.
@@ -122,7 +120,7 @@ pub struct HttpProfile {
 }
 
 /// A method's capability, written as a path such as `resources.subscribe`.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 #[serde(untagged)]
 enum Requirement {
     Always(String),
@@ -130,7 +128,7 @@ enum Requirement {
     Cases(Vec<Case>),
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Case {
     param: Option<String>,
@@ -138,8 +136,14 @@ struct Case {
     needs: String,
 }
 
+/// Reads the files. Only the build script needs to.
+#[cfg(any(test, not(prebuilt)))]
 pub(crate) fn load_all() -> serde_json::Result<Vec<Profile>> {
-    let mut document = Value::Null;
+    use serde::de::Error as _;
+
+    use crate::embedded;
+
+    let mut document = serde_json::Value::Null;
     let load = |&revision| {
         embedded::advance(&mut document, "profiles", revision)?;
         let named = |error| serde_json::Error::custom(format!("profile of {revision}: {error}"));

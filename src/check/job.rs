@@ -58,6 +58,12 @@ pub(super) fn is_expected(rule: &str, rules: &[RuleName]) -> bool {
 }
 
 impl Job {
+    /// Whether the input is a regular file of fewer than so many bytes.
+    pub(super) fn is_file_below(&self, bytes: u64) -> bool {
+        matches!(self.input, Input::File)
+            && self.path.metadata().is_ok_and(|file| file.is_file() && file.len() < bytes)
+    }
+
     pub(super) fn open(&self) -> io::Result<impl Read + Send> {
         let reader: Box<dyn Read + Send> = match &self.input {
             Input::File => Box::new(File::open(&self.path)?),

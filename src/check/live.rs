@@ -8,6 +8,9 @@ use std::time::{Duration, Instant};
 
 /// How long lines wait for more input before they are checked, and findings before they are printed.
 const DELAY: Duration = Duration::from_millis(50);
+/// The most that Linux allows by default.
+#[cfg(target_os = "linux")]
+const PIPE_BYTES: usize = 1 << 20;
 
 /// Reads a pipe or a terminal, and signals a pause to the scanner once the bytes that it has
 /// returned have waited for [`DELAY`]. A fast pipe fills whole chunks well within that time.
@@ -19,6 +22,9 @@ pub struct Pipe {
 
 impl Pipe {
     pub fn new(file: File) -> Self {
+        // The usual 64 KiB would make the writer wait several times for each chunk.
+        #[cfg(target_os = "linux")]
+        let _ = rustix::pipe::fcntl_setpipe_size(&file, PIPE_BYTES);
         Self { file, deadline: None }
     }
 

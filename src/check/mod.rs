@@ -31,8 +31,8 @@ const LARGE_BYTES: u64 = 4 << 20;
 /// A file with more findings than this is not held in memory while it waits for its turn.
 const MAX_WAITING: usize = 128;
 
-/// Checks every job, with an `analysis` in place of the rules if there is one, and reports in their order. `keep` sees each finding that the configuration
-/// lets through, and says whether to report it.
+/// Checks every job, with an `analysis` in place of the rules if there is one, and reports in their
+/// order. `keep` sees each finding that the configuration lets through, and says whether to report it.
 pub fn check(
     plan: &Plan,
     analysis: Option<&dyn Analysis>,
@@ -67,9 +67,7 @@ pub fn check(
 /// All that there is to say of a small file, if that is little.
 fn find_if_small(job: &Job, analysis: Option<&dyn Analysis>) -> Option<(Vec<Finding>, Tally)> {
     // A pipe can be read only once, so it must wait for its turn.
-    let is_small = matches!(job.input, Input::File)
-        && job.path.metadata().is_ok_and(|file| file.is_file() && file.len() < LARGE_BYTES);
-    let reader = is_small.then(|| job.open())?.ok()?;
+    let reader = job.is_file_below(LARGE_BYTES).then(|| job.open())?.ok()?;
     let mut findings = Vec::new();
     let tally = job.check(analysis, reader, 1, |finding| {
         findings.push(finding);

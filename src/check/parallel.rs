@@ -1,5 +1,6 @@
 //! Work on all cores, with the results in their order.
 
+use std::num::NonZeroUsize;
 use std::sync::mpsc::sync_channel;
 use std::thread;
 
@@ -9,6 +10,17 @@ const MAX_BATCH: usize = 16;
 const BACKLOG: usize = 2;
 /// That of a main thread, so that how deeply a message may nest does not depend on the thread.
 const STACK_BYTES: usize = 8 << 20;
+/// More would only cost memory.
+const MAX_THREADS: usize = 64;
+
+/// Readies the process for several threads, and returns how many to use.
+pub fn prepare(chosen: Option<NonZeroUsize>) -> usize {
+    // The allocator's huge pages make a short run quicker, but would cost each thread 5 MB.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::thread::disable_transparent_huge_pages(true);
+    let threads = chosen.or_else(|| thread::available_parallelism().ok());
+    threads.map_or(1, NonZeroUsize::get).min(MAX_THREADS)
+}
 
 /// Calls `work` for each item on `threads` threads, and `consume` on this one. Stops at an error.
 pub fn in_order<'a, T: Sync, R: Send>(
@@ -17,9 +29,6 @@ pub fn in_order<'a, T: Sync, R: Send>(
     work: impl Fn(&'a T) -> R + Sync,
     mut consume: impl FnMut(&'a T, R) -> anyhow::Result<()>,
 ) -> anyhow::Result<()> {
-    // The allocator's huge pages make the start quicker, but would cost each thread 5 MB from here on.
-    #[cfg(target_os = "linux")]
-    let _ = rustix::thread::disable_transparent_huge_pages(true);
     let threads = threads.min(items.len());
     if threads <= 1 {
         return items.iter().try_for_each(|item| consume(item, work(item)));

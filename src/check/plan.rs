@@ -4,10 +4,8 @@ use std::collections::hash_map::{Entry as Slot, HashMap};
 use std::collections::{BTreeSet, HashSet};
 use std::ffi::OsString;
 use std::io::{self, Read};
-use std::num::NonZeroUsize;
 use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
-use std::thread::available_parallelism;
 
 use anyhow::{Context, Result};
 use mcplumb_lint::rules::UNMET_EXPECTATION;
@@ -16,7 +14,7 @@ use mcplumb_migrate::REJECTED_BY_TARGET;
 use mcplumb_schema::{Revision, Source, Unsupported};
 
 use super::job::{Target, is_expected};
-use super::{Input, Job, Options, Paths};
+use super::{Input, Job, Options, Paths, parallel};
 use crate::baseline::{Baseline, Known};
 use crate::config::file::Override;
 use crate::config::{Config, Configs};
@@ -24,8 +22,8 @@ use crate::files::walk::{Entry, walk};
 use crate::{files, terminal};
 
 const EXCLUDED: &str = "excluded by the configuration";
-/// More would only cost memory.
-const MAX_THREADS: usize = 64;
+/// A file below this size is checked in less time than a second thread could save.
+const TINY_BYTES: u64 = 256 << 10;
 
 pub struct Plan {
     pub jobs: Vec<Job>,
@@ -262,7 +260,9 @@ impl Plan {
     }
 
     pub(super) fn threads(&self) -> usize {
-        let chosen = self.options.threads.or_else(|| available_parallelism().ok());
-        chosen.map_or(1, NonZeroUsize::get).min(MAX_THREADS)
+        match &self.jobs[..] {
+            [only] if only.is_file_below(TINY_BYTES) => 1,
+            _ => parallel::prepare(self.options.threads),
+        }
     }
 }

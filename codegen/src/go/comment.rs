@@ -112,6 +112,9 @@ fn paragraph(lines: &[&str], is_between_others: bool) -> Vec<String> {
 
 /// gofmt curls doubled quotes, and moves `[text]: url` to the comment's end.
 fn prose(line: &str) -> String {
+    if !["+build", "``", "''", "]: "].iter().any(|special| line.contains(special)) {
+        return line.to_owned();
+    }
     let mut text = inert(line);
     while text.contains("``") {
         text = text.replace("``", "`");
