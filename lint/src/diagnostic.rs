@@ -108,14 +108,14 @@ impl<'l> Diagnostics<'l> {
         Self { levels, list: Vec::new(), skipped: Vec::new(), limits: Vec::new(), policy: None }
     }
 
-    /// Borrows the levels anew, so that the diagnostics can outlive their message.
-    pub fn rebind(self, levels: &Levels) -> Diagnostics<'_> {
+    /// Moves the contents out. The levels are borrowed anew, so that they can outlive their message.
+    pub fn take<'a>(&mut self, levels: &'a Levels) -> Diagnostics<'a> {
         Diagnostics {
             levels,
-            list: self.list,
-            skipped: self.skipped,
-            limits: self.limits,
-            policy: self.policy,
+            list: std::mem::take(&mut self.list),
+            skipped: std::mem::take(&mut self.skipped),
+            limits: std::mem::take(&mut self.limits),
+            policy: self.policy.take(),
         }
     }
 

@@ -18,6 +18,7 @@ pub struct Envelope<'a> {
 }
 
 impl<'a> Envelope<'a> {
+    #[inline(always)]
     pub fn of(root: Json<'a>) -> Self {
         let mut envelope = Self {
             root,

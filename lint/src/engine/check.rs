@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use mcplumb_scan::{Chunk, Item};
+use mcplumb_scan::{Chunk, Item, Message};
 
 use super::locate::{Detail, Located, Locator};
 use super::masking::Masker;
@@ -16,8 +16,7 @@ use crate::subject::MessageInfo;
 /// Can pause, so that a chunk full of problems need not hold all of its findings.
 pub(super) struct ChunkChecker<'l> {
     checker: MessageChecker<'l>,
-    /// The items that are left.
-    items: std::vec::IntoIter<TrackedItem<'l>>,
+    items: Vec<TrackedItem<'l>>,
     items_done: usize,
     detail: Detail,
     preceding: String,
@@ -28,7 +27,7 @@ pub(super) struct ChunkChecker<'l> {
 impl<'l> ChunkChecker<'l> {
     pub fn new(checker: MessageChecker<'l>, tracked: TrackedChunk<'l>, detail: Detail) -> Self {
         let TrackedChunk { items, holds_mcp, preceding } = tracked;
-        let (items, tally) = (items.into_iter(), Tally::new(checker.services.audit));
+        let tally = Tally::new(checker.services.audit);
         Self { checker, items, items_done: 0, detail, preceding, holds_mcp, tally }
     }
 
@@ -42,16 +41,26 @@ impl<'l> ChunkChecker<'l> {
         let detector = &checker.services.detector;
         let masker = Masker::new(detector);
         let locator = Locator { chunk, preceding: &self.preceding, detector, detail, masker };
-        if self.items.len() == 0 {
+        if self.items_done == self.items.len() {
             return ControlFlow::Continue(());
         }
-        for (item, tracked) in chunk.items().skip(self.items_done).zip(&mut self.items) {
+        // Items and what is known of them are large, so they are used where they are.
+        let mut items = chunk.items().skip(self.items_done);
+        for TrackedItem { info, output } in &mut self.items[self.items_done..] {
             self.items_done += 1;
-            let message = if let Item::Message(message) = item { Some(message) } else { None };
-            let TrackedItem { info, output } = tracked;
-            let diagnostics = check(checker, item, info.as_ref(), output, &mut self.tally);
+            let (output, tally) = (output.take(), &mut self.tally);
+            let (message, diagnostics) = match (&items.next(), &*info) {
+                (&Some(Item::Message(message)), Some(info)) => {
+                    (Some(message), check_message(checker, message, info, output, tally))
+                }
+                (Some(item), _) => {
+                    let message = if let Item::Message(it) = item { Some(*it) } else { None };
+                    (message, check_other(checker, item, output, tally))
+                }
+                (None, _) => break,
+            };
             if !diagnostics.is_empty() {
-                let sender = info.and_then(|info| info.author(&checker.services.schemas));
+                let sender = info.as_ref().and_then(|info| info.author(&checker.services.schemas));
                 take(locator.locate(diagnostics, message, sender))?;
             }
         }
@@ -59,33 +68,46 @@ impl<'l> ChunkChecker<'l> {
     }
 }
 
-fn check(
+#[inline(always)]
+fn check_message<'a>(
+    checker: MessageChecker<'a>,
+    message: Message<'a>,
+    info: &MessageInfo<'a>,
+    output: Option<Box<Output<'a>>>,
+    tally: &mut Tally,
+) -> Vec<Diagnostic> {
+    tally.messages += 1;
+    let mut reporter =
+        Reporter { message, diagnostics: Diagnostics::new(&checker.registry.levels) };
+    let mut deferred = Vec::new();
+    if let Some(output) = output {
+        (reporter.diagnostics, deferred) = (output.diagnostics, output.deferred);
+    }
+    checker.check(&mut reporter, info, deferred, tally.audit.as_deref_mut());
+    finish(&mut reporter.diagnostics, tally)
+}
+
+/// For anything but an MCP message.
+fn check_other(
     checker: MessageChecker<'_>,
-    item: Item<'_>,
-    info: Option<&MessageInfo<'_>>,
+    item: &Item<'_>,
     output: Option<Box<Output<'_>>>,
     tally: &mut Tally,
 ) -> Vec<Diagnostic> {
-    let Output { mut diagnostics, deferred } = output.map_or_else(
-        || Output { diagnostics: Diagnostics::new(&checker.registry.levels), deferred: Vec::new() },
-        |output| *output,
-    );
-    match (item, info) {
-        (Item::Message(message), Some(info)) => {
-            tally.messages += 1;
-            let mut reporter = Reporter { message, diagnostics };
-            checker.check(&mut reporter, info, deferred, tally.audit.as_deref_mut());
-            return finish(&mut reporter.diagnostics, tally);
-        }
-        (Item::Message(message), None) => {
+    let mut diagnostics =
+        output.map_or_else(|| Diagnostics::new(&checker.registry.levels), |it| it.diagnostics);
+    match item {
+        Item::Message(message) => {
             let line = if tally.audit.is_some() { message.place(0..1).line } else { 0 };
             tally.skip_at(line, message.context().standalone, "belongs to another protocol");
         }
-        (Item::Skipped { place, reason, .. }, _) => {
+        Item::Skipped { place, reason, .. } => {
             tally.skip_at(place.line, diagnostics.policy.is_some(), &reason.to_string());
         }
-        (Item::Http(head), _) => {
-            checker.analysis.inspect(|it| it.check_head(head, &mut HeadReporter(&mut diagnostics)));
+        Item::Http(head) => {
+            checker
+                .analysis
+                .inspect(|it| it.check_head(*head, &mut HeadReporter(&mut diagnostics)));
         }
         _ => {}
     }

@@ -124,20 +124,20 @@ impl<'l> Tracking<'l> {
             registry.method_event_checks.get(event.method()).inspect(|checks| run(checks));
         });
         self.examples.refine(message, &mut info, reporter.diagnostics.policy.as_deref_mut());
-        let mut diagnostics = reporter.diagnostics.rebind(&registry.levels);
+        let diagnostics = &mut reporter.diagnostics;
         if let Some(Some(id)) = refused {
             self.tracker.refuse(message.context().channel, id);
         }
         if refused.is_some() || message.context().invalid {
             info = info.map(|_| MessageInfo::new(Subject::Other, None));
-            let policy = diagnostics.policy;
-            (diagnostics, deferred) = (Diagnostics::new(&registry.levels), Vec::new());
+            let policy = diagnostics.policy.take();
+            (*diagnostics, deferred) = (Diagnostics::new(&registry.levels), Vec::new());
             diagnostics.policy = policy;
         }
         if !is_analysis && (info.is_some() || message.context().invalid) {
-            self.http.track_message(message, &mut http_checks(registry, file, &mut diagnostics));
+            self.http.track_message(message, &mut http_checks(registry, file, diagnostics));
         }
-        TrackedItem { info, output: output(diagnostics, deferred) }
+        TrackedItem { info, output: output(diagnostics, &mut deferred, registry) }
     }
 
     fn other(&mut self, chunk: &Chunk, item: &Item<'_>) -> TrackedItem<'l> {
@@ -158,7 +158,7 @@ impl<'l> Tracking<'l> {
         for check in &self.registry.item_checks {
             check(item, &mut self.file_state, self.services, &mut diagnostics);
         }
-        TrackedItem { info: None, output: output(diagnostics, Vec::new()) }
+        TrackedItem { info: None, output: output(&mut diagnostics, &mut Vec::new(), self.registry) }
     }
 
     /// Lets the rules settle what they were still waiting for. The findings are about whole blocks.
@@ -192,10 +192,17 @@ fn http_checks(
     }
 }
 
+/// Takes its arguments by reference, because copying them would cost more than the test.
 #[inline(always)]
-fn output(diagnostics: Diagnostics<'_>, deferred: Vec<Deferred>) -> Option<Box<Output<'_>>> {
-    (!diagnostics.is_empty() || diagnostics.policy.is_some() || !deferred.is_empty())
-        .then(|| Box::new(Output { diagnostics, deferred }))
+fn output<'l>(
+    diagnostics: &mut Diagnostics<'_>,
+    deferred: &mut Vec<Deferred>,
+    registry: &'l Registry,
+) -> Option<Box<Output<'l>>> {
+    (!diagnostics.is_empty() || diagnostics.policy.is_some() || !deferred.is_empty()).then(|| {
+        let diagnostics = diagnostics.take(&registry.levels);
+        Box::new(Output { diagnostics, deferred: std::mem::take(deferred) })
+    })
 }
 
 /// The last `length` bytes or slightly more, in whole characters.
