@@ -90,6 +90,21 @@ impl SessionContext<'_, '_> {
         self.message.annotations().purpose.as_deref() == Some(mcplumb_schema::purpose::RETRIED)
     }
 
+    /// Whether the file hides when the message was sent, as a HAR file does on a stream that stays
+    /// open. If so, the message is counted as skipped, because the caller must leave it out.
+    pub fn skip_if_untimed(&mut self) -> bool {
+        let is_untimed = self.view.stream.is_some_and(Exchange::is_untimed);
+        if is_untimed {
+            self.skip("on a stream of an archive, which does not show when it was sent");
+        }
+        is_untimed
+    }
+
+    /// Whether a logger wrote the message. An archive of HTTP exchanges is no such log.
+    pub fn is_in_log(&self) -> bool {
+        self.message.context().is_logged && self.message.context().exchange.is_none()
+    }
+
     /// Whether the file shows every message of the session so far, from both sides.
     pub fn is_proven(&self) -> bool {
         self.view.session.is_proven()

@@ -31,6 +31,24 @@ impl<'c> Message<'c> {
         self.entry.annotations()
     }
 
+    /// The id of the server-sent event that carries the message on one line.
+    pub fn event_id(self) -> Option<&'c str> {
+        /// An event has few fields beside its data.
+        const MAX_FIELDS: usize = 4;
+        if let Some(recorded) = &self.annotations().event_id {
+            return Some(recorded);
+        }
+        let text = self.chunk.source_text(self.entry.source);
+        let before = text[..self.entry.range.start].trim_end_matches(' ').strip_suffix("data:")?;
+        let is_field = |line: &&str| !line.is_empty();
+        let earlier = before.lines().rev().take(MAX_FIELDS).take_while(is_field);
+        let later =
+            text[self.entry.range.end..].lines().skip(1).take(MAX_FIELDS).take_while(is_field);
+        Some(
+            later.chain(earlier).find_map(|line| line.strip_prefix("id:"))?.trim_start_matches(' '),
+        )
+    }
+
     /// The message alone, as JSON. Its spans are ranges of this text.
     #[inline]
     pub fn text(self) -> &'c str {

@@ -105,30 +105,29 @@ impl<'l> Tracking<'l> {
         reporter.diagnostics.policy = self.examples.policy(chunk, message);
         let mut deferred = Vec::new();
         let file = &mut self.file_state;
-        let refused = self.http.refused_by(message);
-        let mut info = self.tracker.track(message, &mut |event, envelope, view, session| {
-            // An HTTP error needs no id, so its body is not a response that the rules should pair.
-            if is_analysis || refused.is_some() {
-                return;
-            }
-            let (reporter, deferred) = (&mut reporter, &mut deferred);
-            let mut cx = SessionContext { reporter, services, envelope, view, deferred };
-            let mut state = RuleState { session, file };
-            let mut run = |checks: &[EventCheck]| {
-                checks.iter().for_each(|check| check(event, &mut state, &mut cx));
-            };
-            run(&registry.event_checks);
-            if !event.is_routine() || message.context().in_batch {
-                run(&registry.unusual_event_checks);
-            }
-            registry.method_event_checks.get(event.method()).inspect(|checks| run(checks));
-        });
+        let carrier = self.http.carrier(message);
+        let is_refusal = carrier.is_some_and(|it| it.is_refusal);
+        let mut info =
+            self.tracker.track(message, carrier, &mut |event, envelope, view, session| {
+                // An HTTP error needs no id, so its body is not a response that the rules should pair.
+                if is_analysis || is_refusal {
+                    return;
+                }
+                let (reporter, deferred) = (&mut reporter, &mut deferred);
+                let mut cx = SessionContext { reporter, services, envelope, view, deferred };
+                let mut state = RuleState { session, file };
+                let mut run = |checks: &[EventCheck]| {
+                    checks.iter().for_each(|check| check(event, &mut state, &mut cx));
+                };
+                run(&registry.event_checks);
+                if !event.is_routine() || message.context().in_batch {
+                    run(&registry.unusual_event_checks);
+                }
+                registry.method_event_checks.get(event.method()).inspect(|checks| run(checks));
+            });
         self.examples.refine(message, &mut info, reporter.diagnostics.policy.as_deref_mut());
         let diagnostics = &mut reporter.diagnostics;
-        if let Some(Some(id)) = refused {
-            self.tracker.refuse(message.context().channel, id);
-        }
-        if refused.is_some() || message.context().invalid {
+        if is_refusal || message.context().invalid {
             info = info.map(|_| MessageInfo::new(Subject::Other, None));
             let policy = diagnostics.policy.take();
             (*diagnostics, deferred) = (Diagnostics::new(&registry.levels), Vec::new());
@@ -142,7 +141,10 @@ impl<'l> Tracking<'l> {
 
     fn other(&mut self, chunk: &Chunk, item: &Item<'_>) -> TrackedItem<'l> {
         match item {
-            Item::Skipped { channel, .. } => self.tracker.lose_message(Some(*channel)),
+            Item::Skipped { channel, .. } => {
+                self.tracker
+                    .lose_message(Some(*channel).filter(|_| !self.http.has_several_sessions));
+            }
             Item::Broken { .. } | Item::Refused { .. } => self.tracker.lose_message(None),
             Item::Noise { .. } => self.tracker.pass_noise(),
             _ => {}
@@ -153,7 +155,9 @@ impl<'l> Tracking<'l> {
             && !self.is_analysis
         {
             let mut checks = http_checks(self.registry, &mut self.file_state, &mut diagnostics);
-            self.http.track_head(*head, &mut checks);
+            if let Some((session, id)) = self.http.track_head(*head, &mut checks) {
+                self.tracker.refuse(head.context().channel, session, id);
+            }
         }
         for check in &self.registry.item_checks {
             check(item, &mut self.file_state, self.services, &mut diagnostics);

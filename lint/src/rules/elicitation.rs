@@ -209,6 +209,7 @@ fn follow_urls(event: &Event<'_>, state: &mut RuleState<'_>, cx: &mut SessionCon
             let UrlElicitations(started) = state.session.get();
             if let Some(id) = cx.envelope.param("elicitationId")
                 && hash_str(id).is_some_and(|id| !started.contains(&id))
+                && !cx.skip_if_untimed()
             {
                 let help = "echo the `elicitationId` of the request";
                 cx.report(&UNKNOWN_ELICITATION_ID, id, "no elicitation has this id", help)

@@ -118,11 +118,7 @@ impl State for Events {}
 fn check_event_id(message: Message<'_>, cx: &mut HttpContext<'_, '_>) -> Option<()> {
     // Without a session id, nothing shows that two streams belong to one client.
     let session = cx.exchange.header(SESSION_ID).filter(|_| !cx.exchange.is_stateless())?;
-    let id = message
-        .annotations()
-        .event_id
-        .as_deref()
-        .filter(|id| !id.is_empty() && !message.context().in_batch)?;
+    let id = message.event_id().filter(|id| !id.is_empty() && !message.context().in_batch)?;
     let (key, content) = (hash((cx.endpoint_key, session, id)), hash(message.json().raw()));
     let Events(events) = cx.state.get();
     // A resumed stream may deliver an event again.

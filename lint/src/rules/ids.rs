@@ -124,6 +124,7 @@ fn check_reuse(request: &Request<'_>, id: Json<'_>, cx: &mut SessionContext<'_, 
     if !session.has_used(request.id, request.sender)
         || request.sender.is_none()
         || !session.is_exclusive()
+        || view.pending.with_id(request.id).any(|earlier| earlier.is_refused)
     {
         return;
     }

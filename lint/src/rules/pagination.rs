@@ -47,7 +47,7 @@ fn check(event: &Event<'_>, state: &mut RuleState<'_>, cx: &mut SessionContext<'
     let Some((request, result)) = event.final_result() else { return };
     let Some(token) = result.get("cacheScope") else { return };
     let Some(scope) = ["public", "private"].into_iter().find(|it| token.is_str(it)) else { return };
-    if !cx.is_proven() || cx.message.context().is_logged {
+    if !cx.is_proven() || cx.is_in_log() {
         return;
     }
     let Scopes(scopes) = state.session.get();

@@ -9,7 +9,8 @@ use crate::envelope::Id;
 use crate::recent::Recent;
 use crate::registry::Registry;
 use crate::rule::{Example, Rule, Severity};
-use crate::session::{Answer, Event, Request};
+use crate::session::http::is_stored;
+use crate::session::{Answer, Era, Event, Request};
 use crate::source::Mark;
 use crate::type_map::State;
 
@@ -20,7 +21,7 @@ static INVALID_PROGRESS_TOKEN: Rule = Rule {
     name: "invalid-progress-token",
     severity: Severity::Error,
     what: "Progress is reported for a token that no request in flight has, or two requests in \
-           flight share a token.",
+           flight share a token. From 2026-07-28 on, it must be on its own request's HTTP stream.",
     why: "The requester cannot tell what the progress belongs to, and some clients end the session.",
     clause: r#"every revision, progress, "Behavior Requirements""#,
     example: Some(Example { setup: HANDSHAKE, bad: PROGRESS, good: CALL }),
@@ -51,11 +52,12 @@ const MAX_HOLDERS: usize = 32;
 
 /// A request that may still get progress.
 struct Holder {
+    id: Id,
     serial: u64,
     sender: Option<Side>,
     generation: u32,
     mark: Mark,
-    /// It is cancelled or has become a task, so it may end without a sign in the file.
+    /// It may end without a sign in the file, as when it is cancelled or has become a task.
     may_have_ended: bool,
 }
 
@@ -110,7 +112,15 @@ fn follow_requests(event: &Event<'_>, state: &mut RuleState<'_>, cx: &mut Sessio
 
 fn open(token: &mut Token, request: &Request<'_>, cx: &mut SessionContext<'_, '_>) {
     let Some(at) = cx.envelope.meta(meta::PROGRESS_TOKEN) else { return };
-    let Request { serial, sender, generation, .. } = *request;
+    let Request { id, serial, sender, generation, era, .. } = *request;
+    for holder in &mut token.holders {
+        let mut pending = cx.view.pending.with_id(holder.id);
+        holder.may_have_ended |= pending.any(|it| it.serial == holder.serial && it.is_refused);
+    }
+    // A stateless client cancels by closing the stream. A stored exchange hides when that happened,
+    // and when the client answered a request in it.
+    let context = cx.message.context();
+    let may_have_ended = is_stored(context) || era == Era::Stateless && context.exchange.is_some();
     let is_rival =
         |it: &&Holder| !it.may_have_ended && (it.sender, it.generation) == (sender, generation);
     if let Some(rival) = token.holders.iter().rfind(is_rival)
@@ -126,11 +136,12 @@ fn open(token: &mut Token, request: &Request<'_>, cx: &mut SessionContext<'_, '_
     }
     token.holders.reserve_exact(1);
     token.holders.push(Holder {
+        id,
         serial,
         sender,
         generation,
         mark: cx.mark(at),
-        may_have_ended: false,
+        may_have_ended,
     });
     token.latest = None;
 }
@@ -140,7 +151,21 @@ fn check_notification(
     state: &mut RuleState<'_>,
     cx: &mut SessionContext<'_, '_>,
 ) {
-    if matches!(event, Event::Notification { .. }) && cx.is_proven() {
+    let Event::Notification { .. } = event else { return };
+    let call = cx.view.stateless_call();
+    if let Some((call, at)) = call.zip(cx.envelope.param("progressToken"))
+        && Id::of(at) != call.progress_token
+    {
+        let message = "the request on whose stream this arrives does not have this token";
+        cx.report(
+            &INVALID_PROGRESS_TOKEN,
+            at,
+            message,
+            "send progress on its own request's stream",
+        );
+    } else if (cx.is_proven() || call.is_some() && cx.view.session.is_unbroken())
+        && !cx.skip_if_untimed()
+    {
         advance(state.session.get(), cx);
     }
 }
@@ -149,6 +174,11 @@ fn advance(tokens: &mut Tokens, cx: &mut SessionContext<'_, '_>) -> Option<()> {
     let at = cx.envelope.param("progressToken")?;
     let id = Id::of(at)?;
     let Some(token) = tokens.active.get_mut(&id) else {
+        // Another client's request may have had the same token, and ended first.
+        let call = cx.view.stateless_call();
+        if call.is_some_and(|call| cx.view.pending.with_id(call.id).next().is_some()) {
+            return None;
+        }
         let end = tokens.ended.get(&id).copied();
         let (message, help) = match end {
             Some(_) => {

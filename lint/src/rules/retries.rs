@@ -10,6 +10,7 @@ use super::examples::STATELESS_READ;
 use crate::context::{RuleState, SessionContext};
 use crate::envelope::Id;
 use crate::recent::Recent;
+use crate::recognize::ResultShape;
 use crate::registry::Registry;
 use crate::rule::{Example, Rule, Severity};
 use crate::session::{Answer, Event, Request};
@@ -52,7 +53,8 @@ static RETRY_WITH_SAME_ID: Rule = Rule {
 static MISSING_INPUT_RESPONSE: Rule = Rule {
     name: "missing-input-response",
     severity: Severity::Warning,
-    what: "A retry does not answer one of the server's `inputRequests`.",
+    what: "A retry does not answer one of the server's `inputRequests`, or answers it with the \
+           result of another method.",
     why: "The client must gather every input before it retries. This is a warning because the \
           server can recover by asking again.",
     clause: CLAUSE,
@@ -77,10 +79,16 @@ struct Asked {
     /// The id of its request, if it is certain which request that is.
     id: Option<Id>,
     request: Mark,
-    /// The keys of its `inputRequests`.
-    inputs: Vec<(String, Mark)>,
+    inputs: Vec<Input>,
     /// How many such results await a retry. With several, a retry may be for any of them.
     open: u32,
+}
+
+/// A member of `inputRequests`.
+struct Input {
+    key: String,
+    method: Option<String>,
+    mark: Mark,
 }
 
 /// By the key of the retry that each calls for.
@@ -99,8 +107,10 @@ fn check(event: &Event<'_>, state: &mut RuleState<'_>, cx: &mut SessionContext<'
             let Retries(retries) = state.session.get();
             let key = request.retry_key(result.get("requestState"));
             let keys = result.get("inputRequests").into_iter().flat_map(Json::members);
-            let inputs =
-                keys.filter_map(|(key, _)| Some((key.as_str()?.into_owned(), cx.mark(key))));
+            let inputs = keys.filter_map(|(key, input)| {
+                let method = input.get("method").and_then(Json::as_str).map(Into::into);
+                Some(Input { key: key.as_str()?.into(), method, mark: cx.mark(key) })
+            });
             let open = retries.get(&key).map_or(0, |asked| asked.open).saturating_add(1);
             retries.insert(
                 key,
@@ -132,7 +142,7 @@ fn check_retry(
     let has_forgotten = retries.has_forgotten();
     let Some(asked) = retries.get_mut(&request.retry_key(state)) else {
         let message = match state {
-            _ if cx.message.context().is_logged => return None,
+            _ if cx.is_in_log() => return None,
             _ if has_forgotten => {
                 cx.exceed_limit("the session has more requests for input than can be remembered");
                 return None;
@@ -157,17 +167,29 @@ fn check_retry(
         cx.report(&RETRY_WITH_SAME_ID, id, message, "give the retry a new id")
             .related(Some(asked.request), "the first attempt");
     }
-    for (key, mark) in
-        asked.inputs.iter().filter(|(key, _)| responses.and_then(|it| it.get(key)).is_none())
-    {
-        let message = format!("this retry does not answer the input request `{key}`");
-        cx.report(
-            &MISSING_INPUT_RESPONSE,
-            responses.unwrap_or(at),
-            message,
-            "add it to `inputResponses`",
-        )
-        .related(Some(*mark), "requested here");
+    for Input { key, method, mark } in &asked.inputs {
+        let (at, message, help) = match responses.and_then(|it| it.get(key)) {
+            None => (
+                responses.unwrap_or(at),
+                format!("this retry does not answer the input request `{key}`"),
+                "add it to `inputResponses`",
+            ),
+            Some(answer) => match ResultShape::nearest(answer).zip(method.as_deref()) {
+                Some((shape, asked)) if shape.method != asked && ResultShape::exists_for(asked) => {
+                    (
+                        answer,
+                        format!(
+                            "this is a result of `{}`, but `{asked}` was requested",
+                            shape.method
+                        ),
+                        "put each answer under the key of its request",
+                    )
+                }
+                _ => continue,
+            },
+        };
+        cx.report(&MISSING_INPUT_RESPONSE, at, message, help)
+            .related(Some(*mark), "requested here");
     }
     None
 }

@@ -53,7 +53,8 @@ static INVALID_SUBSCRIPTION_MESSAGE: Rule = Rule {
     name: "invalid-subscription-message",
     severity: Severity::Error,
     what: "An acknowledgment or a closing result names the wrong subscription, an acknowledgment \
-           grants what was not requested, or a subscription carries progress or a log message.",
+           grants what was not requested, a subscription carries progress or a log message, or its \
+           notification arrives on another HTTP stream.",
     why: "The client routes these messages by the subscription's id, and drops what it did not ask \
           for. A second acknowledgment is a warning.",
     clause: "2026-07-28, basic/patterns/subscriptions",
@@ -140,6 +141,7 @@ fn check(event: &Event<'_>, state: &mut RuleState<'_>, cx: &mut SessionContext<'
     match *event {
         Event::Request(request) => {
             if request.wants_logs
+                && request.name() != method::LISTEN
                 && let Some(level) = cx.envelope.meta(meta::LOG_LEVEL)
             {
                 state
@@ -184,7 +186,7 @@ fn check(event: &Event<'_>, state: &mut RuleState<'_>, cx: &mut SessionContext<'
                 subscription.end = cx.envelope.method.map(|method| cx.mark(method));
             }
         }
-        Event::Notification { .. } if cx.is_proven() => {
+        Event::Notification { .. } => {
             if let Some(revision) = Era::Stateless.only(cx.view.revision) {
                 check_notification(event.method(), revision, state.session.get(), cx);
             }
@@ -211,7 +213,7 @@ fn close(
         cx.report(&INVALID_SUBSCRIPTION_MESSAGE, named, message, "echo the request's `id`")
             .fallback();
     }
-    if cx.is_proven() {
+    if cx.view.session.is_unbroken() {
         require_acknowledgment(subscription, result, cx);
     }
 }
@@ -247,19 +249,37 @@ fn check_notification(
         revision.profile().subscriptions().find(|(each, _)| *each == name).map(|(_, kind)| kind);
     let has_forgotten = opt_ins.subscriptions.has_forgotten();
     let subscription = named.and_then(Id::of).and_then(|id| opt_ins.subscriptions.get_mut(&id));
+    let call = cx.view.stateless_call();
+    // Without the start of the session, only a request that the file shows proves anything.
+    let is_request_known = subscription.is_some() && cx.view.session.is_unbroken();
+    if !(cx.is_proven() || is_request_known || call.is_some()) {
+        return;
+    }
+    let listen = call.filter(|call| call.method == method::LISTEN);
+    let needs_subscription = kind.is_some() || name == method::SUBSCRIPTION_ACKNOWLEDGED;
     match (name, named, subscription, kind) {
+        (method::LOG_MESSAGE, None, ..) if listen.is_some() => report_on_subscription(name, at, cx),
+        (_, Some(named), ..)
+            if needs_subscription && call.is_some() && listen.map(|it| it.id) != Id::of(named) =>
+        {
+            let message = "this arrives on the stream of another request than its subscription";
+            let help = "send it on the stream of `subscriptions/listen`";
+            cx.report(&INVALID_SUBSCRIPTION_MESSAGE, named, message, help);
+        }
         (method::LOG_MESSAGE | method::PROGRESS, Some(named), ..) => {
-            let message = format!("`{name}` may not be sent on a subscription");
-            cx.report(
-                &INVALID_SUBSCRIPTION_MESSAGE,
-                named,
-                message,
-                "send it with the request that it is about",
-            );
+            report_on_subscription(name, named, cx);
         }
-        (method::LOG_MESSAGE, ..) => {
-            check_log_message(opt_ins.log_levels.values().min().copied(), at, cx)
-        }
+        (method::LOG_MESSAGE, ..) => match call {
+            Some(call) => {
+                let position = |name| LOG_LEVELS.iter().position(|it| *it == name).unwrap_or(0);
+                let lowest = call.log_level.as_deref().map(position);
+                check_log_message(lowest, "the request of this stream has not", at, cx);
+            }
+            None => {
+                let lowest = opt_ins.log_levels.values().min().copied();
+                check_log_message(lowest, "no request in flight has", at, cx);
+            }
+        },
         (_, Some(_), None, _) if has_forgotten => {
             cx.exceed_limit("the session has more subscriptions than can be remembered")
         }
@@ -288,12 +308,23 @@ fn check_notification(
     }
 }
 
+fn report_on_subscription(name: &str, at: Json<'_>, cx: &mut SessionContext<'_, '_>) {
+    let message = format!("`{name}` may not be sent on a subscription");
+    let help = "send it with the request that it is about";
+    cx.report(&INVALID_SUBSCRIPTION_MESSAGE, at, message, help);
+}
+
 fn only_where(kind: &str) -> String {
     format!("send it only where `{kind}` was asked for, with `{}`", meta::SUBSCRIPTION_ID)
 }
 
-/// `lowest` is the least severe level that a request in flight has asked for.
-fn check_log_message(lowest: Option<usize>, at: Json<'_>, cx: &mut SessionContext<'_, '_>) {
+/// `lowest` is the least severe level that was asked for. `nobody` starts the finding if none was.
+fn check_log_message(
+    lowest: Option<usize>,
+    nobody: &str,
+    at: Json<'_>,
+    cx: &mut SessionContext<'_, '_>,
+) {
     let level = cx.envelope.param("level").and_then(|token| Some((token, log_level(token)?)));
     match (lowest, level) {
         (None, _) => {
@@ -304,7 +335,7 @@ fn check_log_message(lowest: Option<usize>, at: Json<'_>, cx: &mut SessionContex
             cx.report(
                 &UNREQUESTED_NOTIFICATION,
                 at,
-                "no request in flight has asked for log messages",
+                format!("{nobody} asked for log messages"),
                 help,
             );
         }

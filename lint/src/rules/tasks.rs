@@ -137,7 +137,7 @@ fn check(event: &Event<'_>, state: &mut RuleState<'_>, cx: &mut SessionContext<'
             method::GET_TASK_RESULT if !is_extension(cx) => check_related_task(result, request, cx),
             _ => {}
         },
-        Event::Notification { .. } => {
+        Event::Notification { .. } if !cx.skip_if_untimed() => {
             if let Some(task) = cx.envelope.params {
                 check_status(task, None, state.session.get(), cx);
             }

@@ -7,6 +7,7 @@ use mcplumb_schema::{Method, MethodKind, Revision, Side, meta, method, purpose};
 use super::capabilities::capability_for;
 use super::channel::{Channel, Protocol, Step};
 use super::event::Event;
+use super::exchange::Exchange;
 use super::request::{Request, target_of};
 use super::responses::observe_task;
 use super::state::{Handshake, Start};
@@ -51,6 +52,9 @@ pub(super) fn track<'l>(
     channel.session.follows_notification = call.id.is_none();
     match call.id.and_then(|token| Some((token, Id::of(token)?))) {
         Some((token, id)) => {
+            if channel.session.has_untimed_change {
+                channel.session.change_tools();
+            }
             let session = &channel.session;
             let request = Box::new(Request {
                 method,
@@ -70,6 +74,7 @@ pub(super) fn track<'l>(
                 wants_task: call.param("task").is_some_and(|task| task.kind() != Kind::Null),
                 wants_logs: call.meta(meta::LOG_LEVEL).is_some(),
                 is_cancelled: false,
+                is_refused: false,
                 purpose: step.message.annotations().purpose.as_deref().and_then(purpose::named),
                 tool_changes: session.tools.changes,
                 text_hash: hash(call.root.raw()),
@@ -129,7 +134,11 @@ fn enter_session(
 ) -> Option<Revision> {
     let call = step.envelope;
     if name == method::INITIALIZE {
+        // Over HTTP, only a session id would keep the earlier client apart.
+        let is_shared = step.message.context().exchange.is_some()
+            && channel.session.handshake == Handshake::Confirmed;
         channel.begin(Era::Handshake, step.serial);
+        channel.session.has_several_clients = is_shared;
         // Nothing that was forgotten concerns a new session.
         channel.has_forgotten &= channel.parked.is_some();
         channel.session.handshake = Handshake::Offered;
@@ -230,13 +239,19 @@ fn sender_of(channel: &mut Channel<'_>, method: Option<&Method>, context: Contex
 
 fn open<'l>(channel: &mut Channel<'l>, request: Box<Request<'l>>, step: &mut Step<'_, '_>) {
     let is_copy = |other: &Request<'_>| {
-        (other.session, other.generation, other.text_hash, other.is_cancelled)
-            == (request.session, request.generation, request.text_hash, false)
+        (other.session, other.generation, other.text_hash)
+            == (request.session, request.generation, request.text_hash)
+            && !(other.is_cancelled || other.is_refused)
     };
-    if channel.pending.with_id(request.id).any(is_copy) {
+    let is_id_taken = channel.pending.with_id(request.id).next().is_some();
+    if is_id_taken && channel.pending.with_id(request.id).any(is_copy) {
         channel.session.add_gap();
     }
     channel.emit(Event::Request(&request), request.revision, step);
+    if is_id_taken {
+        // A second attempt takes the place of the one that was refused.
+        channel.pending.take_best(request.id, |earlier, _| earlier.is_refused.then_some(()));
+    }
 
     let session = &mut channel.session;
     // A client that goes on without `notifications/initialized` has ended the handshake too.
@@ -265,14 +280,15 @@ fn notify(
     step: &mut Step<'_, '_>,
 ) {
     let session = &mut channel.session;
+    let is_untimed = || step.stream.is_some_and(Exchange::is_untimed);
     match name {
         method::INITIALIZED => session.handshake = Handshake::Confirmed,
         method::TOOLS_CHANGED => {
-            session.tools.clear();
-            session.tools.changes = session.tools.changes.wrapping_add(1);
+            session.has_untimed_change |= is_untimed();
+            session.change_tools();
         }
         method::CANCELLED => cancel(channel, revision, step),
-        method::TASK_STATUS | method::TASK_CHANGED => {
+        method::TASK_STATUS | method::TASK_CHANGED if !is_untimed() => {
             if let Some(task) = step.envelope.params {
                 observe_task(channel, task, revision, step);
             }

@@ -3,6 +3,7 @@
 use mcplumb_scan::json::Json;
 use mcplumb_schema::{Method, Revision, Side};
 
+use super::exchange::{Call, Exchange};
 use super::history::History;
 use super::pending::PendingRequests;
 use super::request::Request;
@@ -112,8 +113,17 @@ pub(crate) struct SessionView<'a> {
     pub revision: Option<Revision>,
     /// The sender that the log's label names, if the labels can be trusted.
     pub labelled_sender: Option<Side>,
+    /// The HTTP exchange in whose response the current message is.
+    pub stream: Option<&'a Exchange>,
     /// The number of the current message in its file.
     pub serial: u64,
+}
+
+impl<'a> SessionView<'a> {
+    /// The stateless request on whose HTTP stream the current message arrives.
+    pub fn stateless_call(&self) -> Option<&'a Call> {
+        self.stream.filter(|it| it.sent == 1 && it.is_stateless())?.call.as_ref()
+    }
 }
 
 /// Receives each event, with the session's storage for the state of rules.

@@ -9,6 +9,7 @@ mod capabilities;
 mod channel;
 mod channels;
 mod event;
+mod exchange;
 mod history;
 pub(crate) mod http;
 mod pending;

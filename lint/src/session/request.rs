@@ -38,6 +38,8 @@ pub(crate) struct Request<'l> {
     /// It has a log level of its own.
     pub wants_logs: bool,
     pub is_cancelled: bool,
+    /// An HTTP status has ended it, so the client may send it again.
+    pub is_refused: bool,
     /// Why the probe sent it, as one of [`mcplumb_schema::purpose`].
     pub purpose: Option<&'static str>,
     /// How often the list of tools had changed.

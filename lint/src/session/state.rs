@@ -52,9 +52,11 @@ pub(crate) struct Session<'l> {
     /// Sessions overlap without labels, so what one of them declares says nothing of the next
     /// message.
     pub is_ambiguous: bool,
-    /// Stateless clients with the same ids are active at the same time.
+    /// Clients with the same ids may be active at the same time.
     pub(super) has_several_clients: bool,
     pub tools: Tools,
+    /// The tools change at a later time, which the file does not show.
+    pub(super) has_untimed_change: bool,
     pub(super) start: Start,
     /// By [`Side`].
     pub(super) capabilities: [Option<Arc<Capabilities>>; 2],
@@ -103,6 +105,11 @@ impl Session<'_> {
 
     pub fn has_anyone_used(&self, id: Id) -> bool {
         [Some(Side::Client), Some(Side::Server), None].into_iter().any(|it| self.has_used(id, it))
+    }
+
+    pub(super) fn change_tools(&mut self) {
+        self.tools.clear();
+        self.tools.changes = self.tools.changes.wrapping_add(1);
     }
 
     pub(super) fn add_gap(&mut self) {

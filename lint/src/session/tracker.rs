@@ -10,6 +10,7 @@ use super::calls::{self, Callee};
 use super::channel::{Channel, Protocol, Shared, Step};
 use super::channels::Channels;
 use super::event::Observer;
+use super::http::Carrier;
 use super::{responses, versions};
 use crate::envelope::{Envelope, Id, hash};
 use crate::location;
@@ -69,18 +70,23 @@ impl<'l> SessionTracker<'l> {
         self.channels.get(self.latest_channel, self.serial).session.follows_notification = false;
     }
 
-    /// Notes that an HTTP error without an id has ended the client's request `id`.
-    pub fn refuse(&mut self, channel: u64, id: Id) {
-        let pending = &mut self.channels.get(channel, self.serial).pending;
-        pending.take_best(id, |request, _| (request.sender != Some(Side::Server)).then_some(()));
+    /// Notes that an HTTP status has refused the client's request `id` in a `session` of a channel.
+    pub fn refuse(&mut self, channel: u64, session: u64, id: Id) {
+        let pending = &mut self.channels.get(channel ^ session, self.serial).pending;
+        let requests = pending.with_id_mut(id).filter(|it| it.sender != Some(Side::Server));
+        requests.last().into_iter().for_each(|request| request.is_refused = true);
     }
 
     /// Takes in the next message. `None` if it belongs to another protocol.
     pub fn track<'a>(
         &mut self,
         message: Message<'a>,
+        carrier: Option<Carrier<'_>>,
         observer: Observer<'_, 'a>,
     ) -> Option<MessageInfo<'l>> {
+        if carrier.is_some_and(|it| it.is_replay) {
+            return Some(MessageInfo::new(Subject::Other, None));
+        }
         let envelope = Envelope::of(message.json());
         let (subject, revision) = match self.folder.filter(|folder| folder.holds(&envelope)) {
             Some(folder) => (Subject::Instance(folder.definition), folder.revision),
@@ -93,7 +99,7 @@ impl<'l> SessionTracker<'l> {
             },
             None => {
                 self.serial += 1;
-                let info = self.track_in_channel(message, &envelope, observer);
+                let info = self.track_in_channel(message, &envelope, carrier, observer);
                 self.channels.account(self.serial, message.text().len());
                 return info;
             }
@@ -106,11 +112,12 @@ impl<'l> SessionTracker<'l> {
         &mut self,
         message: Message<'a>,
         envelope: &Envelope<'a>,
+        carrier: Option<Carrier<'_>>,
         observer: Observer<'_, 'a>,
     ) -> Option<MessageInfo<'l>> {
         let (context, serial, forced) = (message.context(), self.serial, self.schemas.forced);
-        self.latest_channel = context.channel;
-        let labelled = self.channels.get(context.channel, serial);
+        self.latest_channel = context.channel ^ carrier.map_or(0, |it| it.exchange.session);
+        let labelled = self.channels.get(self.latest_channel, serial);
         let is_whole = envelope.jsonrpc.is_some() || labelled.expects_envelope(message, envelope);
         if !is_whole && envelope.params.or(envelope.result).is_none() {
             return None;
@@ -128,6 +135,7 @@ impl<'l> SessionTracker<'l> {
         let mut step = Step {
             message,
             envelope,
+            stream: carrier.and_then(Carrier::stream),
             serial,
             forced,
             schemas: self.schemas,

@@ -158,3 +158,32 @@ fn a_header_annotation_must_be_reached_through_properties() {
     };
     check(&[tool], &[&at("list/items"), &at("ratio")]);
 }
+
+#[test]
+fn a_subscription_is_checked_in_a_file_that_starts_late() {
+    let mut listen =
+        stateless(1, "subscriptions/listen", json!({"notifications": {"toolsListChanged": true}}));
+    listen["id"] = json!("a");
+    let changed =
+        |id| notification("notifications/tools/list_changed", json!({"_meta": {SUBSCRIPTION: id}}));
+    check(&[listen.clone(), changed("a")], &["2 error unacknowledged-subscription /method"]);
+    check(&[listen, changed("earlier")], &[]);
+}
+
+#[test]
+fn an_input_request_gets_the_result_of_its_own_method() {
+    let mut call = stateless(1, "tools/call", json!({"name": "a"}));
+    call["params"]["_meta"]["io.modelcontextprotocol/clientCapabilities"] = json!({"roots": {}});
+    let inputs =
+        json!({"resultType": "input_required", "inputRequests": {"r": {"method": "roots/list"}}});
+    let answered = |answer| {
+        let retry =
+            stateless(2, "tools/call", json!({"name": "a", "inputResponses": {"r": answer}}));
+        [call.clone(), result(1, inputs.clone()), retry]
+    };
+    check(&answered(json!({"roots": []})), &[]);
+    check(
+        &answered(json!({"action": "decline"})),
+        &["3 warning missing-input-response /params/inputResponses/r"],
+    );
+}
