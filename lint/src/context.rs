@@ -13,7 +13,7 @@ use crate::recent::Recent;
 use crate::rule::Rule;
 use crate::schemas::{RevisionSchema, Schemas};
 use crate::session::SessionView;
-use crate::session::http::{Endpoint, Exchange};
+use crate::session::http::{Endpoint, Exchange, is_stored};
 use crate::subject::MessageInfo;
 use crate::type_map::{State, TypeMap};
 use crate::user_schema::SchemaCache;
@@ -90,12 +90,15 @@ impl SessionContext<'_, '_> {
         self.message.annotations().purpose.as_deref() == Some(mcplumb_schema::purpose::RETRIED)
     }
 
-    /// Whether the file hides when the message was sent, as a HAR file does on a stream that stays
-    /// open. If so, the message is counted as skipped, because the caller must leave it out.
+    /// Whether the file hides when the message was sent, compared with the streams that were open.
+    /// If so, the message is counted as skipped, because the caller must leave it out.
+    ///
+    /// An archive keeps each exchange in one piece, and may put it where it began or where it ended.
     pub fn skip_if_untimed(&mut self) -> bool {
-        let is_untimed = self.view.stream.is_some_and(Exchange::is_untimed);
+        let is_untimed =
+            is_stored(self.message.context()) && self.view.stream.is_none_or(Exchange::is_untimed);
         if is_untimed {
-            self.skip("on a stream of an archive, which does not show when it was sent");
+            self.skip("in an HTTP archive, which does not show what came before it");
         }
         is_untimed
     }

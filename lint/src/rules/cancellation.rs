@@ -45,7 +45,7 @@ fn check(cx: &mut SessionContext<'_, '_>) -> Option<()> {
         && only.is_some_and(|it| it.name() == method::INITIALIZE)
     {
         ("`initialize` may not be cancelled", "close the connection instead", false)
-    } else if !session.is_proven() || cx.skip_if_untimed() {
+    } else if !session.is_proven() || pending.is_empty() && cx.skip_if_untimed() {
         return None;
     } else if !session.has_anyone_used(id) {
         ("no request has this id", "give the id exactly as the request had it", false)

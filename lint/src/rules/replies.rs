@@ -73,7 +73,7 @@ fn check(event: &Event<'_>, _: &mut RuleState<'_>, cx: &mut SessionContext<'_, '
         cx.report(&SECOND_REPLY, token, "the request with this id has already been answered", help)
             .warning_if(!session.is_proven() || may_be_copy)
             .related(first.map(|exchange| exchange.response), "the first response");
-    } else if session.is_proven() {
+    } else if session.is_proven() && !cx.skip_if_untimed() {
         let help = if follows_notification {
             "do not answer notifications"
         } else {

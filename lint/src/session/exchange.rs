@@ -45,6 +45,8 @@ pub(crate) struct Exchange {
     pub received: u32,
     /// Whether the URL belongs to the HTTP+SSE transport of 2024-11-05.
     pub(super) is_legacy: bool,
+    /// The URL's query, in which that transport names the session.
+    pub(super) legacy_session: Option<String>,
     /// The file keeps it in one piece, as a HAR file does, and not in the order of events.
     pub(super) is_stored: bool,
     /// Tells its session from the others at the same URL. It is 0 for the first.
@@ -135,6 +137,7 @@ impl Exchange {
             (!values.is_empty()).then(|| (*name, bounded(&values.join(", "))))
         });
         let path = url.trim_end_matches('/');
+        let names_session = query.to_ascii_lowercase().replace('_', "").contains("sessionid=");
         Self {
             verb: verb.to_owned(),
             url: bounded(url),
@@ -143,8 +146,9 @@ impl Exchange {
             is_check: head.annotations().purpose.as_deref() == Some(purpose::TRANSPORT_CHECK),
             is_basic: head.annotations().purpose.as_deref() == Some(purpose::BASIC_REQUEST),
             is_invalid: head.context().invalid,
-            is_legacy: query.to_ascii_lowercase().replace('_', "").contains("sessionid=")
+            is_legacy: names_session
                 || ["/message", "/messages"].iter().any(|end| path.ends_with(end)),
+            legacy_session: names_session.then(|| bounded(query)),
             is_stored: is_stored(head.context()),
             ..Self::default()
         }

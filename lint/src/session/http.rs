@@ -112,7 +112,12 @@ impl HttpTracker {
             return None;
         }
         let key = endpoint_key(exchange, context);
-        let named = exchange.header(SESSION_ID).and_then(|id| self.sessions.get(&hash((key, id))));
+        let id = exchange.header(SESSION_ID).or(exchange.legacy_session.as_deref());
+        if id.is_none() && exchange.verb == "GET" {
+            // The older transport's stream has the responses of any one of the sessions.
+            return Some(exchange.requested);
+        }
+        let named = id.and_then(|id| self.sessions.get(&hash((key, id))));
         named.copied().or_else(|| Some(self.endpoints.get(&key)?.session))
     }
 
@@ -143,10 +148,15 @@ impl HttpTracker {
                 if exchange.is_stored
                     && root.get("method").is_some_and(|it| it.is_str(method::INITIALIZE)) =>
             {
-                if let Some(endpoint) = self.endpoints.get_mut(&key()).filter(|it| it.has_sessions)
-                {
+                let key = key();
+                let endpoint = self.endpoints.get_or_insert_with(key, Endpoint::default);
+                if endpoint.has_sessions {
                     (endpoint.session, exchange.session) = (exchange.requested, exchange.requested);
                     self.has_several_sessions = true;
+                }
+                if let Some(id) = exchange.legacy_session.as_deref() {
+                    endpoint.has_sessions = true;
+                    self.sessions.insert(hash((key, id)), exchange.session);
                 }
             }
             _ => {}

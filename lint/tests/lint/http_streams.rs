@@ -199,3 +199,42 @@ fn a_retry_over_http_echoes_its_state() {
     check(&[first.clone(), retry("s")], &[]);
     check(&[first, retry("t")], &["error altered-request-state"]);
 }
+
+#[test]
+fn an_archive_may_put_a_stream_where_it_ended() {
+    let sent = |message| Exchange::new("POST", Some(message), 202).in_session();
+    let question = json!({"jsonrpc": "2.0", "id": 9, "method": "ping"});
+    let exchanges = [
+        sent(json!({"jsonrpc": "2.0", "id": 9, "result": {}})),
+        sent(notification("notifications/cancelled", json!({"requestId": 1}))),
+        call(1, "ping", json!({})).in_session().streaming(&[question]),
+    ];
+    check_stored(&[&opening(json!({}), "s1")[..], &exchanges].concat(), &[]);
+}
+
+#[test]
+fn the_sessions_of_the_old_transport_are_kept_apart() {
+    let sent = |url, exchange| Exchange { url, status: 202, response: None, ..exchange };
+    let [a, b] = [
+        "http://127.0.0.1:3000/messages?sessionId=a",
+        "http://127.0.0.1:3000/messages?sessionId=b",
+    ];
+    let stream = |answer: Value| {
+        let events = [
+            initialize("2024-11-05").response.unwrap(),
+            json!({"jsonrpc": "2.0", "id": 1, "result": answer}),
+        ];
+        Exchange {
+            url: "http://127.0.0.1:3000/sse",
+            ..Exchange::new("GET", None, 200).streaming(&events)
+        }
+    };
+    let exchanges = [
+        sent(a, initialize("2024-11-05")),
+        sent(b, initialize("2024-11-05")),
+        sent(a, call(1, "ping", json!({}))),
+        sent(b, call(1, "tools/call", json!({"name": "a"}))),
+        stream(json!({})),
+    ];
+    check_stored(&exchanges, &[]);
+}
