@@ -95,8 +95,8 @@ impl SessionContext<'_, '_> {
     ///
     /// An archive keeps each exchange in one piece, and may put it where it began or where it ended.
     pub fn skip_if_untimed(&mut self) -> bool {
-        let is_untimed =
-            is_stored(self.message.context()) && self.view.stream.is_none_or(Exchange::is_untimed);
+        let is_untimed = is_stored(self.message.context())
+            && self.view.stream().is_none_or(Exchange::is_untimed);
         if is_untimed {
             self.skip("in an HTTP archive, which does not show what came before it");
         }

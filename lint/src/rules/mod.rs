@@ -19,6 +19,7 @@ mod examples;
 mod expectation;
 mod extensions;
 mod formats;
+mod http_arguments;
 mod http_origin;
 mod http_requests;
 mod http_responses;
@@ -110,6 +111,7 @@ const REGISTRATIONS: &[fn(&mut Registry)] = &[
     http_sessions::register,
     http_origin::register,
     http_validation::register,
+    http_arguments::register,
     http_streams::register,
     http_requests::register,
     probe::register,

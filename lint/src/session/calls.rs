@@ -280,7 +280,7 @@ fn notify(
     step: &mut Step<'_, '_>,
 ) {
     let session = &mut channel.session;
-    let is_untimed = || step.stream.is_some_and(Exchange::is_untimed);
+    let is_untimed = || step.exchange.is_some_and(Exchange::is_untimed);
     match name {
         method::INITIALIZED => session.handshake = Handshake::Confirmed,
         method::TOOLS_CHANGED => {

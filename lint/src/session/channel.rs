@@ -40,8 +40,8 @@ pub(super) struct Shared {
 pub(super) struct Step<'s, 'a> {
     pub message: Message<'a>,
     pub envelope: &'s Envelope<'a>,
-    /// The HTTP exchange in whose response the message is.
-    pub stream: Option<&'s Exchange>,
+    /// The HTTP exchange that carries the message.
+    pub exchange: Option<&'s Exchange>,
     /// The number of the message in its file, from 1.
     pub serial: u64,
     /// The revision that the user chose for every message.
@@ -84,7 +84,7 @@ impl<'l> Channel<'l> {
             history: &step.shared.history,
             revision,
             labelled_sender: self.trusted_sender(step.message.context()),
-            stream: step.stream,
+            exchange: step.exchange,
             serial: step.serial,
         };
         (step.observer)(&event, step.envelope, &view, &mut rule_state);

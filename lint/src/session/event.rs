@@ -113,16 +113,21 @@ pub(crate) struct SessionView<'a> {
     pub revision: Option<Revision>,
     /// The sender that the log's label names, if the labels can be trusted.
     pub labelled_sender: Option<Side>,
-    /// The HTTP exchange in whose response the current message is.
-    pub stream: Option<&'a Exchange>,
+    /// The HTTP exchange that carries the current message.
+    pub exchange: Option<&'a Exchange>,
     /// The number of the current message in its file.
     pub serial: u64,
 }
 
 impl<'a> SessionView<'a> {
+    /// The HTTP exchange, if the current message is in its response.
+    pub fn stream(&self) -> Option<&'a Exchange> {
+        self.exchange.filter(|it| it.status.is_some())
+    }
+
     /// The stateless request on whose HTTP stream the current message arrives.
     pub fn stateless_call(&self) -> Option<&'a Call> {
-        self.stream.filter(|it| it.sent == 1 && it.is_stateless())?.call.as_ref()
+        self.stream().filter(|it| it.sent == 1 && it.is_stateless())?.call.as_ref()
     }
 }
 

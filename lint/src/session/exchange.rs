@@ -1,5 +1,9 @@
 //! What the heads and the request's body say about one HTTP exchange.
 
+use std::borrow::Cow;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use mcplumb_scan::{Context, ExchangeId, Head};
 use mcplumb_schema::{Revision, meta, method, purpose};
 
@@ -11,11 +15,14 @@ pub(crate) const PROTOCOL_VERSION: &str = "mcp-protocol-version";
 const METHOD: &str = "mcp-method";
 const NAME: &str = "mcp-name";
 pub(crate) const LAST_EVENT_ID: &str = "last-event-id";
-/// The request headers that rules can ask for.
+/// What the name of a header that repeats an argument starts with.
+pub(crate) const ARGUMENT_PREFIX: &str = "mcp-param-";
+/// The other request headers that rules can ask for.
 const KEPT_HEADERS: [&str; 7] =
     ["accept", "origin", LAST_EVENT_ID, METHOD, NAME, PROTOCOL_VERSION, SESSION_ID];
 /// No real header or method is longer, and the limit bounds the memory of an exchange.
 const MAX_TEXT_BYTES: usize = 2048;
+const MAX_ARGUMENT_HEADERS: usize = 16;
 
 /// What is known of an exchange so far.
 #[derive(Default)]
@@ -24,7 +31,7 @@ pub(crate) struct Exchange {
     pub verb: String,
     /// The URL without its query.
     pub url: String,
-    headers: Vec<(&'static str, String)>,
+    headers: Vec<(Cow<'static, str>, String)>,
     /// Whether a header that is absent was really not sent.
     pub has_all_headers: bool,
     /// The probe sent it to test the transport.
@@ -90,8 +97,7 @@ impl Exchange {
     pub fn mismatched_header(&self) -> Option<&'static str> {
         let call = self.call.as_ref()?;
         let differs = |name, value: &str| match self.header(name) {
-            // Only an exact copy is compared, and not one in base64.
-            Some(header) => header != value && !header.starts_with("=?base64?"),
+            Some(header) => !repeats(header, value),
             // A server that also has earlier revisions may take a missing version for one of those.
             None => self.has_all_headers && name != PROTOCOL_VERSION,
         };
@@ -134,14 +140,19 @@ impl Exchange {
             // A header may be sent several times, and then means the list of its values.
             let values = head.headers().filter(|it| it.name().eq_ignore_ascii_case(name));
             let values: Vec<_> = values.map(|it| it.value()).collect();
-            (!values.is_empty()).then(|| (*name, bounded(&values.join(", "))))
+            (!values.is_empty()).then(|| ((*name).into(), bounded(&values.join(", "))))
+        });
+        let arguments = head.headers().filter_map(|it| {
+            let prefix = it.name().get(..ARGUMENT_PREFIX.len())?;
+            let name = || bounded(it.name()).to_ascii_lowercase().into();
+            prefix.eq_ignore_ascii_case(ARGUMENT_PREFIX).then(|| (name(), bounded(it.value())))
         });
         let path = url.trim_end_matches('/');
         let names_session = query.to_ascii_lowercase().replace('_', "").contains("sessionid=");
         Self {
             verb: verb.to_owned(),
             url: bounded(url),
-            headers: headers.collect(),
+            headers: headers.chain(arguments.take(MAX_ARGUMENT_HEADERS)).collect(),
             has_all_headers: shows_all_headers(head),
             is_check: head.annotations().purpose.as_deref() == Some(purpose::TRANSPORT_CHECK),
             is_basic: head.annotations().purpose.as_deref() == Some(purpose::BASIC_REQUEST),
@@ -152,6 +163,17 @@ impl Exchange {
             is_stored: is_stored(head.context()),
             ..Self::default()
         }
+    }
+}
+
+/// Whether a header, which may be in base64, says the same as a text in the body.
+pub(crate) fn repeats(header: &str, text: &str) -> bool {
+    let encoded = header.strip_prefix("=?base64?");
+    match encoded.map(|rest| rest.strip_suffix("?=").and_then(|it| STANDARD.decode(it).ok())) {
+        None => header == bounded(text),
+        Some(Some(decoded)) => decoded == text.as_bytes(),
+        // Only the start of a long header is kept.
+        Some(None) => header.len() == MAX_TEXT_BYTES || header == text,
     }
 }
 

@@ -5,7 +5,8 @@ use mcplumb_scan::{BodyKind, Context, Direction, ExchangeId, Head, Message};
 use mcplumb_schema::{Revision, code, method};
 
 pub(crate) use super::exchange::{
-    Call, Exchange, LAST_EVENT_ID, PROTOCOL_VERSION, SESSION_ID, is_stored, shows_all_headers,
+    ARGUMENT_PREFIX, Call, Exchange, LAST_EVENT_ID, PROTOCOL_VERSION, SESSION_ID, is_stored,
+    repeats, shows_all_headers,
 };
 use super::exchange::{call_of, is_stateless_version};
 use crate::envelope::{Envelope, Id, hash};
@@ -43,13 +44,6 @@ pub(crate) struct Carrier<'a> {
     pub is_refusal: bool,
     /// A resumed stream delivers the message for the second time.
     pub is_replay: bool,
-}
-
-impl<'a> Carrier<'a> {
-    /// The exchange, if the message is in its response.
-    pub fn stream(self) -> Option<&'a Exchange> {
-        self.exchange.status.map(|_| self.exchange)
-    }
 }
 
 #[derive(Default)]

@@ -135,7 +135,7 @@ impl<'l> SessionTracker<'l> {
         let mut step = Step {
             message,
             envelope,
-            stream: carrier.and_then(Carrier::stream),
+            exchange: carrier.map(|it| it.exchange),
             serial,
             forced,
             schemas: self.schemas,

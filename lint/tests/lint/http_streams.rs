@@ -238,3 +238,43 @@ fn the_sessions_of_the_old_transport_are_kept_apart() {
     ];
     check_stored(&exchanges, &[]);
 }
+
+#[test]
+fn a_header_that_repeats_an_argument_must_agree_with_it() {
+    let marked = |kind| json!({"type": kind, "x-mcp-header": "Shelf"});
+    for (kind, argument, same, different) in [
+        ("string", json!("a"), "a", "A"),
+        ("string", json!("é"), "=?base64?w6k=?=", "=?base64?YQ==?="),
+        ("integer", json!(42), "42.0", "43"),
+        ("boolean", json!(true), "true", "True"),
+    ] {
+        let object = |name: &str, member| json!({"type": "object", "properties": {name: member}});
+        let tool =
+            json!({"name": "a", "inputSchema": object("place", object("shelf", marked(kind)))});
+        let mut listing = list(1);
+        listing.response.as_mut().unwrap()["result"]["tools"] = json!([tool]);
+        let params = json!({"name": "a", "arguments": {"place": {"shelf": argument}}});
+        let sent = |header| {
+            stateless(2, "tools/call", params.clone())
+                .sending("mcp-name", "a")
+                .sending("Mcp-Param-Shelf", header)
+        };
+        let served = |header| {
+            sent(header).answered(200, "result", json!({"resultType": "complete", "content": []}))
+        };
+        check(&[listing.clone(), served(same)], &[]);
+        check(&[listing.clone(), served("<REDACTED>")], &[]);
+        check(&[listing.clone(), sent(different).refused(400, -32020)], &[]);
+        check(&[listing, served(different)], &["error argument-mismatch-accepted"]);
+    }
+}
+
+#[test]
+fn a_name_in_base64_is_compared_too() {
+    let named = |header| {
+        let call = stateless(2, "tools/call", json!({"name": "é"})).sending("mcp-name", header);
+        [list(1), call.refused(400, -32020)]
+    };
+    check(&named("=?base64?w6k=?="), &[]);
+    check(&named("=?base64?YQ==?="), &["warning wrong-request-header"]);
+}
