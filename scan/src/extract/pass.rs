@@ -13,7 +13,7 @@ use crate::derive::{Layer, Source};
 use crate::format::Format;
 use crate::found::{Entry, EntryKind, Found, HeadFields};
 use crate::json::{Json, Parsed, SyntaxError};
-use crate::labels::Labels;
+use crate::labels::{Labels, Prefixes};
 use crate::limits::{Limit, MAX_LAYERS, Skip};
 use crate::place::Fidelity;
 
@@ -75,6 +75,7 @@ pub(crate) struct Pass<'a> {
     pub first_value: Option<(usize, Parsed)>,
     /// The text up to here must stay in one chunk, because an entry refers to it.
     horizon: usize,
+    prefixes: Prefixes<'a>,
 }
 
 impl<'a> Pass<'a> {
@@ -97,6 +98,7 @@ impl<'a> Pass<'a> {
             claimed,
             first_value,
             horizon: 0,
+            prefixes: Prefixes::default(),
         }
     }
 
@@ -208,9 +210,9 @@ impl<'a> Pass<'a> {
         if let Some(labels) = self.line.labels.filter(|_| is_settled) {
             return Ok(labels);
         }
-        let mut labels = self.line.scope.labels;
         let prefix = self.line.start..range.start.min(self.line.start + NEARBY);
-        labels.read_prefix(&self.text.as_bytes()[prefix]);
+        let mut labels =
+            self.prefixes.read(self.line.scope.labels, &self.text.all().as_bytes()[prefix]);
         let suffix = self.text.rest_of_line(range.end, NEARBY)?.as_bytes();
         labels.read_suffix(suffix.split(|&byte| byte == b'{').next().unwrap_or(suffix));
         self.line.labels = Some(labels);

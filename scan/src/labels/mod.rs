@@ -2,6 +2,8 @@
 
 mod fields;
 mod phrase;
+mod prefixes;
 mod words;
 
 pub(crate) use fields::{Labels, hash};
+pub(crate) use prefixes::Prefixes;

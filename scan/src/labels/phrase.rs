@@ -38,9 +38,7 @@ impl Phrase {
             let run =
                 |belongs: fn(u8) -> bool| rest.iter().take_while(|&&byte| belongs(byte)).count();
             at += match (first, &mut labels) {
-                (b'0'..=b'9', _) => {
-                    run(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b':' | b'-' | b'.'))
-                }
+                (b'0'..=b'9', _) => run(is_in_number),
                 (b'a'..=b'z' | b'A'..=b'Z', labels) => {
                     let length = run(is_in_word);
                     // In `client->server` the hyphen belongs to the arrow.
@@ -122,6 +120,11 @@ impl Phrase {
         }
         arrow.len()
     }
+}
+
+/// Whether a byte continues something that starts with a digit, such as a time.
+pub(super) fn is_in_number(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b':' | b'-' | b'.')
 }
 
 fn is_in_word(byte: u8) -> bool {
