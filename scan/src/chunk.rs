@@ -69,7 +69,8 @@ impl Chunk {
             (false, false) => Fidelity::Verbatim,
         };
         for layer in self.layers(entry) {
-            (range, fidelity) = (layer.origin(range), fidelity.max(layer.fidelity));
+            range = layer.origin(range);
+            fidelity = fidelity.max(layer.fidelity_at(range.start));
         }
         let range =
             self.text.floor_char_boundary(range.start)..self.text.ceil_char_boundary(range.end);

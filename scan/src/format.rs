@@ -147,7 +147,7 @@ fn is_json(head: &str) -> bool {
     matches!(head.trim_start().lines().next(), Some("{" | "["))
 }
 
-/// Whether the first message has a line to itself, and no other framing is in sight.
+/// Whether the messages have lines to themselves, and no other framing is in sight.
 fn is_stream(head: &str) -> bool {
     let framings = [
         "-- ",
@@ -170,7 +170,16 @@ fn is_stream(head: &str) -> bool {
         is_dictionary
             || line.starts_with('{') && envelope::starts_like_message(Json::new(line, &tape))
     };
-    head.lines().find(|line| mentions_message(line)).is_some_and(is_bare)
+    // A logger sets its prefix off from the message, but a banner without a line break runs into it.
+    let follows_banner = |line: &str| {
+        line.find('{').is_some_and(|at| {
+            line[..at].ends_with(|c: char| c.is_alphanumeric() || ".!…".contains(c))
+                && is_bare(&line[at..])
+        })
+    };
+    let mut messages = head.lines().filter(|line| mentions_message(line));
+    let first = messages.next().unwrap_or_default();
+    (is_bare(first) || follows_banner(first) && messages.next().is_some_and(is_bare))
         && !head.lines().any(|line| {
             framings.iter().any(|framing| line.starts_with(framing)) && !is_npm_banner(line)
         })

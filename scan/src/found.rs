@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::context::{Annotations, BodyKind, Context, ExchangeId};
 use crate::derive::{Layer, Source};
 use crate::json::{self, SyntaxError, Token};
-use crate::limits::{Limit, Skip};
+use crate::limits::{FILE_ALLOWANCE, Limit, Skip};
 use crate::place::Fidelity;
 
 /// Layers are kept for reuse in two sizes, so that short texts do not hold on to large buffers.
@@ -85,6 +85,8 @@ pub(crate) enum Syntax {
     Irregular,
     /// It was rewritten from the syntax of a programming language.
     Literal,
+    /// It was sent as a JSON string.
+    Quoted,
 }
 
 /// The head of an HTTP request or response.
@@ -173,6 +175,14 @@ impl Found {
             self.discard(layer);
         }
         self.exchanges = mark.exchanges;
+    }
+
+    /// Lets `decode` spend what is left of the allowance for compressed bodies.
+    pub fn with_budget<T>(&mut self, decode: impl FnOnce(&mut usize) -> T) -> T {
+        let mut budget = FILE_ALLOWANCE - self.inflated;
+        let decoded = decode(&mut budget);
+        self.inflated = FILE_ALLOWANCE - budget;
+        decoded
     }
 
     pub fn begin_exchange(&mut self) -> ExchangeId {

@@ -42,7 +42,7 @@ impl fmt::Display for Skip {
             Self::Truncated => "truncated by the log",
             Self::NotJson => "written as code or pseudo-code, not as JSON",
             Self::TooWrapped => "inside too many layers of quoting or encoding",
-            Self::UnknownEncoding => "compressed with something other than gzip or deflate",
+            Self::UnknownEncoding => "compressed, and not readable as gzip or deflate",
         })
     }
 }
@@ -53,6 +53,7 @@ pub enum Limit {
     Size,
     Depth,
     Aliases,
+    Anchors,
     Expansion,
 }
 
@@ -68,6 +69,12 @@ impl fmt::Display for Limit {
                     MAX_ALIAS_BYTES >> 20
                 )
             }
+            Self::Anchors => write!(
+                f,
+                "an alias to a node that was not kept; a large YAML document keeps {} MiB of \
+                 anchored nodes, and none over 1 MiB",
+                MAX_ALIAS_BYTES >> 20
+            ),
             Self::Expansion => f.write_str("compressed, and expands past the decompression limit"),
         }
     }

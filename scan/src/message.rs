@@ -80,6 +80,7 @@ impl<'c> Message<'c> {
         let mut found = match self.entry.kind {
             EntryKind::Message { syntax: Syntax::Irregular, .. } => flaws(self.json),
             EntryKind::Message { syntax: Syntax::Literal, .. } => vec![(Flaw::Literal, 0..1)],
+            EntryKind::Message { syntax: Syntax::Quoted, .. } => vec![(Flaw::Quoted, 0..1)],
             _ => Vec::new(),
         };
         if self.entry.source.is_some() || !self.chunk.replacements.is_empty() {

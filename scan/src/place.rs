@@ -23,6 +23,8 @@ pub enum Fidelity {
     #[default]
     Verbatim,
     Yaml,
+    /// In YAML that has a tag or that an alias repeats, so that an edit would change more than this value.
+    YamlAnnotated,
     /// Inside a string, split over records, or printed as a Python or JavaScript literal.
     Escaped,
     /// On the lines of a patch, which must keep matching the files that it applies to.
@@ -39,6 +41,7 @@ impl Fidelity {
         match self {
             Self::Verbatim => None,
             Self::Yaml => Some("the file is YAML"),
+            Self::YamlAnnotated => Some("the value has a YAML tag, or an alias repeats it"),
             Self::Escaped => Some("the message is escaped, or split over records"),
             Self::Patch => Some("the message is part of a patch"),
             Self::Compressed => Some("the file is compressed"),

@@ -16,8 +16,9 @@ const MAX_FLAWS: usize = 100;
 static NON_STANDARD_JSON: Rule = Rule {
     name: "non-standard-json",
     severity: Severity::Error,
-    what: "A message on a raw stream or in an HTTP body has a trailing comma or a comment, or is \
-           written in the syntax of Python or another language. `--fix` removes a trailing comma.",
+    what: "A message on a raw stream or in an HTTP body has a trailing comma or a comment, is \
+           written in the syntax of Python or another language, or is serialized twice. \
+           `--fix` removes a trailing comma.",
     why: "A peer's JSON parser rejects the whole message. Documents and `.json` fixtures may use \
           comments and trailing commas.",
     clause: r#"every revision, basic, "Messages"; RFC 8259"#,
@@ -74,6 +75,11 @@ fn report(cx: &mut MessageContext<'_, '_>, flaws: Vec<(Flaw, Range<usize>)>) {
             Flaw::TrailingComma => {
                 (&NON_STANDARD_JSON, "JSON does not allow a trailing comma", "remove it")
             }
+            Flaw::Quoted => (
+                &NON_STANDARD_JSON,
+                "this message is sent as a JSON string, not as an object",
+                "serialize it only once",
+            ),
             Flaw::Literal => (
                 &NON_STANDARD_JSON,
                 "this message is in the syntax of a programming language, not JSON",

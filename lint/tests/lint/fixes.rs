@@ -138,6 +138,25 @@ fn yaml_gets_its_quotes() {
 }
 
 #[test]
+fn yaml_that_has_a_tag_or_is_repeated_is_not_fixed() {
+    let text = |completion| format!("jsonrpc: '2.0'\nid: 1\nresult:\n  completion:{completion}\n");
+    for completion in [
+        " {total: &n 1, values: [*n]}",
+        " {values: [&n 1], total: *n}",
+        " {values: &v [1]}\n  _meta: {a: *v}",
+        " {values: [!!int 1]}",
+        "\n    values:\n    - !id 1",
+        " {values: [0x1F]}",
+    ] {
+        let text = text(completion);
+        assert_eq!(lint_with(&LINTER, "a.yaml", &text).0.len(), 1, "{text}");
+        assert_eq!(fix("a.yaml", &text, Safety::Unsafe), text);
+    }
+    let unused = text(" {<<: {values: &v [45]}}");
+    assert_eq!(fix("a.yaml", &unused, Safety::Safe), unused.replace("45", "\"45\""));
+}
+
+#[test]
 fn an_escaped_message_is_left_as_it_is_with_a_reason() {
     let text = json!({"log": completion(1, json!([45])).to_string()}).to_string();
     assert_eq!(fix("a.log", &text, Safety::Unsafe), text);

@@ -93,3 +93,52 @@ fn a_patch_is_never_fixed() {
         assert_eq!(LINTER.fix(None, &text, name.as_ref(), |_| true).text, text);
     }
 }
+
+const NO_TOOLS: &str = r#"{"jsonrpc":"2.0","id":1,"result":{"tools":[]}}"#;
+const CHANGED: &str = r#"{"jsonrpc":"2.0","method":"notifications/tools/list_changed"}"#;
+
+/// Puts a response for each `@`, a notification for each `%`, and a response in a string for each `$`.
+fn filled(text: &str) -> String {
+    text.replace('$', &format!("{NO_TOOLS:?}")).replace('@', NO_TOOLS).replace('%', CHANGED)
+}
+
+#[test]
+fn a_body_or_an_event_holds_one_value() {
+    let (broken, quoted) = (&["1 error broken-json"][..], &["1 error non-standard-json"][..]);
+    for (body, expected) in [
+        ("@}", broken),
+        ("@ // x", broken),
+        ("@%", broken),
+        ("@\n%\n", broken),
+        ("data: @}\n\n", broken),
+        ("data: %\ndata: @\n\n", broken),
+        ("$", quoted),
+        ("event: message\ndata: $\n\n", quoted),
+        (" @\r\n", &[]),
+        ("data: %\r\n\r\ndata: @\r\ndata:\r\nid: 1\r\n\r\n", &[]),
+        ("data: %\r\rdata: @\r\r", &[]),
+        ("<p>Expected @ or $</p>", &[]),
+    ] {
+        let response = serde_json::json!({"body": filled(body)});
+        let text = serde_json::json!({"request": {"url": "/"}, "response": response}).to_string();
+        assert_eq!(findings("a.har", &text), expected, "{body}");
+        assert_eq!(findings("a.log", &response.to_string()), [""; 0], "{body}");
+    }
+}
+
+#[test]
+fn a_line_of_a_stream_holds_one_message() {
+    for (text, expected) in [
+        ("%\n@ // x\n", "2 warning non-json-on-stream"),
+        ("%\n$\n", "2 error non-standard-json"),
+        ("Server up%\n@\n", "1 warning non-json-on-stream"),
+        (r#"{"time":1,"session":1,"from":"server","message":$}"#, "1 error non-standard-json"),
+    ] {
+        assert_eq!(findings("a.jsonl", &filled(text)), [expected], "{text}");
+    }
+    // These are logs, or files that were concatenated.
+    for text in ["$\n$\n", "Sent: %\n@\n", "%\n\u{feff}@\n", "%\r\n@ \r\n"] {
+        assert_eq!(findings("a.jsonl", &filled(text)), [""; 0], "{text}");
+    }
+    assert_eq!(findings("a.log", &filled("Server up%\n@ // x\n$\n")), [""; 0]);
+}

@@ -21,6 +21,8 @@ pub(crate) struct Layer {
     pub first_value: Option<(usize, Parsed)>,
     /// Pairs of corresponding offsets here and in the parent, in order. After each pair, both advance together.
     anchors: Vec<(u32, u32)>,
+    /// The ranges of the parent that are [`Fidelity::YamlAnnotated`], in order and without overlaps.
+    protected: Vec<Range<usize>>,
 }
 
 impl Layer {
@@ -32,6 +34,7 @@ impl Layer {
             is_lossy: false,
             first_value: None,
             anchors: Vec::new(),
+            protected: Vec::new(),
         }
     }
 
@@ -163,15 +166,43 @@ impl Layer {
         self.anchors.reserve(bytes / 8);
     }
 
-    /// Appends a copy of part of this layer. Places in the copy point at the original's origin.
-    pub(super) fn repeat(&mut self, range: Range<usize>) {
-        let Self { text, anchors, .. } = self;
-        let first = anchors.partition_point(|anchor| anchor.0 as usize <= range.start) - 1;
-        let end = anchors.partition_point(|anchor| anchor.0 as usize <= range.end);
-        let (copies, shift) = (anchors.len(), (text.len() - range.start) as u32);
-        anchors.extend_from_within(first..end);
-        anchors[copies..].iter_mut().for_each(|anchor| anchor.0 += shift);
-        text.extend_from_within(range);
+    /// A copy of part of this layer, which starts at an anchor.
+    pub(super) fn excerpt(&self, range: Range<usize>) -> Self {
+        let first = self.anchors.partition_point(|anchor| anchor.0 as usize <= range.start) - 1;
+        let end = self.anchors.partition_point(|anchor| anchor.0 as usize <= range.end);
+        let shifted =
+            |&(here, there): &(u32, u32)| (here.saturating_sub(range.start as u32), there);
+        let anchors = self.anchors[first..end].iter().map(shifted).collect();
+        Self { text: self.text[range].to_owned(), anchors, ..Self::new(self.fidelity) }
+    }
+
+    /// Appends an excerpt of a layer that has the same parent.
+    pub(super) fn append_excerpt(&mut self, excerpt: &Self) {
+        let shift = self.text.len() as u32;
+        self.anchors.extend(excerpt.anchors.iter().map(|&(here, there)| (here + shift, there)));
+        self.text.push_str(&excerpt.text);
+    }
+
+    /// Marks a range of the parent that must not be edited. It starts no earlier than the previous one.
+    pub(super) fn protect(&mut self, range: Range<usize>) {
+        match self.protected.last_mut() {
+            Some(last) if range.start <= last.end => last.end = last.end.max(range.end),
+            _ => self.protected.push(range),
+        }
+    }
+
+    /// How the parent stores what starts at its offset `at`.
+    pub fn fidelity_at(&self, at: usize) -> Fidelity {
+        let next = self.protected.get(self.protected.partition_point(|range| range.end <= at));
+        if next.is_some_and(|it| it.start <= at) { Fidelity::YamlAnnotated } else { self.fidelity }
+    }
+
+    /// Makes a layer that was derived from the text of `middle` refer to the parent of `middle`.
+    pub fn rebase(&mut self, middle: &Self) {
+        for (_, there) in &mut self.anchors {
+            *there = middle.origin(*there as usize..*there as usize).start as u32;
+        }
+        self.protected.iter_mut().for_each(|range| *range = middle.origin(range.clone()));
     }
 
     pub fn truncate(&mut self, length: usize) {

@@ -4,12 +4,13 @@ use std::ops::Range;
 
 use super::pass::Pass;
 use super::scope::Scope;
+use super::text::Step;
 use crate::context::BodyKind;
 use crate::derive::base64;
 use crate::envelope::is_message;
 use crate::found::{HeadFields, HeaderField, Headers};
 use crate::json::{Json, Kind};
-use crate::limits::Skip;
+use crate::limits::{MAX_LAYERS, Skip};
 
 pub(super) struct StoredExchange<'j> {
     /// The offset that spans count from.
@@ -47,27 +48,53 @@ impl<'j> StoredExchange<'j> {
         true
     }
 
-    /// If the request `had_messages`, a body that cannot be decompressed counts as a skipped message.
-    pub fn report_response(&self, pass: &mut Pass<'_>, scope: &Scope, had_messages: bool) {
-        let mut body = self.body_kind();
-        let is_unknown = |encoding: &str| ["br", "zstd"].contains(&encoding.trim());
-        let is_opaque = body == Some(BodyKind::Other)
-            && headers(self.start, self.response)
-                .headers
-                .get("content-encoding")
-                .is_some_and(is_unknown)
-            && self.body().and_then(Json::as_str).is_some_and(|text| base64::is_binary(&text));
-        if is_opaque {
-            body = None;
+    /// Also reads a body that only its `Content-Encoding` shows to be compressed, if the request `had_messages`.
+    pub fn report_response(
+        &self,
+        pass: &mut Pass<'_>,
+        scope: &Scope,
+        had_messages: bool,
+    ) -> Step<()> {
+        let (mut body, mut decoded) = (self.body_kind(), None);
+        if let Some((content, times)) = self.undecoded_body(body) {
+            let text = pass.text.all();
+            let decode =
+                |budget: &mut _| base64::decode_compressed(text, content.clone(), times, budget);
+            decoded = had_messages.then(|| (pass.found.with_budget(decode), content.clone()));
+            body = match &decoded {
+                Some((Ok(Some(layer)), _)) => Some(BodyKind::of(layer.text.as_bytes())),
+                _ => None,
+            };
         }
         if let Some((range, mut head)) = response_head(self.start, self.response) {
             self.add_media_type(&mut head, member(self.response, &["content", "mimeType"]));
             head.has_all_headers &= !scope.in_document;
             pass.report_head(range, scope, HeadFields { body, ..head });
         }
-        if is_opaque && had_messages {
-            pass.skip(self.start + self.response.span().start, Skip::UnknownEncoding, scope);
+        match decoded {
+            Some((Ok(Some(layer)), _)) => pass.descend(layer, scope.in_string())?,
+            Some((Ok(None), content)) => pass.skip(content.start, Skip::UnknownEncoding, scope),
+            Some((Err(limit), content)) => pass.refuse(content, limit),
+            None => {}
         }
+        Ok(())
+    }
+
+    /// The range of a binary body that has a `Content-Encoding`, and how many rounds of gzip or deflate to undo.
+    fn undecoded_body(&self, kind: Option<BodyKind>) -> Option<(Range<usize>, usize)> {
+        let body = self.body().filter(|_| !kind.is_some_and(BodyKind::may_hold_message));
+        let body =
+            body.filter(|it| it.as_str().is_some_and(|text| base64::is_binary_body(&text)))?;
+        let head = headers(self.start, self.response);
+        let fields =
+            head.headers.iter().filter(|it| it.name.eq_ignore_ascii_case("content-encoding"));
+        let codings: Vec<_> = (fields.flat_map(|field| field.value.split(',')))
+            .map(|coding| coding.trim().to_ascii_lowercase())
+            .filter(|coding| !["", "identity"].contains(&coding.as_str()))
+            .collect();
+        let is_known = |coding: &&String| ["gzip", "x-gzip", "deflate"].contains(&coding.as_str());
+        let times = codings.iter().rev().take_while(is_known).take(MAX_LAYERS.into()).count();
+        (!codings.is_empty()).then(|| (content_range(self.start, body), times))
     }
 
     /// A HAR file repeats the media type beside the body, and some tools record it only there.

@@ -6,7 +6,7 @@ use super::oversized::{self, WINDOW};
 use super::partial::PartialParse;
 use super::pass::Pass;
 use super::text::{Ending, NEARBY, Step, Stop};
-use super::{broken, prefixed, printed, strings, wrapper};
+use super::{broken, payload, prefixed, printed, strings, wrapper};
 use crate::derive::literal;
 use crate::derive::quoted::Quoting;
 use crate::envelope::is_message;
@@ -114,12 +114,20 @@ fn accept(pass: &mut Pass<'_>, start: usize, root: usize, parsed: Parsed) -> Ste
     if parsed.is_irregular && scope.syntax == Syntax::Strict {
         scope.syntax = Syntax::Irregular;
     }
-    if is_message(Json::new(text, &pass.found.tape[root..])) {
+    let value = Json::new(text, &pass.found.tape[root..]);
+    let is_message_itself = is_message(value);
+    let must_end_payload = scope.on_wire
+        && (scope.is_body || pass.line.has_prefix)
+        && (is_message_itself || value.items().any(is_message));
+    if is_message_itself {
         pass.report_message(range.clone(), root, &scope, false);
     } else {
         let tape = pass.found.take_tape(root);
         wrapper::read(pass, start, Json::new(text, &tape), scope)?;
         pass.found.discard_tape(tape);
+    }
+    if must_end_payload {
+        payload::check_end(pass, range.clone())?;
     }
     pass.history.has_json = true;
     pass.line.last_value_end = range.end;

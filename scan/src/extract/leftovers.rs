@@ -1,8 +1,8 @@
 //! The text of a line that is not part of any JSON value.
 
 use super::pass::Pass;
-use super::printed;
 use super::text::Step;
+use super::{payload, printed};
 use crate::format::Format;
 use crate::found::EntryKind;
 use crate::json::{ErrorKind, SyntaxError, find_any};
@@ -48,6 +48,13 @@ fn check_only_json(pass: &mut Pass<'_>, format: Format, end: usize) {
         let kind = ErrorKind::Expected("nothing after the value");
         let error = SyntaxError::new(text, end - rest.len(), kind);
         return pass.report_broken(line.start..end, error, &line.scope);
+    }
+    if format == Format::Stream
+        && follows_value
+        && !rest.trim_end().is_empty()
+        && pass.line_has_entries()
+    {
+        return payload::note_suffix(pass);
     }
     let content = text[line.start..end].trim_end();
     let is_comment = ["#", "//"].iter().any(|marker| content.starts_with(marker));

@@ -6,8 +6,9 @@
 //! candidate, leftovers
 //! broken, prefixed, printed
 //! wrapper, oversized
-//! archive, recording, strings
-//! pieces
+//! recording
+//! archive, strings
+//! payload, pieces
 //! pass
 //! claimed, extent, partial, scope, sieve, test_case, text, truncation
 //! ```
@@ -21,6 +22,7 @@ pub(crate) mod leftovers;
 pub(crate) mod oversized;
 mod partial;
 pub(crate) mod pass;
+mod payload;
 pub(crate) mod pieces;
 mod prefixed;
 pub(crate) mod printed;

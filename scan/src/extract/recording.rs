@@ -5,7 +5,7 @@ use super::pass::Pass;
 use super::scope::Scope;
 use crate::context::{Annotations, BodyKind, ExchangeId};
 use crate::envelope::{has_only_envelope_keys, is_message};
-use crate::found::{Entry, EntryKind, HeadFields};
+use crate::found::{Entry, EntryKind, HeadFields, Syntax};
 use crate::json::{Json, Kind};
 use crate::labels::hash;
 
@@ -83,6 +83,11 @@ impl<'j> RecordedEntry<'j> {
         let text = |value: Option<Json<'_>>| Some(value?.as_str()?.into_owned());
         for entry in found {
             entry.context.invalid = self.is_invalid;
+            if self.message.is_some_and(|line| line.raw().starts_with("\"{"))
+                && let EntryKind::Message { syntax, .. } = &mut entry.kind
+            {
+                (*syntax, entry.context.on_wire) = (Syntax::Quoted, true);
+            }
             if self.purpose.is_some() || self.event_id.is_some() {
                 let (purpose, event_id) = (text(self.purpose), text(self.event_id));
                 entry.annotations = Some(Box::new(Annotations { purpose, event_id }));

@@ -21,6 +21,8 @@ pub(crate) struct Scope {
     pub on_wire: bool,
     /// This is a stored request or response, so a string in it is on the wire.
     pub in_archive: bool,
+    /// This text is all of a stored HTTP body, or the joined data of an event in one.
+    pub is_body: bool,
     pub in_patch: bool,
     /// Only JSON belongs here.
     pub expects_json: bool,
@@ -58,6 +60,20 @@ impl Scope {
     pub fn inside(mut self, record: Json<'_>) -> Self {
         self.labels.read_record(record);
         Self { on_wire: false, depth: self.depth + 1, ..self }
+    }
+
+    /// The scope of the text in a JSON string.
+    #[inline]
+    pub fn in_string(self) -> Self {
+        let (on_wire, is_body) = (self.in_archive, self.in_archive);
+        Self {
+            on_wire,
+            is_body,
+            in_archive: false,
+            in_batch: false,
+            syntax: Syntax::Strict,
+            ..self
+        }
     }
 
     #[inline]

@@ -5,27 +5,26 @@ use std::ops::Range;
 use memchr::{memchr, memrchr_iter};
 
 use super::pass::Pass;
+use super::payload;
 use super::pieces::{Pieces, Shape};
 use super::scope::Scope;
 use super::text::{NEARBY, Step};
 use crate::derive::quoted::Quoting;
 use crate::derive::{Layer, base64};
 use crate::found::Syntax;
-use crate::limits::{FILE_ALLOWANCE, MAX_SIZE};
+use crate::limits::MAX_SIZE;
 
 /// Scans the JSON string at `range`, quotes included. If it `is_in_record`, the next records may continue it.
 #[inline]
 pub(super) fn read_member(
     pass: &mut Pass<'_>,
     range: Range<usize>,
-    mut scope: Scope,
+    scope: Scope,
     is_in_record: bool,
 ) -> Step<()> {
     let content = range.start + 1..range.end - 1;
     let text = pass.text.all();
-    scope.in_batch = false;
-    scope.syntax = Syntax::Strict;
-    scope.on_wire = std::mem::take(&mut scope.in_archive);
+    let scope = scope.in_string();
     if memchr(b'{', text[content.clone()].as_bytes()).is_some() {
         let mut layer = pass.found.new_layer();
         layer.unquote(text, content.clone(), Quoting::JSON);
@@ -38,10 +37,8 @@ pub(super) fn read_member(
 }
 
 fn read_base64(pass: &mut Pass<'_>, content: Range<usize>, scope: Scope) -> Step<()> {
-    let mut budget = FILE_ALLOWANCE - pass.found.inflated;
-    let decoded = base64::decode(&pass.text, content.clone(), &mut budget);
-    pass.found.inflated = FILE_ALLOWANCE - budget;
-    match decoded {
+    let text = pass.text.all();
+    match pass.found.with_budget(|budget| base64::decode(text, content.clone(), budget)) {
         Ok(Some(layer)) => pass.descend(layer, scope)?,
         Ok(None) => {}
         Err(limit) => pass.refuse(content, limit),
@@ -69,7 +66,14 @@ pub(crate) fn read_quoted(pass: &mut Pass<'_>, start: usize, quoting: Quoting) -
     if quoting == Quoting::TEMPLATE {
         pass.descend(layer, pass.scope)?;
     } else {
-        let scope = pass.scope_around(start..next)?;
+        let mut scope = Scope { is_body: false, ..pass.scope_around(start..next)? };
+        let is_json = is_closed && quoting == Quoting::JSON && pass.text[..start].ends_with('"');
+        if is_json
+            && layer.text.starts_with(['{', '['])
+            && payload::is_whole(pass, start - 1..next)?
+        {
+            (scope.syntax, scope.on_wire) = (Syntax::Quoted, true);
+        }
         scan_content(pass, layer, start..end, Some(quoting).filter(|_| is_closed), scope)?;
     }
     pass.line.last_value_end = next;

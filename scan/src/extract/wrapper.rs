@@ -165,7 +165,7 @@ impl Search<'_, '_> {
         search(self, exchange.request, scope, false)?;
         let has_messages = self.pass.found.entries.len() > before;
         scope.labels.direction = Some(Direction::FromServer);
-        exchange.report_response(self.pass, &scope, has_messages);
+        exchange.report_response(self.pass, &scope, has_messages)?;
         self.value(exchange.response, scope, false)
     }
 

@@ -63,8 +63,12 @@ impl Fences {
             end = text.next_line(end)?;
         }
         pass.line.scope.is_code = false;
-        let read = if has_members { members::read } else { yaml::read };
-        Ok(Some(if read(pass, content..end)? { end } else { content }))
+        let prefix = line.split(char::from(fence.marker)).next().unwrap_or_default();
+        let was_read = match has_members {
+            true => members::read(pass, content..end)?,
+            false => yaml::read(pass, content..end, prefix)?,
+        };
+        Ok(Some(if was_read { end } else { content }))
     }
 
     /// Reads `<!-- mcplumb: ... -->` or MDX's `{/* mcplumb: ... */}`, alone on its line.

@@ -3,10 +3,14 @@
 //! A file is read one document at a time. A document that is too large to hold is entered, as a large JSON value is,
 //! and its entries are read a few at a time. Their indentation says where they end.
 
+use std::iter::successors;
 use std::ops::Range;
+use std::sync::Arc;
 
 use memchr::memrchr;
+use serde::de::IgnoredAny;
 
+use crate::derive::Layer;
 use crate::derive::yaml::lines::{self, is_indicator, is_marker, skip_spaces};
 use crate::derive::yaml::{self, Anchors, Part, Transcribed, YamlError};
 use crate::envelope::{open_values, starts_like_message};
@@ -18,6 +22,7 @@ use crate::format::starts_cassette;
 use crate::found::EntryKind;
 use crate::json::{self, ErrorKind, Json, Kind, SyntaxError};
 use crate::limits::{Limit, MAX_EXPANSION, MAX_SIZE};
+use crate::place::Fidelity;
 
 /// About how many bytes of small entries are read together.
 const PART: usize = 16 << 10;
@@ -34,6 +39,8 @@ pub(super) struct YamlFile {
     /// How much compressed bodies have expanded to, less what the text since then allows.
     inflated: usize,
     anchors: Anchors,
+    /// The `%TAG` lines of the document that is read in parts.
+    directives: Option<Arc<str>>,
 }
 
 /// A document, an item of a sequence, or a member of a mapping.
@@ -90,11 +97,12 @@ impl YamlFile {
                 return Ok(None);
             }
             _ if is_filler(line) => return text.next_line(start).map(Some),
-            (Some(entry), _) if self.is_entered => entry,
+            (Some(entry), _) if self.is_entered && !line.starts_with('%') => entry,
             _ => Entry::Document,
         };
         if entry == Entry::Document {
             self.anchors.begin_document();
+            self.directives = None;
         }
         // A cassette is only a list, so nothing is lost by entering it sooner.
         let head = &text[start..text.reach(start, 64)?];
@@ -104,10 +112,17 @@ impl YamlFile {
         loop {
             self.is_entered = entry != Entry::Document;
             if let Some(end) = run_end(text, at, entry, self.goal, window)? {
+                // A large document that is all JSON takes much less memory as plain text.
+                if entry == Entry::Document && window > WINDOW && is_json(&text[at..end]) {
+                    break;
+                }
                 return self.read_run(pass, at..end, entry);
             }
+            if entry == Entry::Document {
+                self.directives = tag_directives(&text[at..first_content(text, at, PART)?]);
+            }
             match inner_block(text, at, entry, window.min(WINDOW))? {
-                Some(block) if !must_hold(pass, &block, window) => {
+                Some(block) if !must_hold(pass, &block, window, self.directives.as_deref()) => {
                     block.anchor.into_iter().for_each(|name| self.anchors.drop_node(name));
                     if let Some(line_break) = memrchr(b'\n', &text.as_bytes()[at..block.start]) {
                         self.is_entered = true;
@@ -115,7 +130,6 @@ impl YamlFile {
                     }
                     (at, entry, window) = (block.start, block.first, first_window);
                 }
-                _ if entry == Entry::Document && is_json(&text[at..]) => break,
                 _ if window < MAX_SIZE => window *= 4,
                 _ => {
                     pass.refuse(at..text.ceil_char_boundary(at + 1), Limit::Size);
@@ -143,7 +157,13 @@ impl YamlFile {
         if is_optional && !pass.settings.sieve.may_hold_message(&pass.text[start..end]) {
             return Ok(Some(end));
         }
-        let part = Part { range: start..end, column: entry.column(), is_whole: !self.is_entered };
+        let directives = self.directives.clone().filter(|_| self.is_entered);
+        let part = Part {
+            range: start..end,
+            column: entry.column(),
+            is_whole: !self.is_entered,
+            directives: directives.as_deref().unwrap_or_default(),
+        };
         let result =
             yaml::transcribe(&pass.text, &part, &mut self.anchors, pass.found.new_yaml_layer());
         if let Err(error) = &result {
@@ -266,13 +286,14 @@ fn inner_block(
 }
 
 /// Whether a block that is longer than `window` owes its size to one message, or to one scalar.
-fn must_hold(pass: &Pass<'_>, block: &Block<'_>, window: usize) -> bool {
+fn must_hold(pass: &Pass<'_>, block: &Block<'_>, window: usize, directives: Option<&str>) -> bool {
     let Entry::Member { column } = block.first else { return false };
     // The start is usually enough to tell, and the YAML parser is slow.
     let length = if window <= WINDOW { LONG_LINE } else { window / 2 };
     let head = &pass.text.as_bytes()[block.start..pass.text.len().min(block.start + length)];
     let end = block.start + memrchr(b'\n', head).unwrap_or(0);
-    let part = Part { range: block.start..end, column, is_whole: false };
+    let directives = directives.unwrap_or_default();
+    let part = Part { range: block.start..end, column, is_whole: false, directives };
     let (layer, last_start) = yaml::transcribe_start(&pass.text, &part);
     let mut tape = Vec::new();
     let _ = json::parse(&layer.text, &mut tape);
@@ -287,35 +308,66 @@ fn must_hold(pass: &Pass<'_>, block: &Block<'_>, window: usize) -> bool {
 }
 
 fn is_json(text: &str) -> bool {
-    let start = text.bytes().take(NEARBY).filter(|byte| !b" \t\r\n[".contains(byte));
-    start.take(2).eq(*b"{\"")
+    serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>().all(|value| value.is_ok())
 }
 
-/// Scans the content of a code fence, and returns whether it was YAML.
-pub(super) fn read(pass: &mut Pass<'_>, range: Range<usize>) -> Step<bool> {
-    let part = Part { range, column: 0, is_whole: true };
-    match yaml::transcribe(&pass.text, &part, &mut Anchors::default(), pass.found.new_yaml_layer())
-    {
-        Ok(transcribed) => scan(pass, &part, transcribed).map(|()| true),
-        Err(error) => {
-            report(pass, part.range, error, false);
+/// The `%TAG` lines among those before a document's content.
+fn tag_directives(head: &str) -> Option<Arc<str>> {
+    let lines: String = head.split_inclusive('\n').filter(|it| it.starts_with("%TAG")).collect();
+    (!lines.is_empty()).then(|| lines.into())
+}
+
+/// Scans the content of a code fence that comes after `prefix` on its line, and returns whether it was YAML.
+pub(super) fn read(pass: &mut Pass<'_>, range: Range<usize>, prefix: &str) -> Step<bool> {
+    let content = without_margin(&pass.text, range.clone(), prefix);
+    let part = Part { range: 0..content.text.len(), column: 0, is_whole: true, directives: "" };
+    let empty = pass.found.new_yaml_layer();
+    match yaml::transcribe(&content.text, &part, &mut Anchors::default(), empty) {
+        Ok(Transcribed { mut layer, refused_alias }) => {
+            layer.rebase(&content);
+            let refused_alias = refused_alias.map(|(alias, limit)| (content.origin(alias), limit));
+            scan(pass, &Part { range, ..part }, Transcribed { layer, refused_alias }).map(|()| true)
+        }
+        Err(YamlError { at, cause }) => {
+            report(pass, range, YamlError { at: content.origin(at..at).start, cause }, false);
             Ok(false)
         }
     }
 }
 
-fn scan(pass: &mut Pass<'_>, part: &Part, transcribed: Transcribed) -> Step<()> {
+/// The lines of a code fence without the quote marks and the indentation that its `prefix` gives them.
+fn without_margin(text: &str, range: Range<usize>, prefix: &str) -> Layer {
+    let blanks = [' ', '\t'];
+    let (depth, indent) =
+        (prefix.matches('>').count(), prefix.rsplit('>').next().unwrap_or(prefix));
+    let lines = text[range.clone()].split_inclusive('\n').map(|line| {
+        let unquoted = successors(Some(line), |it| it.trim_start_matches(blanks).strip_prefix('>'));
+        (line.len(), unquoted.take(depth + 1).last().unwrap_or(line))
+    });
+    let indentation = |line: &str| line.len() - line.trim_start_matches(blanks).len();
+    let filled = lines.clone().filter(|(_, line)| !is_filler(line));
+    let margin = filled.map(|(_, line)| indentation(line)).fold(indent.len(), usize::min);
+    let (mut layer, mut end) = (Layer::new(Fidelity::Verbatim), range.start);
+    layer.append(text, end..end);
+    for (length, line) in lines {
+        end += length;
+        layer.append(text, end - line.len() + indentation(line).min(margin)..end);
+    }
+    layer
+}
+
+fn scan(pass: &mut Pass<'_>, part: &Part<'_>, transcribed: Transcribed) -> Step<()> {
     let (entries, scope) = (pass.found.entries.len(), pass.line.scope);
     match part.is_whole {
         true => pass.descend(transcribed.layer, scope)?,
         false => pass.descend_into_members(transcribed.layer, scope)?,
     }
-    if let Some(alias) = transcribed.refused_alias
+    if let Some((alias, limit)) = transcribed.refused_alias
         && (!part.is_whole
             || pass.found.entries.len() > entries
             || pass.text[part.range.clone()].contains("jsonrpc"))
     {
-        pass.refuse(alias, Limit::Aliases);
+        pass.refuse(alias, limit);
     }
     Ok(())
 }

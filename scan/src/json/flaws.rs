@@ -14,6 +14,8 @@ pub enum Flaw {
     Comment,
     /// The whole message is in the syntax of Python, JavaScript, Ruby or Rust.
     Literal,
+    /// The whole message was serialized twice, so that it arrives as a JSON string.
+    Quoted,
     /// An escape for half of a surrogate pair, without the other half.
     LoneSurrogate,
     InvalidUtf8,

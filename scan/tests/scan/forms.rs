@@ -210,7 +210,7 @@ pub fn forms(m: &Value) -> Vec<(&'static str, Fidelity, String)> {
         ),
         (
             "merge.yaml",
-            Yaml,
+            Fidelity::YamlAnnotated,
             format!(
                 "a: &a {{id: 1, result: {}}}\nb: &b {{<<: *a}}\nc:\n  <<: [*b, *a]\n  jsonrpc: '2.0'\n  id: 7\n",
                 m["result"]

@@ -5,10 +5,11 @@ use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use flate2::read::{DeflateEncoder, ZlibEncoder};
 use mcplumb_scan::{Chunk, Fidelity, Outcome, Skip};
 use serde_json::json;
 
-use crate::harness::{PING, Seen, gzip, options, outline, read};
+use crate::harness::{PING, PONG, Seen, gzip, options, outline, read};
 
 fn try_scan(name: &str, reader: impl Read + Send) -> io::Result<Outcome> {
     let deliver = |_: &Chunk, ()| ControlFlow::Continue(());
@@ -115,5 +116,43 @@ fn a_pause_delivers_the_lines_so_far() {
         };
         mcplumb_scan::scan(slow, &options("-", 1), |_| (), |_, ()| (), deliver).unwrap();
         assert_eq!(counts, expected, "{text}");
+    }
+}
+
+#[test]
+fn zeros_may_pad_a_gzip_file() {
+    let padded = [gzip(format!("{PING}\n")), vec![0; 40_000]].concat().repeat(2);
+    assert_eq!(read("a.log.gz", &padded[..], 16, 1).0.len(), 2);
+    assert!(try_scan("a.gz", &[&padded[..], b"other"].concat()[..]).is_err());
+}
+
+#[test]
+fn an_encoded_body_is_read_or_refused() {
+    let compress = |mut encoder: Box<dyn Read + '_>| {
+        let mut bytes = Vec::new();
+        encoder.read_to_end(&mut bytes).map(|_| bytes).unwrap()
+    };
+    let raw = compress(Box::new(DeflateEncoder::new(PONG.as_bytes(), Default::default())));
+    let mut small_window =
+        compress(Box::new(ZlibEncoder::new(PONG.as_bytes(), Default::default())));
+    small_window[..2].copy_from_slice(&[0x48, 0x89]);
+    let indented = format!("{:100}{PONG}", "");
+    for (encoding, body, expected) in [
+        ("deflate", raw.clone(), "message 1"),
+        ("Deflate", small_window, "message 1"),
+        ("gzip, gzip", gzip(gzip(PONG)), "message 1"),
+        ("gzip", gzip(&indented), "message 1"),
+        ("identity", indented.into_bytes(), "message 1"),
+        ("BR", raw.clone(), "UnknownEncoding"),
+        ("br, gzip", gzip(&raw), "UnknownEncoding"),
+        ("gzip", [&gzip(PONG)[..10], &[0xff; 30]].concat(), "UnknownEncoding"),
+    ] {
+        let (headers, body) = (json!({"Content-Encoding": encoding}), BASE64_STANDARD.encode(body));
+        let response = json!({"status": 200, "headers": headers, "body": body});
+        let text = json!({"request": {"body": PING}, "response": response}).to_string();
+        assert_eq!(outline("a.json", &text), ["message 1", "head 1", expected], "{encoding}");
+        let Seen::Head(head) = &read("a.json", text.as_bytes(), 4096, 1).0[1] else { panic!() };
+        let kind = if expected == "message 1" { "200 Some(Json)" } else { "200 None" };
+        assert_eq!(head.start_line, kind, "{encoding}");
     }
 }

@@ -10,3 +10,4 @@ mod input;
 mod json;
 mod limits;
 mod yaml;
+mod yaml_values;

@@ -3,9 +3,10 @@
 use std::ops::ControlFlow;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use mcplumb_scan::{Chunk, Limit, scan};
+use mcplumb_scan::{Chunk, Fidelity, Limit, scan};
 use proptest::prelude::*;
 use proptest::sample::select;
+use serde_json::json;
 
 use crate::harness::{PING, PONG, Seen, gzip, marked, messages, options, outline, read, seeded};
 
@@ -119,7 +120,7 @@ fn an_alias_to_a_node_that_was_not_kept_is_refused() {
     let text = format!("all: &all\n{}last: *all\n", padding());
     assert_eq!(
         read("a.yaml", text.as_bytes(), 1 << 18, 1).0,
-        [Seen::Refused(2202, Limit::Aliases)]
+        [Seen::Refused(2202, Limit::Anchors)]
     );
 }
 
@@ -174,4 +175,29 @@ fn a_lone_message_is_found_among_other_text() {
 fn endless_nesting_on_one_line_hides_no_later_document() {
     let text = format!("{}\n---\njsonrpc: '2.0'\n", "- ".repeat(550_000));
     assert!(matches!(&read("a.yaml", text.as_bytes(), 1 << 18, 1).0[..], [Seen::Message(_)]));
+}
+
+#[test]
+fn a_large_document_that_starts_like_json_is_still_yaml() {
+    let items = format!("{{\"note\": \"{}\"}},\n", "a".repeat(500)).repeat(2200);
+    for (last, fidelity) in [("{jsonrpc: '2.0'}", Fidelity::Yaml), (PING, Fidelity::Verbatim)] {
+        let found = messages("a.yaml", &format!("[\n{items}{last}\n]\n---\njsonrpc: '2.0'\n"));
+        let found: Vec<_> = found.iter().map(|it| (it.line, it.fidelity)).collect();
+        assert_eq!(found, [(2202, fidelity), (2205, Fidelity::Yaml)]);
+    }
+}
+
+#[test]
+fn a_large_document_keeps_its_tag_directives() {
+    let document =
+        format!("%TAG !e! tag:a,2000:\n---\n{}- !e!m\n  jsonrpc: '2.0'\n...\n", padding());
+    assert_eq!(outline("a.yaml", &document.repeat(2)), ["message 2204", "message 4409"]);
+}
+
+#[test]
+fn a_template_or_a_list_of_them_may_be_in_an_earlier_part() {
+    let anchors = "- &a {jsonrpc: '2.0'}\n- &l [{x: 1}, {id: 2}]\n";
+    let text = format!("{anchors}{}- {{<<: *a, <<: *l, method: b}}\n", padding());
+    let found: Vec<_> = messages("a.yaml", &text).into_iter().map(|it| it.value).collect();
+    assert_eq!(found, [json!({"jsonrpc": "2.0", "x": 1, "id": 2, "method": "b"})]);
 }

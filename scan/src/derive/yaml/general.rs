@@ -6,16 +6,20 @@ use std::ops::Range;
 use saphyr_parser::{Event, Parser, ScalarStyle};
 
 use super::anchors::Anchors;
-use super::lines::{anchor_name, is_indicator, skip_properties};
-use super::writer::{Transcribed, Writer};
+use super::lines::{anchor_name, is_indicator, quoted_end, skip_properties};
+use super::nodes::{MAIN, Transcribed};
+use super::spelling::push_masked;
+use super::writer::Writer;
 use crate::derive::Layer;
 
 /// Whole documents, or some entries of a block in a document that is too large to hold.
-pub(crate) struct Part {
+pub(crate) struct Part<'a> {
     pub range: Range<usize>,
     /// The column in which the range starts.
     pub column: usize,
     pub is_whole: bool,
+    /// The document's `%TAG` lines, if they come before the range.
+    pub directives: &'a str,
 }
 
 pub(crate) struct YamlError {
@@ -25,7 +29,7 @@ pub(crate) struct YamlError {
 
 pub(super) fn transcribe(
     parent: &str,
-    part: &Part,
+    part: &Part<'_>,
     anchors: &mut Anchors,
 ) -> Result<Transcribed, YamlError> {
     let mut writer = Writer::new(parent, part.range.start, anchors.spent);
@@ -33,25 +37,25 @@ pub(super) fn transcribe(
     names.retain(|(_, name)| anchors.has_dropped || anchors.get(name).is_some());
     for (index, (id, name)) in names.iter_mut().enumerate() {
         *id = index + 1;
-        writer.restore(*id, anchors.get(name));
+        writer.nodes.restore(*id, anchors.get(name));
     }
     let declared = names.clone();
     parse(parent, part, &declared, |event, span, anchor| {
         names.extend(anchor);
         writer.event(event, span);
     })?;
-    anchors.spent = writer.spent;
+    anchors.spent = writer.nodes.spent;
     for (id, name) in names.into_iter().filter(|_| !part.is_whole) {
-        match writer.save(id) {
+        match writer.nodes.save(id) {
             Some(node) => anchors.save(name, node),
             None => anchors.drop_node(name),
         }
     }
-    Ok(Transcribed { layer: writer.layer, refused_alias: writer.refused_alias })
+    Ok(writer.nodes.finish(part.is_whole))
 }
 
 /// Rewrites a text that ends early, and leaves open what is open there. Also returns where its last node starts.
-pub(crate) fn transcribe_start(parent: &str, part: &Part) -> (Layer, usize) {
+pub(crate) fn transcribe_start(parent: &str, part: &Part<'_>) -> (Layer, usize) {
     let mut writer = Writer::new(parent, part.range.start, 0);
     let (mut length, mut last_start) = (0, part.range.start);
     let _ = parse(parent, part, &aliased_names(parent, part), |event, span, _| {
@@ -62,18 +66,19 @@ pub(crate) fn transcribe_start(parent: &str, part: &Part) -> (Layer, usize) {
         let start = span.start;
         writer.event(event, span);
         if !is_end {
-            (length, last_start) = (writer.layer.text.len(), start);
+            (length, last_start) = (writer.nodes.layers[MAIN].text.len(), start);
         }
     });
-    writer.layer.truncate(length);
-    (writer.layer, last_start)
+    let mut layer = writer.nodes.layers.swap_remove(MAIN);
+    layer.truncate(length);
+    (layer, last_start)
 }
 
 /// The id that the parser gives an anchor, and its name.
 type Anchor<'a> = (usize, &'a str);
 
 /// Every name that an alias in the part may have, without an id.
-fn aliased_names<'a>(parent: &'a str, part: &Part) -> Vec<Anchor<'a>> {
+fn aliased_names<'a>(parent: &'a str, part: &Part<'_>) -> Vec<Anchor<'a>> {
     let text = &parent[part.range.clone()];
     let names = text.match_indices('*').filter_map(|(at, _)| {
         let may_start_node = text[..at].ends_with([' ', '\t', '\n', '[', '{', ',', ':']);
@@ -87,7 +92,7 @@ fn aliased_names<'a>(parent: &'a str, part: &Part) -> Vec<Anchor<'a>> {
 /// are `declared` get the first ids.
 fn parse<'a>(
     parent: &'a str,
-    part: &Part,
+    part: &Part<'_>,
     declared: &[Anchor<'_>],
     mut visit: impl FnMut(Event, Range<usize>, Option<Anchor<'a>>),
 ) -> Result<(), YamlError> {
@@ -100,8 +105,11 @@ fn parse<'a>(
         let anchors: String = declared.iter().map(|(_, name)| format!("&{name} ~,")).collect();
         input = format!("{input}{entry} [{anchors}]\n{input}");
     }
+    if !part.directives.is_empty() {
+        input = format!("{}---\n{input}", part.directives);
+    }
     let added = input.chars().count();
-    input.push_str(&parent[start..end]);
+    push_masked(&mut input, &parent[start..end]);
     let mut offsets = Offsets { text, characters: added, bytes: start };
     let mut is_open = false;
     for event in Parser::new_from_str(&input) {
@@ -137,23 +145,12 @@ fn content_range(text: &str, Range { start, end }: Range<usize>, event: &Event) 
     let content = &text[start..end];
     let length = match event {
         Event::Scalar(_, ScalarStyle::SingleQuoted | ScalarStyle::DoubleQuoted, ..) => {
-            quoted_length(content.as_bytes())
+            quoted_end(content.as_bytes(), 0).unwrap_or(content.len())
         }
         Event::Scalar(..) => content.trim_ascii_end().len(),
         _ => usize::from(content.starts_with(['{', '['])),
     };
     start..start + length
-}
-
-fn quoted_length(bytes: &[u8]) -> usize {
-    let mut at = 1;
-    loop {
-        at += match (bytes[0], &bytes[at.min(bytes.len())..]) {
-            (b'"', [b'\\', ..]) | (b'\'', [b'\'', b'\'', ..]) => 2,
-            (quote, [next, ..]) if *next != quote => 1,
-            _ => return bytes.len().min(at + 1),
-        };
-    }
 }
 
 /// The parser counts characters. This follows along in bytes.

@@ -1,6 +1,6 @@
 //! What the start of a line says about the structure of YAML.
 
-use crate::json::find_special;
+use crate::json::{find_any, find_special};
 
 /// YAML allows no longer key without a `?` before it.
 const MAX_KEY: usize = 1024;
@@ -126,7 +126,10 @@ pub(crate) struct Key {
 pub(crate) fn key(bytes: &[u8], start: usize, in_flow: bool) -> Option<Key> {
     let near = &bytes[..bytes.len().min(start + MAX_KEY)];
     let key = match byte(near, start) {
-        b'"' | b'\'' => Key { colon: quoted_end(near, start)?, plain: None },
+        b'"' | b'\'' => {
+            let is_one_line = |&end: &usize| near[start..end].iter().all(|&byte| byte >= b' ');
+            Key { colon: quoted_end(near, start).filter(is_one_line)?, plain: None }
+        }
         _ if starts_plain(near, start) => {
             let line = plain_line(near, start, in_flow);
             Key { colon: line.stop, plain: Some(line) }
@@ -137,13 +140,12 @@ pub(crate) fn key(bytes: &[u8], start: usize, in_flow: bool) -> Option<Key> {
     (is_adjacent || is_indicator(bytes, key.colon, b':')).then_some(key)
 }
 
-/// The end of a quoted scalar that is on one line.
-fn quoted_end(bytes: &[u8], start: usize) -> Option<usize> {
-    let (quote, mut at) = (bytes[start], start + 1);
+/// The end of the quoted scalar at `start`, if it is closed.
+pub(super) fn quoted_end(bytes: &[u8], start: usize) -> Option<usize> {
+    let (quote, mut at) = (*bytes.get(start)?, start + 1);
     loop {
-        at = find_special(bytes, at, [quote]);
-        at += match (byte(bytes, at), byte(bytes, at + 1), quote) {
-            (..b' ', ..) | (b'\\', ..b' ', _) => return None,
+        at = find_any(bytes, at, [quote, b'\\']);
+        at += match (*bytes.get(at)?, byte(bytes, at + 1), quote) {
             (b'\\', _, b'"') | (b'\'', b'\'', _) => 2,
             (found, ..) if found == quote => return Some(at + 1),
             _ => 1,

@@ -2,21 +2,11 @@
 
 use std::ops::Range;
 
-use super::lines::{PlainLine, byte, is_lone_quote, is_marker, plain_line, skip_spaces};
+use super::lines::{PlainLine, byte, is_marker, plain_line, skip_spaces};
+use super::types::plain_value;
 use crate::derive::Layer;
 use crate::escape;
 use crate::json::{self, find_special};
-
-/// The JSON for a plain scalar that YAML's core schema does not read as a string.
-#[inline]
-pub(super) fn typed_value(text: &str) -> Option<&str> {
-    match text {
-        "" | "~" | "null" | "Null" | "NULL" => Some("null"),
-        "true" | "True" | "TRUE" => Some("true"),
-        "false" | "False" | "FALSE" => Some("false"),
-        _ => json::is_number(text).then_some(text),
-    }
-}
 
 /// The next line that is not blank.
 #[derive(Clone, Copy)]
@@ -115,8 +105,8 @@ impl Layer {
         let mut line = plain_line(bytes, start, in_flow);
         let mut next = following(&line);
         if !next.as_ref().is_some_and(continues) {
-            match typed_value(&text[start..line.end]) {
-                Some(json) => self.push(json, start..line.end),
+            match plain_value(&text[start..line.end]) {
+                Some(json) => self.push(&json, start..line.end),
                 None => self.push_plain_string(text, start, &line),
             }
             return Some((line, next));
@@ -133,13 +123,12 @@ impl Layer {
         Some((line, next))
     }
 
-    /// Appends the quoted scalar at `start`, whose later lines are indented more than `parent`. Returns its end.
-    pub(super) fn push_quoted(&mut self, text: &str, start: usize, parent: isize) -> Option<usize> {
+    /// Appends the quoted scalar at `start`, and returns its end. As in libyaml, its later lines need no indentation.
+    pub(super) fn push_quoted(&mut self, text: &str, start: usize) -> Option<usize> {
         let (bytes, quote) = (text.as_bytes(), text.as_bytes()[start]);
         let following = |line_break: usize| {
             let next = NextLine::from(bytes, after_break(bytes, line_break)?);
-            let is_inside = next.column > parent || is_lone_quote(bytes, next.at);
-            (is_inside && bytes[next.at] != b'\t').then_some(next)
+            (next.column >= 0 && bytes[next.at] != b'\t').then_some(next)
         };
         self.quote(start..start + 1);
         // The text from `run` to `at` is the same in JSON.

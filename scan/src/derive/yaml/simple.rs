@@ -4,6 +4,7 @@
 
 use super::lines::{self, Key, byte, is_indicator, is_space, skip_spaces, starts_plain};
 use super::scalars::{NextLine, after_break};
+use super::types::TYPE_TAGS;
 use crate::derive::Layer;
 use crate::json::find_any;
 
@@ -143,7 +144,7 @@ impl Reader<'_> {
         match &key.plain {
             Some(_) if self.peek() == b'<' => return None,
             Some(line) => self.layer.push_plain_string(self.text, self.at, line),
-            None => _ = self.layer.push_quoted(self.text, self.at, 0)?,
+            None => _ = self.layer.push_quoted(self.text, self.at)?,
         }
         self.layer.text.push(':');
         Some(())
@@ -153,13 +154,24 @@ impl Reader<'_> {
     #[inline(always)]
     fn value(&mut self, indicator: usize, column: isize, is_item: bool) -> Option<()> {
         self.at = skip_spaces(self.bytes, indicator + 1);
-        let has_tag = self.peek() == b'!';
-        if has_tag {
-            self.skip_tag()?;
+        match self.peek() {
+            b'!' => self.tagged_value(indicator, column, is_item),
+            _ => self.content(indicator, column, is_item, is_item),
         }
+    }
+
+    /// Reads a value after its tag, if it has any. If it `may_be_block`, a block may start on this line.
+    #[inline(always)]
+    fn content(
+        &mut self,
+        indicator: usize,
+        column: isize,
+        is_item: bool,
+        may_be_block: bool,
+    ) -> Option<()> {
         if !matches!(self.peek(), b'#' | b'\r' | b'\n') {
             self.column = column + (self.at - indicator) as isize;
-            return if is_item && !has_tag { self.node(column) } else { self.leaf(column) };
+            return if may_be_block { self.node(column) } else { self.leaf(column) };
         }
         self.end_line(self.at)?;
         if self.column > column {
@@ -173,15 +185,23 @@ impl Reader<'_> {
         }
     }
 
-    /// Skips a tag such as `!!binary`. Only `!!str` would change the value.
-    fn skip_tag(&mut self) -> Option<()> {
+    /// Reads a value with a tag such as `!!binary`, which does not change its type.
+    fn tagged_value(&mut self, indicator: usize, column: isize, is_item: bool) -> Option<()> {
         let tag = lines::anchor_name(&self.text[self.at..]);
         let name = tag.strip_prefix("!!").filter(|it| !it.is_empty()).unwrap_or(&tag[1..]);
         let is_usual = |byte: u8| byte.is_ascii_alphanumeric() || b"/:._-".contains(&byte);
         let end = self.at + tag.len();
         self.at = skip_spaces(self.bytes, end);
-        (name != "str" && name.bytes().all(is_usual) && is_space(byte(self.bytes, end)))
-            .then_some(())
+        let sets_type = TYPE_TAGS.contains(&name) || tag == "!" && !b"'\"|>".contains(&self.peek());
+        if sets_type || !name.bytes().all(is_usual) || !is_space(byte(self.bytes, end)) {
+            return None;
+        }
+        let start = self.layer.text.len();
+        self.content(indicator, column, is_item, false)?;
+        if !self.layer.text[start..].starts_with(['{', '[']) {
+            self.layer.protect(end..self.last_end);
+        }
+        Some(())
     }
 
     /// Reads a scalar or a flow collection, and moves to the next line.
@@ -204,8 +224,8 @@ impl Reader<'_> {
     fn flow_node(&mut self, parent: isize, in_flow: bool) -> Option<Option<NextLine>> {
         let mut next = None;
         match self.peek() {
-            b'"' | b'\'' => self.at = self.layer.push_quoted(self.text, self.at, parent)?,
-            b'{' | b'[' => self.flow_collection(parent)?,
+            b'"' | b'\'' => self.at = self.layer.push_quoted(self.text, self.at)?,
+            b'{' | b'[' => self.flow_collection()?,
             _ if starts_plain(self.bytes, self.at) => {
                 let line;
                 (line, next) = self.layer.push_plain(self.text, self.at, parent, in_flow)?;
@@ -217,21 +237,22 @@ impl Reader<'_> {
         Some(next)
     }
 
-    fn flow_collection(&mut self, parent: isize) -> Option<()> {
+    /// As in libyaml, the lines of a flow collection need no indentation.
+    fn flow_collection(&mut self) -> Option<()> {
         let is_mapping = self.peek() == b'{';
         let closer = if is_mapping { b'}' } else { b']' };
         self.open(if is_mapping { "{\n" } else { "[\n" }, 1)?;
-        self.skip_flow_space(self.at + 1, parent)?;
+        self.skip_flow_space(self.at + 1)?;
         while self.peek() != closer {
             if is_mapping {
                 let key = lines::key(self.bytes, self.at, true)?;
                 self.key(&key)?;
-                self.skip_flow_space(key.colon + 1, parent)?;
+                self.skip_flow_space(key.colon + 1)?;
             }
-            self.flow_node(parent, true)?;
-            self.skip_flow_space(self.at, parent)?;
+            self.flow_node(-1, true)?;
+            self.skip_flow_space(self.at)?;
             if self.peek() == b',' {
-                self.skip_flow_space(self.at + 1, parent)?;
+                self.skip_flow_space(self.at + 1)?;
                 self.layer.text.extend((self.peek() != closer).then_some(','));
             } else if self.peek() != closer {
                 return None;
@@ -244,11 +265,11 @@ impl Reader<'_> {
     }
 
     #[inline]
-    fn skip_flow_space(&mut self, from: usize, parent: isize) -> Option<()> {
+    fn skip_flow_space(&mut self, from: usize) -> Option<()> {
         self.at = skip_spaces(self.bytes, from);
         if matches!(self.peek(), b'\r' | b'\n') {
             self.end_line(self.at)?;
-            return (self.column > parent).then_some(());
+            return (self.column >= 0).then_some(());
         }
         Some(())
     }

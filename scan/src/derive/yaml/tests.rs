@@ -14,6 +14,10 @@ const SCALARS: &[&str] = &[
     "é b  c",
     "-1.5",
     "True",
+    "+.5e1",
+    "0x1F",
+    r#""\ud83d\ude00 \\ud83d 4545""#,
+    r"'\ud83d\\ude00 4545'",
     "~",
     "a:b#c \"d\" \\",
     "http://a/b?c",
@@ -80,12 +84,12 @@ fn compare(text: &str) -> bool {
     let Some(fast) = simple::transcribe(text, 0, 0, Layer::new(Fidelity::Yaml)) else {
         return false;
     };
-    let part = Part { range: 0..text.len(), column: 0, is_whole: true };
+    let part = Part { range: 0..text.len(), column: 0, is_whole: true, directives: "" };
     match general::transcribe(text, &part, &mut Anchors::default()) {
         Ok(slow) => assert_eq!(describe(&fast, text), describe(&slow.layer, text), "{text:?}"),
-        // Like libyaml, the fast reader accepts a closing quote that is not indented.
+        // Like libyaml, the fast reader accepts quoted scalars and flow collections that are not indented.
         Err(error) => {
-            assert!(error.cause.contains("indentation in quoted"), "{}: {text:?}", error.cause)
+            assert!(error.cause.contains("invalid indentation"), "{}: {text:?}", error.cause)
         }
     }
     true

@@ -1,85 +1,53 @@
 //! Writes the YAML parser's events as JSON, with aliases and merge keys expanded.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::ops::Range;
-use std::sync::Arc;
+use std::rc::Rc;
 
 use saphyr_parser::{Event, ScalarStyle};
 
-use super::anchors::{Member, SavedNode};
-use super::scalars::{typed_value, yaml_escape};
-use crate::derive::Layer;
-use crate::escape;
-use crate::limits::MAX_ALIAS_BYTES;
-use crate::place::Fidelity;
+use super::anchors::Member;
+use super::nodes::{Home, MAIN, Node, Nodes, Occurrence};
+use super::templates::Usage;
+use super::types::{TYPE_TAGS, plain_value, tagged_value};
 
-pub(crate) struct Transcribed {
-    pub layer: Layer,
-    /// The first alias that became a placeholder because of [`MAX_ALIAS_BYTES`].
-    pub refused_alias: Option<Range<usize>>,
-}
-
+/// A node that is being written.
 #[derive(Default)]
-struct Container {
+struct Draft {
     is_mapping: bool,
     /// The id of its anchor, or 0.
     anchor: usize,
+    layer: usize,
+    /// Where it starts in its layer, and in the YAML.
     start: usize,
+    origin: usize,
     /// How many keys and values it has so far, not counting merges.
-    nodes: usize,
+    children: usize,
     members: Vec<Member>,
+    /// Present in a sequence that may be merged.
+    items: Option<Vec<Occurrence>>,
     /// The latest key was `<<`.
     expects_merge: bool,
-    /// The mappings to merge in: the anchor's id for an alias, and 0 for anything else.
-    merges: Vec<(usize, Range<usize>)>,
+    /// The value of each merge key, with its range in the YAML.
+    merges: Vec<(Occurrence, Range<usize>)>,
 }
 
-impl Container {
+impl Draft {
     /// Notes that the latest key or value of a mapping ends at `end`.
     fn note_end(&mut self, end: usize) {
         if let Some(member) = self.members.last_mut() {
             member.whole.end = end;
-            if self.nodes % 2 == 1 {
+            if self.children % 2 == 1 {
                 member.key.end = end;
             }
         }
     }
 }
 
-/// A node that has an anchor.
-struct Anchored {
-    /// Its range in the layer, or else in the saved node.
-    range: Range<usize>,
-    members: Vec<Member>,
-    /// Present if the node is in an earlier part of the file.
-    saved: Option<Arc<SavedNode>>,
-}
-
-impl Anchored {
-    fn text<'a>(&'a self, layer: &'a Layer) -> &'a str {
-        self.saved.as_ref().map_or(&layer.text, |saved| &saved.json)
-    }
-
-    /// Appends a copy of part of the node. Places in the copy point at the original, which is where a problem must be
-    /// fixed, or at the alias if the original is no longer in memory.
-    fn copy(&self, range: Range<usize>, layer: &mut Layer, alias: &Range<usize>) {
-        match &self.saved {
-            Some(saved) => layer.push(&saved.json[range], alias.start..alias.start),
-            None => layer.repeat(range),
-        }
-    }
-}
-
 pub(super) struct Writer<'a> {
     parent: &'a str,
-    pub layer: Layer,
-    open: Vec<Container>,
-    anchored: HashMap<usize, Anchored>,
-    /// How much text aliases have added.
-    pub spent: usize,
-    pub refused_alias: Option<Range<usize>>,
-    /// The ids of the anchors that are known but were too large to keep.
-    dropped: HashSet<usize>,
+    pub nodes: Nodes,
+    open: Vec<Draft>,
     /// The current depth inside a container that JSON cannot hold.
     ignored: usize,
     last_end: usize,
@@ -87,225 +55,197 @@ pub(super) struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     pub fn new(parent: &'a str, start: usize, spent: usize) -> Self {
-        let mut layer = Layer::new(Fidelity::Yaml);
-        layer.anchor(start);
-        let (open, anchored, refused_alias, dropped) = Default::default();
-        Self {
-            parent,
-            layer,
-            open,
-            anchored,
-            spent,
-            refused_alias,
-            dropped,
-            ignored: 0,
-            last_end: start,
-        }
-    }
-
-    /// Defines an anchor of an earlier part. Its node is absent if it was dropped.
-    pub fn restore(&mut self, anchor: usize, node: Option<Arc<SavedNode>>) {
-        let Some(node) = node else {
-            self.dropped.insert(anchor);
-            return;
-        };
-        let (range, members) = (0..node.json.len(), node.members.clone());
-        self.anchored.insert(anchor, Anchored { range, members, saved: Some(node) });
-    }
-
-    /// A copy of an anchored node, for later parts.
-    pub fn save(&self, anchor: usize) -> Option<Arc<SavedNode>> {
-        let Anchored { range, members, saved } = self.anchored.get(&anchor)?;
-        let shift = |inner: &Range<usize>| inner.start - range.start..inner.end - range.start;
-        let shifted = |it: &Member| Member { key: shift(&it.key), whole: shift(&it.whole) };
-        Some(saved.clone().unwrap_or_else(|| {
-            let json = self.layer.text[range.clone()].to_owned();
-            Arc::new(SavedNode { json, members: members.iter().map(shifted).collect() })
-        }))
+        let mut nodes = Nodes::default();
+        nodes.spent = spent;
+        nodes.begin_layer(start);
+        Self { parent, nodes, open: Vec::new(), ignored: 0, last_end: start }
     }
 
     pub fn event(&mut self, event: Event, span: Range<usize>) {
         let opens = matches!(event, Event::MappingStart(..) | Event::SequenceStart(..));
         let closes = matches!(event, Event::MappingEnd | Event::SequenceEnd);
-        if self.open.last().is_some_and(|container| container.expects_merge) {
-            self.merge_source(&event, span.clone());
-        }
-        if self.ignored > 0 || self.open.last().is_some_and(|container| container.expects_merge) {
+        if self.ignored > 0 {
             self.ignored = self.ignored + usize::from(opens) - usize::from(closes);
-            if let Some(container) = self.open.last_mut().filter(|_| self.ignored == 0) {
-                container.expects_merge = false;
-            }
         } else if closes {
             self.close(span);
         } else if opens || matches!(event, Event::Scalar(..) | Event::Alias(_)) {
-            self.ignored = usize::from(!self.node(event, span) && opens);
+            self.node(event, span);
         } else if event == Event::DocumentEnd {
-            self.layer.text.push('\n');
+            self.nodes.layer().text.push('\n');
         }
     }
 
-    /// Notes an event in the value of a merge key, which is an alias or a sequence of aliases.
-    fn merge_source(&mut self, event: &Event, span: Range<usize>) {
-        let anchor = match (event, self.ignored) {
-            (Event::Alias(anchor), 0 | 1) => *anchor,
-            (Event::MappingStart(..), 0 | 1) => 0,
-            _ => return,
-        };
-        self.open.last_mut().into_iter().for_each(|it| it.merges.push((anchor, span.clone())));
-    }
-
-    /// Writes a scalar or opens a container. Returns false if a placeholder stands in for it.
-    fn node(&mut self, event: Event, span: Range<usize>) -> bool {
-        let mut is_key = false;
+    /// Writes a scalar or an alias, or opens a container.
+    fn node(&mut self, event: Event, span: Range<usize>) {
+        let (mut is_key, mut is_merged) = (false, false);
         if let Some(container) = self.open.last_mut() {
-            is_key = container.is_mapping && container.nodes % 2 == 0;
+            is_merged = container.expects_merge;
+            is_key = container.is_mapping && container.children % 2 == 0 && !is_merged;
             if is_key
                 && matches!(&event, Event::Scalar(text, ScalarStyle::Plain, ..) if text == "<<")
             {
                 container.expects_merge = true;
-                return true;
-            }
-            container.note_end(self.layer.text.len());
-            container.nodes += 1;
-            if container.nodes > 1 {
-                self.layer.text.push(if container.is_mapping && !is_key { ':' } else { ',' });
-            }
-            if is_key {
-                let start = self.layer.text.len();
-                container.members.push(Member { key: start..start, whole: start..start });
+                return;
+            } else if is_merged {
+                self.nodes.begin_layer(span.start);
+            } else {
+                let text = &mut self.nodes.layer().text;
+                container.note_end(text.len());
+                container.children += 1;
+                if container.children > 1 {
+                    text.push(if container.is_mapping && !is_key { ':' } else { ',' });
+                }
+                let here = text.len()..text.len();
+                container.members.extend(is_key.then(|| Member { key: here.clone(), whole: here }));
             }
         }
-        let start = self.layer.text.len();
         let is_mapping = matches!(event, Event::MappingStart(..));
+        let (layer, start) = (self.nodes.current, self.nodes.end());
+        let draft = Draft { is_mapping, layer, start, origin: span.start, ..Draft::default() };
         self.last_end = span.end;
         match event {
             Event::Scalar(text, style, anchor, tag) => {
-                let is_string = is_key
-                    || style != ScalarStyle::Plain
-                    || tag.is_some_and(|it| it.suffix == "str");
-                match typed_value(&text).filter(|_| !is_string) {
-                    Some(json) => self.layer.push(json, span),
-                    None => self.string(&text, style, span),
+                let tag = tag.as_ref().map(|it| it.suffix.trim_start_matches("tag:yaml.org,2002:"));
+                self.nodes.protected.extend(tag.map(|_| span.clone()));
+                let json = match tag.filter(|tag| TYPE_TAGS.contains(tag)) {
+                    _ if is_key => None,
+                    Some(tag) => tagged_value(tag, &text),
+                    None => (style == ScalarStyle::Plain).then(|| plain_value(&text)).flatten(),
+                };
+                match json {
+                    Some(json) => self.nodes.layer().push(&json, span),
+                    None => self.nodes.layer().push_parsed_string(self.parent, &text, style, span),
                 }
-                self.define(anchor, start, Vec::new());
+                self.complete(Draft { anchor, ..draft });
             }
-            Event::Alias(anchor) if !is_key => self.alias(anchor, span),
+            Event::Alias(anchor) => {
+                let node = self.nodes.resolve(anchor, &span);
+                self.alias(node.as_deref(), is_key, span);
+                self.hand_over(node, &draft);
+            }
             Event::MappingStart(anchor, _) | Event::SequenceStart(anchor, _)
                 if !is_key && !self.parent[span.start..].starts_with("{{") =>
             {
                 // The line break marks this as indented, so that an array is a list and not a batch.
-                self.layer.push(if is_mapping { "{\n" } else { "[\n" }, span);
-                self.open.push(Container { is_mapping, anchor, start, ..Container::default() });
+                self.nodes.layer().push(if is_mapping { "{\n" } else { "[\n" }, span);
+                let items = (!is_mapping && (is_merged || anchor != 0)).then(Vec::new);
+                self.open.push(Draft { anchor, items, ..draft });
             }
             _ => {
-                self.layer.push(if is_key { "\"?\"" } else { "<template>" }, span);
-                return false;
+                self.nodes.layer().push(if is_key { "\"?\"" } else { "<template>" }, span);
+                self.hand_over(None, &draft);
+                self.ignored = 1;
             }
         }
-        true
+    }
+
+    fn alias(&mut self, node: Option<&Node>, is_key: bool, span: Range<usize>) {
+        let json = node.map_or("<alias>", |node| self.nodes.text(node, &node.range));
+        let stand_in = match (node, json.as_bytes()[0], is_key) {
+            (Some(node), b'"', _) | (Some(node), _, false) => {
+                return self.nodes.copy(node, node.range.clone(), span.start);
+            }
+            (None, _, false) => json.to_owned(),
+            (_, b'{' | b'[' | b'<', true) => "\"?\"".to_owned(),
+            (_, _, true) => format!("\"{json}\""),
+        };
+        self.nodes.layer().push(&stand_in, span);
     }
 
     fn close(&mut self, span: Range<usize>) {
         let Some(mut container) = self.open.pop() else { return };
-        container.note_end(self.layer.text.len());
-        self.merge(&mut container);
+        container.note_end(self.nodes.end());
+        if !container.merges.is_empty() {
+            self.merge(&mut container);
+        }
         // A block has no closing token, and the parser puts its end at whatever comes next.
         if self.parent[span.start..].starts_with(['}', ']']) {
             self.last_end = span.start + 1;
         }
-        self.layer.push(if container.is_mapping { "}" } else { "]" }, self.last_end..self.last_end);
-        self.define(container.anchor, container.start, container.members);
+        let bracket = if container.is_mapping { "}" } else { "]" };
+        self.nodes.layer().push(bracket, self.last_end..self.last_end);
+        self.complete(container);
+    }
+
+    /// Remembers a node that has been written, if an alias or a merge key may need it.
+    fn complete(&mut self, mut draft: Draft) {
+        let container = self.open.last();
+        if draft.anchor == 0 && !container.is_some_and(|it| it.expects_merge || it.items.is_some())
+        {
+            return;
+        }
+        let node = Rc::new(Node {
+            home: Home::Layer(draft.layer),
+            range: draft.start..self.nodes.end(),
+            origin: draft.origin..self.last_end,
+            members: std::mem::take(&mut draft.members),
+            items: draft.items.take().unwrap_or_default(),
+            is_item: container.is_some_and(|it| !it.is_mapping),
+        });
+        if draft.anchor != 0 {
+            self.nodes.anchored.insert(draft.anchor, Some(node.clone()));
+        }
+        self.hand_over(Some(node), &draft);
+    }
+
+    /// Tells the innermost container which node was written for `draft`.
+    fn hand_over(&mut self, node: Option<Rc<Node>>, draft: &Draft) {
+        let Some(container) = self.open.last_mut() else { return };
+        let written = Occurrence { node, layer: draft.layer, range: draft.start..self.nodes.end() };
+        if std::mem::take(&mut container.expects_merge) {
+            container.merges.push((written, draft.origin..self.last_end));
+            self.nodes.current = container.layer;
+        } else if let Some(items) = &mut container.items
+            && written.node.as_ref().is_none_or(|node| !node.members.is_empty())
+        {
+            items.push(written);
+        }
     }
 
     /// Appends the merged members. A mapping's own keys take precedence, and then earlier merges.
-    fn merge(&mut self, container: &mut Container) {
-        if container.merges.is_empty() {
-            return;
-        }
-        let key = |text: &str, member: &Member| text[member.key.clone()].to_owned();
+    fn merge(&mut self, container: &mut Draft) {
+        let own = &self.nodes.layer().text;
+        let name = |key: &str| key[1..key.len() - 1].to_owned();
         let mut keys: HashSet<_> =
-            container.members.iter().map(|it| key(&self.layer.text, it)).collect();
-        for (anchor, span) in std::mem::take(&mut container.merges) {
-            self.last_end = self.last_end.max(span.end);
-            let separator = |layer: &Layer| if layer.text.ends_with("{\n") { "" } else { "," };
-            if !self.spend_on(anchor, &span) {
-                self.layer.push(&[separator(&self.layer), "..."].concat(), span);
-                continue;
+            container.members.iter().map(|it| name(&own[it.key.clone()])).collect();
+        let mut bases = Vec::new();
+        for (mut value, span) in std::mem::take(&mut container.merges) {
+            // Merges inside merges copy the same text again at each level.
+            if container.layer != MAIN && !self.nodes.spend(value.range.len(), &span) {
+                value.node = None;
             }
-            let source = &self.anchored[&anchor];
-            for member in &source.members {
-                if keys.insert(key(source.text(&self.layer), member)) {
-                    self.layer.text.push_str(separator(&self.layer));
-                    let start = self.layer.text.len();
-                    source.copy(member.whole.clone(), &mut self.layer, &span);
-                    let (key, whole) =
-                        (start..start + member.key.len(), start..self.layer.text.len());
-                    container.members.push(Member { key, whole });
-                }
-            }
-        }
-    }
-
-    fn define(&mut self, anchor: usize, start: usize, members: Vec<Member>) {
-        if anchor != 0 {
-            let range = start..self.layer.text.len();
-            self.anchored.insert(anchor, Anchored { range, members, saved: None });
-        }
-    }
-
-    fn alias(&mut self, anchor: usize, span: Range<usize>) {
-        if self.spend_on(anchor, &span) {
-            let source = &self.anchored[&anchor];
-            source.copy(source.range.clone(), &mut self.layer, &span);
-        } else {
-            self.layer.push("<alias>", span);
-        }
-    }
-
-    /// Takes the size of an anchored node from the budget, and returns whether the node may be repeated.
-    fn spend_on(&mut self, anchor: usize, alias: &Range<usize>) -> bool {
-        match self.anchored.get(&anchor).map(|node| self.spent + node.range.len()) {
-            Some(spent @ ..=MAX_ALIAS_BYTES) => {
-                self.spent = spent;
-                return true;
-            }
-            None if !self.dropped.contains(&anchor) => {}
-            _ => _ = self.refused_alias.get_or_insert(alias.clone()),
-        }
-        false
-    }
-
-    /// Writes a string, matching each character with its spelling so that a message inside it can be located.
-    fn string(&mut self, text: &str, style: ScalarStyle, span: Range<usize>) {
-        let quotes =
-            usize::from(matches!(style, ScalarStyle::SingleQuoted | ScalarStyle::DoubleQuoted));
-        let mut spelled = self.parent.get(span.start + quotes..span.end).unwrap_or_default();
-        self.layer.push("\"", span.start..span.start + quotes);
-        if matches!(style, ScalarStyle::Literal | ScalarStyle::Folded) {
-            spelled = spelled.split_once('\n').map_or("", |(_header, lines)| lines);
-        }
-        for character in text.chars() {
-            let mut length = 0;
-            while let Some(next) = spelled.chars().next() {
-                let (next, size) = match (next, style) {
-                    ('\\', ScalarStyle::DoubleQuoted) => yaml_escape(spelled, 0)
-                        .unwrap_or_else(|| escape::decode(spelled.as_bytes())),
-                    _ => (next, next.len_utf8()),
+            let items = value.node.as_ref().map(|it| &it.items[..]).filter(|it| !it.is_empty());
+            for item in items.unwrap_or(std::slice::from_ref(&value)) {
+                let Some(base) = &item.node else {
+                    self.separate();
+                    self.nodes.layer().push("...", span.clone());
+                    continue;
                 };
-                // Folding drops and replaces white space, and leaves backslashes and doubled quotes behind.
-                let is_folded = next.is_whitespace() && character.is_whitespace();
-                if next == character
-                    || is_folded
-                    || !(next.is_whitespace() || matches!(next, '\\' | '\''))
-                {
-                    length = size;
-                    break;
+                bases.push((base.clone(), item.clone(), keys.contains("method")));
+                for member in &base.members {
+                    if keys.insert(name(self.nodes.text(base, &member.key))) {
+                        self.separate();
+                        let start = self.nodes.end();
+                        self.nodes.copy(base, member.whole.clone(), span.start);
+                        let (key, whole) =
+                            (start..start + member.key.len(), start..self.nodes.end());
+                        container.members.push(Member { key, whole });
+                    }
                 }
-                spelled = &spelled[size..];
             }
-            self.layer.push_escaped(character, span.end - spelled.len());
-            spelled = &spelled[length..];
         }
-        self.layer.push("\"", span.end - quotes..span.end);
+        for (base, Occurrence { layer, range, .. }, replaces_method) in bases {
+            let has_key = &|key: &str| keys.contains(key);
+            let usage = Usage { has_key, replaces_method, is_item: base.is_item };
+            if self.nodes.hide_if_template(&base, Some(usage)) {
+                self.nodes.hide(layer, range);
+            }
+        }
+    }
+
+    /// Writes the comma before a merged member, unless it is the first.
+    fn separate(&mut self) {
+        let text = &mut self.nodes.layer().text;
+        text.extend((!text.ends_with("{\n")).then_some(','));
     }
 }
