@@ -66,6 +66,7 @@ fn numbers_need_not_be_spelled_as_in_json() {
     {
         check(text, json!(text));
     }
+    check("[1234e56, 1e3, 12345e+2]", json!(["1234e56", 1000.0, 1_234_500.0]));
 }
 
 #[test]

@@ -15,6 +15,7 @@ pub(super) fn plain_value(text: &str) -> Option<Cow<'_, str>> {
         "true" | "True" | "TRUE" => "true",
         "false" | "False" | "FALSE" => "false",
         _ if !matches!(text.as_bytes()[0], b'+' | b'-' | b'.' | b'0'..=b'9') => return None,
+        _ if is_short_hash(text) => return None,
         _ if json::is_number(text) => text,
         _ => return number(text).filter(|_| !is_string_in_yaml_1_1(text)).map(Cow::Owned),
     };
@@ -63,6 +64,13 @@ fn number(text: &str) -> Option<String> {
 
 fn split_digits(text: &str) -> (&str, &str) {
     text.split_at(text.bytes().take_while(u8::is_ascii_digit).count())
+}
+
+/// Whether this is the likes of `1234e56`. PyYAML writes such a string without quotes, and no library spells a number so.
+fn is_short_hash(text: &str) -> bool {
+    const SHORTEST_GIT_HASH: usize = 7;
+    text.len() >= SHORTEST_GIT_HASH
+        && split_digits(text).1.strip_prefix('e').is_some_and(|it| split_digits(it).1.is_empty())
 }
 
 /// Whether PyYAML reads this number of YAML 1.2 as a string, and so writes that string without quotes.
