@@ -33,7 +33,7 @@ impl<'a> Fit<'a> {
         envelope: &Envelope<'a>,
     ) -> Option<Self> {
         let schema = &revision.schema;
-        let id_of = |name: &str| schema.find(name).map(|definition| definition.id);
+        let id_of = |name: &str| schema.find_standard(name).map(|definition| definition.id);
         let mut walk = Walk::new(schema);
         walk.clean = clean;
         match info.subject {
@@ -72,9 +72,11 @@ impl<'a> Fit<'a> {
                     walk.member(id, "error", envelope.root);
                 }
             }
-            Subject::Instance(name) => instance(&mut walk, schema, id_of(name)?, envelope.root),
+            Subject::Instance(name) => {
+                instance(&mut walk, schema, schema.find(name)?.id, envelope.root)
+            }
             Subject::Member(name) => {
-                walk.definition(id_of(name)?, envelope.root.members().next()?.1)
+                walk.definition(schema.find(name)?.id, envelope.root.members().next()?.1)
             }
             Subject::Fragment(location) => {
                 let anchor = location.anchors(schema).into_iter().find(|it| it.path.is_empty())?;
@@ -117,7 +119,7 @@ impl<'a> BestFit<'a> {
 /// result type of the original request. That is certain while only one method can become a task.
 fn walk_task_result<'a>(walk: &mut Walk<'a>, revision: &'a RevisionSchema, result: Json<'a>) {
     let schema = &revision.schema;
-    let Some(task) = schema.find("CreateTaskResult") else { return };
+    let Some(task) = schema.find_standard("CreateTaskResult") else { return };
     let mut origins = schema.methods().iter().filter(|it| it.interim_results.contains(&task.id));
     if let (Some(&Method { result: Some(id), .. }), None) = (origins.next(), origins.next())
         && revision.extension_of_method(method::GET_TASK).is_some()
@@ -150,7 +152,7 @@ fn result_type(
     info: &MessageInfo<'_>,
     result: Json<'_>,
 ) -> Option<DefId> {
-    let id_of = |name: &str| revision.schema.find(name).map(|definition| definition.id);
+    let id_of = |name: &str| revision.schema.find_standard(name).map(|definition| definition.id);
     let tag = result.get("resultType").filter(|_| revision.profile.has_result_type);
     let interim = match tag {
         Some(tag) if tag.is_str("input_required") => id_of("InputRequiredResult"),

@@ -31,6 +31,7 @@ pub mod explain;
 mod finding;
 pub mod fit;
 mod fix;
+mod gaps;
 pub mod head;
 mod linter;
 pub mod location;

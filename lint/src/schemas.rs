@@ -7,6 +7,7 @@ use mcplumb_schema::{
     AppliedExtension, DefId, Error, Method, Profile, Proposal, Revision, Schema, closest,
 };
 
+use crate::gaps::Gaps;
 use crate::location::{Anchor, Location};
 use crate::settings::{Settings, SettingsError};
 use crate::sources::{self, Addition, Core, Loaded, Sources};
@@ -16,6 +17,7 @@ pub struct RevisionSchema {
     pub revision: Revision,
     pub profile: &'static Profile,
     pub schema: Schema,
+    pub(crate) gaps: Gaps,
     /// For each definition, the anchors that lie in it, each with the indices of the rules' locations.
     anchors: Vec<Vec<(Anchor, Vec<usize>)>>,
     /// The error responses that have a constant `code`.
@@ -48,7 +50,15 @@ impl RevisionSchema {
         });
         let interim_results = interim.filter(|(tag, _)| tag != "complete").collect();
         let profile = revision.profile();
-        Self { revision, profile, schema, anchors, error_responses, interim_results }
+        Self {
+            revision,
+            profile,
+            schema,
+            gaps: Gaps::default(),
+            anchors,
+            error_responses,
+            interim_results,
+        }
     }
 
     pub(crate) fn anchors_in(&self, definition: DefId) -> &[(Anchor, Vec<usize>)] {
@@ -98,10 +108,15 @@ struct Slot {
 
 impl Slot {
     fn get(&self, locations: &[Location]) -> &RevisionSchema {
-        self.loaded.get_or_init(|| {
-            let schema = sources::load(self.revision, &self.core, &self.additions).schema;
-            RevisionSchema::new(self.revision, schema, locations)
-        })
+        self.loaded.get_or_init(|| self.load(locations).0)
+    }
+
+    /// Also returns the additions that do not fit.
+    fn load(&self, locations: &[Location]) -> (RevisionSchema, Vec<(Addition, Error)>) {
+        let loaded = sources::load(self.revision, &self.core, &self.additions);
+        let gaps = loaded.gaps(&self.core);
+        let Loaded { schema, misfits } = loaded;
+        (RevisionSchema { gaps, ..RevisionSchema::new(self.revision, schema, locations) }, misfits)
     }
 }
 
@@ -147,12 +162,12 @@ impl Schemas {
         // The error for the latest release is the most useful one.
         slots.sort_by_key(|slot| slot.revision != Revision::LATEST);
         let mut errors = Vec::new();
-        for Slot { revision, core, additions, loaded } in slots {
+        for slot in slots {
             if unused.is_empty() {
                 break;
             }
-            let Loaded { schema, misfits } = sources::load(*revision, core, additions);
-            loaded.get_or_init(|| RevisionSchema::new(*revision, schema, &self.locations));
+            let (schema, misfits) = slot.load(&self.locations);
+            slot.loaded.get_or_init(|| schema);
             unused.retain(|addition| misfits.iter().any(|(misfit, _)| misfit == addition));
             errors.extend(misfits);
         }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use mcplumb_schema::{Error, Extension, Proposal, Revision, Schema, Source};
 
+use crate::gaps::Gaps;
 use crate::settings::{Settings, SettingsError, Spec};
 
 /// The revisions that messages may follow, each with its core schema.
@@ -107,6 +108,22 @@ pub(crate) struct Loaded {
     pub schema: Schema,
     /// The others, each with the reason.
     pub misfits: Vec<(Addition, Error)>,
+}
+
+impl Loaded {
+    /// What the schema cannot check, if it comes from a user's `core`.
+    pub fn gaps(&self, core: &Core) -> Gaps {
+        let own = self.schema.revision();
+        let revision = if own.is_built_in() { Some(own) } else { own.previous() };
+        let Some(revision) = revision.filter(|_| core.loaded.is_some()) else {
+            return Gaps::default();
+        };
+        let standard = load(revision, &Core::built_in(revision), &[]).schema;
+        let mut misfits = self.misfits.iter();
+        let misfit =
+            misfits.find(|(it, _)| matches!(it, Addition::Extension(Extension::BuiltIn(_))));
+        Gaps::between(&standard, &self.schema, misfit.map(|(_, error)| error))
+    }
 }
 
 /// Loads `core` with those of the additions and of the built-in extensions that fit it.

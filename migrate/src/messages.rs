@@ -77,7 +77,7 @@ pub(crate) fn check_interim_result(cx: &Context<'_>, reporter: &mut Reporter<'_>
     };
     let method = method.and_then(|method| target.method(method));
     if target
-        .find(name)
+        .find_standard(name)
         .is_some_and(|it| method.is_none_or(|of| of.interim_results.contains(&it.id)))
     {
         return false;

@@ -4,8 +4,10 @@ use serde_json::Value;
 
 use crate::extension::{self, AppliedExtension, Template};
 use crate::overlay::{self, Overlay};
+use crate::renames::Renames;
 use crate::{
-    Error, Extension, Origin, Revision, Schema, Source, embedded, errata, load, prebuilt, read,
+    Error, Extension, Origin, Proposal, Revision, Schema, Source, embedded, errata, load, prebuilt,
+    read, recognize,
 };
 
 /// Whether a file gets the errata. The built-in revisions have nothing to correct.
@@ -20,6 +22,7 @@ struct Assembly {
     document: Value,
     extensions: Vec<AppliedExtension>,
     is_extension: bool,
+    renames: Renames,
 }
 
 impl Source {
@@ -70,18 +73,23 @@ impl Source {
     }
 
     fn assemble(&self, errata: Errata) -> Result<Assembly, Error> {
-        let document = self.base()?;
-        let mut assembly = Assembly { document, extensions: Vec::new(), is_extension: false };
+        let (document, renames) = self.base()?;
+        let mut assembly =
+            Assembly { document, extensions: Vec::new(), is_extension: false, renames };
         let mut extensions = Vec::new();
         for proposal in distinct(&self.proposals) {
-            let stated = proposal.document()?;
+            let mut stated = proposal.document()?;
             if extension::is_extension(&stated) {
                 extensions.push((proposal.to_string(), stated, true));
                 continue;
             }
+            assembly.renames.translate(&mut stated);
             let applied = Overlay::parse(stated, &assembly.document)
                 .and_then(|overlay| overlay.apply(&mut assembly.document));
             applied.map_err(|cause| Error::Addition { name: self.to_string(), cause })?;
+            if matches!(proposal, Proposal::File(_)) {
+                assembly.renames = self.renames_in(&assembly.document)?;
+            }
         }
         for extension in distinct(&self.extensions) {
             let is_file = matches!(extension, Extension::File(_));
@@ -90,16 +98,18 @@ impl Source {
         if !self.is_built_in() {
             // An overlay edits a file as it is written, so the errata come after it.
             if errata == Errata::Applied {
-                errata::apply(&mut assembly.document);
+                errata::apply(&mut assembly.document, &assembly.renames);
             }
+            let Assembly { document, renames, .. } = &mut assembly;
             assembly.is_extension =
-                extension::link_alone(&self.to_string(), &mut assembly.document, &templates)?;
+                extension::link_alone(&self.to_string(), document, renames, &templates)?;
         }
         // A user's version of a built-in extension comes first, and so replaces it.
         extensions.sort_by_key(|(.., is_file)| !is_file);
         for (label, mut stated, is_file) in extensions {
             load::definitions_key(&stated).map_err(|error| error.in_schema(&label))?;
-            errata::apply(&mut stated);
+            errata::apply(&mut stated, &Renames::default());
+            assembly.renames.translate(&mut stated);
             let core = self.model(&Self { extensions: Vec::new(), ..self.clone() }, &assembly)?;
             let templates = || if is_file { templates() } else { Ok(Vec::new()) };
             if let Some((document, applied)) = extension::merge(&core, &label, &stated, &templates)?
@@ -112,12 +122,12 @@ impl Source {
     }
 
     /// The origin's document, ready for proposals.
-    fn base(&self) -> Result<Value, Error> {
+    fn base(&self) -> Result<(Value, Renames), Error> {
         let mut document = match self.origin {
             // Our files use inheritance, which the official ones write out. Printing the model does
             // that too, so that the same pointers fit both.
             Origin::Embedded(revision) if self.has_additions() => {
-                return Ok(Self::from(revision).load()?.to_json());
+                return Ok((Self::from(revision).load()?.to_json(), Renames::default()));
             }
             Origin::Embedded(revision) => {
                 embedded::document(Revision::built_in(revision.name())?).map_err(|error| {
@@ -130,12 +140,22 @@ impl Source {
             load::definitions_key(&document)
                 .map_err(|it| it.in_schema(&self.origin.to_string()))?;
         }
-        errata::mark_deprecated(&mut document);
-        Ok(document)
+        let renames =
+            if self.is_built_in() { Renames::default() } else { self.renames_in(&document)? };
+        errata::mark_deprecated(&mut document, &renames);
+        Ok((document, renames))
+    }
+
+    fn renames_in(&self, document: &Value) -> Result<Renames, Error> {
+        recognize::renames(&self.to_string(), document, |revision| Self::from(revision).load())
     }
 
     fn model(&self, label: &Self, assembly: &Assembly) -> Result<Schema, Error> {
         let mut schema = Schema::from_document(&label.to_string(), &assembly.document)?;
+        if !assembly.renames.0.is_empty() {
+            schema.renames = assembly.renames.clone();
+            schema.derive_protocol();
+        }
         schema.revision =
             self.origin.revision().map_or(schema.revision, |it| it.following(schema.revision));
         schema.extensions = assembly.extensions.clone();

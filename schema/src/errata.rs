@@ -1,15 +1,20 @@
 //! Corrects what the official schemas get wrong or leave out, before a document becomes a model.
 
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::Revision;
 use crate::document::{definitions, table_key};
 use crate::overlay::Change;
+use crate::renames::Renames;
 
 /// Corrects the known mistakes of the official schemas, wherever the document has them.
-pub(crate) fn apply(document: &mut Value) {
-    let errata: Vec<Change> =
-        serde_json::from_str(include_str!("../errata.json")).expect("the tests load the errata");
+pub(crate) fn apply(document: &mut Value, renames: &Renames) {
+    const LOADS: &str = "the tests load the errata";
+    let changes: Value = serde_json::from_str(include_str!("../errata.json")).expect(LOADS);
+    let mut overlay = json!({"changes": changes});
+    renames.translate(&mut overlay);
+    let errata = Vec::<Change>::deserialize(&overlay["changes"]).expect(LOADS);
     if document[table_key(document)].is_object() {
         // An erratum that does not fit is for another revision.
         errata.iter().for_each(|erratum| drop(erratum.apply(document)));
@@ -39,11 +44,13 @@ fn make_record_keys_optional(value: &mut Value) {
 
 /// Marks what the document's revision has deprecated. The official schemas say so only in their
 /// TypeScript source.
-pub(crate) fn mark_deprecated(document: &mut Value) {
-    let revision = Revision::of(|name| definitions(document).any(|(each, _)| each == name));
+pub(crate) fn mark_deprecated(document: &mut Value, renames: &Renames) {
+    let revision =
+        Revision::of(|name| definitions(document).any(|(each, _)| each == renames.current(name)));
     let table = table_key(document);
     for pointer in &revision.profile().deprecated {
-        if let Some(Value::Object(keywords)) = document.pointer_mut(&format!("/{table}{pointer}")) {
+        let pointer = format!("/{table}{}", renames.pointer(pointer));
+        if let Some(Value::Object(keywords)) = document.pointer_mut(&pointer) {
             keywords.entry("deprecated").or_insert(Value::Bool(true));
         }
     }

@@ -30,6 +30,8 @@ mod print;
 pub(crate) mod profile;
 pub mod purpose;
 pub(crate) mod read;
+pub(crate) mod recognize;
+pub(crate) mod renames;
 mod revision;
 mod source;
 

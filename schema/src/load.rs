@@ -44,12 +44,17 @@ pub(crate) fn schema(label: &str, document: &Value) -> Result<Schema, DocumentEr
     let name = document["title"].as_str().unwrap_or("Root");
     let root = has_root.then(|| loader.define(name, "", document));
     let mut schema = loader.into_schema(label, root)?;
-    schema.revision = Revision::of(|name| schema.find(name).is_some());
-    schema.methods = methods::derive(&schema);
+    schema.derive_protocol();
     Ok(schema)
 }
 
 impl Schema {
+    /// Works out the revision and the methods from the definitions.
+    pub(crate) fn derive_protocol(&mut self) {
+        self.revision = Revision::of(|name| self.find_standard(name).is_some());
+        self.methods = methods::derive(self);
+    }
+
     /// Loads a schema that describes one value, such as a tool's `inputSchema`.
     ///
     /// The document becomes the definition `name`, which is also [`Self::root`], and only the
@@ -139,6 +144,7 @@ impl<'a> Loader<'a> {
             methods: Vec::new(),
             extensions: Vec::new(),
             is_extension: false,
+            renames: Default::default(),
         })
     }
 

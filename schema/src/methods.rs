@@ -46,6 +46,8 @@ pub struct Method {
     pub definition: DefId,
     /// The type of the final `result`. A notification has none.
     pub result: Option<DefId>,
+    /// The schema states no result for the request, so `result` is the empty one.
+    pub is_result_assumed: bool,
     /// What may answer in its place: `InputRequiredResult` or `CreateTaskResult`.
     pub interim_results: Vec<DefId>,
 }
@@ -71,7 +73,7 @@ pub(crate) fn derive(schema: &Schema) -> Vec<Method> {
     let messages: Vec<_> = schema.messages().collect();
     let mut methods: Vec<Method> = Vec::new();
     for (union, sender, kind) in DIRECTIONS {
-        let Some(union) = schema.find(union) else { continue };
+        let Some(union) = schema.find_standard(union) else { continue };
         let members = schema.members(&union.node);
         let names: Vec<_> = members.iter().map(|member| method_name(schema, member)).collect();
         for (member, &name) in members.iter().zip(&names) {
@@ -91,8 +93,8 @@ pub(crate) fn derive(schema: &Schema) -> Vec<Method> {
                 (schema.members(&twin.node).len() != forms, !is_listed)
             });
             let definition = twins.first().copied().unwrap_or(union);
-            let (result, interim_results) = match kind {
-                MethodKind::Notification => (None, Vec::new()),
+            let (result, is_result_assumed, interim_results) = match kind {
+                MethodKind::Notification => (None, false, Vec::new()),
                 _ => {
                     let answered = twins.into_iter().find(|twin| schema.names_result_after(twin));
                     results(schema, answered.unwrap_or(definition))
@@ -104,6 +106,7 @@ pub(crate) fn derive(schema: &Schema) -> Vec<Method> {
                 senders: vec![sender],
                 definition: definition.id,
                 result,
+                is_result_assumed,
                 interim_results,
             });
         }
@@ -115,7 +118,7 @@ pub(crate) fn derive(schema: &Schema) -> Vec<Method> {
 impl Schema {
     /// Each definition that is the message of one method, be it in a sender's union or not.
     pub fn messages(&self) -> impl Iterator<Item = (&str, &Definition)> {
-        self.definitions().iter().filter(|it| !lists_methods(it)).filter_map(|definition| {
+        self.definitions().iter().filter(|it| !lists_methods(self, it)).filter_map(|definition| {
             let forms = self.members(&definition.node);
             let name = method_name(self, forms.first()?)?;
             forms.iter().all(|it| method_name(self, it) == Some(name)).then_some((name, definition))
@@ -124,45 +127,55 @@ impl Schema {
 
     /// Whether `FooRequest` has a `FooResult` or a `FooResultResponse`.
     pub fn names_result_after(&self, request: &Definition) -> bool {
-        let has = |suffix| self.find(&format!("{}{suffix}", request.stem())).is_some();
-        !lists_methods(request) && (has("Result") || has("ResultResponse"))
+        let has = |suffix| self.named_after(request, suffix).is_some();
+        !lists_methods(self, request) && (has("Result") || has("ResultResponse"))
+    }
+
+    /// The `FooSuffix` of `FooRequest`, where either may have been renamed.
+    pub fn named_after(&self, request: &Definition, suffix: &str) -> Option<&Definition> {
+        let mut stems = [&request.name, self.standard_name(&request.name)].into_iter().map(stem);
+        stems.find_map(|stem| self.find_standard(&format!("{stem}{suffix}")))
     }
 }
 
 impl Definition {
     /// The `Foo` of `FooRequest`.
     pub fn stem(&self) -> &str {
-        self.name.strip_suffix("Request").unwrap_or(&self.name)
+        stem(&self.name)
     }
 }
 
-fn lists_methods(definition: &Definition) -> bool {
-    DIRECTIONS.iter().any(|(union, ..)| *union == definition.name)
+fn stem(name: &str) -> &str {
+    name.strip_suffix("Request").unwrap_or(name)
+}
+
+fn lists_methods(schema: &Schema, definition: &Definition) -> bool {
+    DIRECTIONS.iter().any(|(union, ..)| schema.renames.current(union) == definition.name)
 }
 
 fn method_name<'a>(schema: &'a Schema, node: &'a Node) -> Option<&'a str> {
     schema.constant(&schema.object(node)?.property("method")?.node)?.as_str()
 }
 
-fn results(schema: &Schema, request: &Definition) -> (Option<DefId>, Vec<DefId>) {
-    let stem = request.stem();
-    let id_of = |name: &str| schema.find(name).map(|definition| definition.id);
-    let mut stated = stated_results(schema, stem);
+/// The final result, whether that is only assumed, and the interim results.
+fn results(schema: &Schema, request: &Definition) -> (Option<DefId>, bool, Vec<DefId>) {
+    let id_of = |name: &str| schema.find_standard(name).map(|definition| definition.id);
+    let mut stated = stated_results(schema, request);
     let interim = ["InputRequiredResult", "CreateTaskResult"].map(id_of);
-    let result = (stated.iter().copied().find(|id| !interim.contains(&Some(*id))))
-        .or_else(|| id_of(&format!("{stem}Result")).filter(|_| !lists_methods(request)))
-        .or_else(|| id_of("EmptyResult"))
-        .or_else(|| id_of("Result"));
+    let named = schema.named_after(request, "Result").filter(|_| !lists_methods(schema, request));
+    let own = stated.iter().copied().find(|id| !interim.contains(&Some(*id)));
+    let own = own.or(named.map(|definition| definition.id));
+    let result = own.or_else(|| id_of("EmptyResult")).or_else(|| id_of("Result"));
     stated.retain(|id| Some(*id) != result);
     if takes_task(schema, request) {
         stated.extend(id_of("CreateTaskResult").filter(|id| !stated.contains(id)));
     }
-    (result, stated)
+    (result, own.is_none(), stated)
 }
 
 /// The definitions that `FooResultResponse.result` names.
-fn stated_results(schema: &Schema, stem: &str) -> Vec<DefId> {
-    let response = schema.find(&format!("{stem}ResultResponse"));
+fn stated_results(schema: &Schema, request: &Definition) -> Vec<DefId> {
+    let response = schema.named_after(request, "ResultResponse");
     let result = response.and_then(|response| schema.object(&response.node)?.property("result"));
     let members = match result.map(|result| &result.node) {
         Some(Node { shape: Shape::Union(members), .. }) => members.as_slice(),

@@ -21,6 +21,7 @@ pub struct Schema {
     pub(crate) methods: Vec<Method>,
     pub(crate) extensions: Vec<crate::AppliedExtension>,
     pub(crate) is_extension: bool,
+    pub(crate) renames: crate::renames::Renames,
 }
 
 /// A definition's place in the [`Schema`] that it came from.
@@ -220,6 +221,16 @@ impl Schema {
     pub fn find(&self, name: &str) -> Option<&Definition> {
         let index = self.definitions.binary_search_by(|each| each.name.as_str().cmp(name)).ok()?;
         Some(&self.definitions[index])
+    }
+
+    /// The definition that the specification calls `name`, even if this schema has renamed it.
+    pub fn find_standard(&self, name: &str) -> Option<&Definition> {
+        self.find(self.renames.current(name))
+    }
+
+    /// What the specification calls this schema's definition `name`.
+    pub fn standard_name<'a>(&'a self, name: &'a str) -> &'a str {
+        self.renames.standard(name)
     }
 
     /// Sorted by name.

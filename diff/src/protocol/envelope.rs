@@ -28,7 +28,7 @@ pub(super) fn generic(kind: MethodKind) -> Option<&'static str> {
 pub(super) fn complete(types: &mut Types, kind: MethodKind, messages: [Ty; 2]) -> [Ty; 2] {
     let Some(generic) = generic(kind) else { return messages };
     [OLD, NEW].map(|age| {
-        let envelope = types.find(age, generic).and_then(|ty| types.object(ty));
+        let envelope = types.find_standard(age, generic).and_then(|ty| types.object(ty));
         let fields = match envelope {
             Some(envelope) => envelope.fields.clone(),
             // JSON-RPC demands these two even of a schema that is silent about them.
@@ -103,7 +103,7 @@ pub(super) fn routes<'s>(
 fn pair_named(pairs: &mut Pairs, names: &[&str]) -> Option<PairId> {
     let types = &mut pairs.search.types;
     let [old, new] = [OLD, NEW].map(|age| {
-        let ty = names.iter().find_map(|name| types.find(age, name))?;
+        let ty = names.iter().find_map(|name| types.find_standard(age, name))?;
         let Some(envelope) = types.object(ty) else { return Some(ty) };
         let mut envelope = (*envelope).clone();
         envelope.fields.retain(|field| field.name != "params" || field.required);
@@ -151,7 +151,7 @@ fn errors<'s>(types: &Types<'s>, age: Age) -> Vec<(Ty, &'s Value)> {
 /// The arrays among the members of `JSONRPCMessage`.
 fn batches(pairs: &mut Pairs) -> Option<PairId> {
     let types = &mut pairs.search.types;
-    let messages = [types.find(OLD, MESSAGE)?, types.find(NEW, MESSAGE)?];
+    let messages = [types.find_standard(OLD, MESSAGE)?, types.find_standard(NEW, MESSAGE)?];
     let arrays = messages.map(|message| {
         let mut members = types.members(message);
         members.retain(|member| matches!(types[types.base(*member)].form, Form::Array(_)));

@@ -16,11 +16,16 @@ pub(super) enum Interim {
 
 impl Interim {
     pub fn of(types: &Types, result: Ty) -> Option<Self> {
-        match types[result].name {
-            Some("InputRequiredResult") => Some(Self::InputRequired),
-            Some("CreateTaskResult") => Some(Self::Task),
-            _ => types.object(result)?.field("inputRequests").map(|_| Self::InputRequired),
+        let is = |standard| {
+            let name = types[result].name.unwrap_or_default();
+            types.schemas.iter().any(|schema| schema.standard_name(name) == standard)
+        };
+        if is("CreateTaskResult") {
+            return Some(Self::Task);
         }
+        let has_requests =
+            || types.object(result).is_some_and(|it| it.field("inputRequests").is_some());
+        (is("InputRequiredResult") || has_requests()).then_some(Self::InputRequired)
     }
 }
 
@@ -40,8 +45,10 @@ impl Answers {
         let method = methods[age];
         let renamed = half_renamed(types.schemas, age, methods);
         let named_by = if renamed.is_some() { 1 - age } else { age };
-        let stem = types.schemas[named_by].definition(methods[named_by].definition).stem();
-        let response_name = format!("{stem}ResultResponse");
+        let schema = types.schemas[named_by];
+        let request = schema.definition(methods[named_by].definition);
+        let response_name = (schema.named_after(request, "ResultResponse"))
+            .map_or_else(|| format!("{}ResultResponse", request.stem()), |it| it.name.clone());
         let response = types.find(age, &response_name);
         let result = response.and_then(|ty| types.object(ty)?.field("result"));
         let stated = result.map_or(Vec::new(), |result| types.members(result.ty));
@@ -63,7 +70,8 @@ impl Answers {
 
 /// The members of `ServerResult` and `ClientResult` that answer no method.
 pub(super) fn unclaimed(schema: &Schema) -> impl Iterator<Item = &Definition> {
-    let unions = ["ServerResult", "ClientResult"].into_iter().filter_map(|it| schema.find(it));
+    let unions =
+        ["ServerResult", "ClientResult"].into_iter().filter_map(|it| schema.find_standard(it));
     let named = unions.flat_map(|it| schema.members(&it.node)).filter_map(|it| match it.shape {
         Shape::Ref(id) => Some(schema.definition(id)),
         _ => None,
@@ -71,12 +79,12 @@ pub(super) fn unclaimed(schema: &Schema) -> impl Iterator<Item = &Definition> {
     named.filter(|result| {
         let claims =
             |it: &Method| it.result.iter().chain(&it.interim_results).any(|id| *id == result.id);
-        !is_generic(result) && !schema.methods().iter().any(claims)
+        !is_generic(schema, result) && !schema.methods().iter().any(claims)
     })
 }
 
-fn is_generic(result: &Definition) -> bool {
-    matches!(result.name.as_str(), "Result" | "EmptyResult")
+fn is_generic(schema: &Schema, result: &Definition) -> bool {
+    matches!(schema.standard_name(&result.name), "Result" | "EmptyResult")
 }
 
 /// Renaming a request without its result, or the reverse, cuts the link between their names.
@@ -88,9 +96,10 @@ fn half_renamed<'s>(
 ) -> Option<&'s Definition> {
     let (schema, other) = (schemas[age], schemas[1 - age]);
     let known = other.definition(methods[1 - age].result?);
-    let is_linked = methods[age].result.is_some_and(|id| !is_generic(schema.definition(id)))
-        || schema.names_result_after(schema.definition(methods[age].definition));
-    if is_linked || is_generic(known) {
+    let is_linked =
+        methods[age].result.is_some_and(|id| !is_generic(schema, schema.definition(id)))
+            || schema.names_result_after(schema.definition(methods[age].definition));
+    if is_linked || is_generic(other, known) {
         return None;
     }
     let is_renamed =

@@ -49,7 +49,7 @@ pub(super) fn all<'s>(pairs: &mut Pairs<'s>) -> Vec<Route<'s>> {
 
 fn messages<'s>(pairs: &mut Pairs<'s>, channel: Channel, routes: &mut Vec<Route<'s>>) {
     let types = &mut pairs.search.types;
-    let unions = [OLD, NEW].map(|age| types.find(age, channel.union));
+    let unions = [OLD, NEW].map(|age| types.find_standard(age, channel.union));
     let mut by_method: BTreeMap<&str, [Vec<Ty>; 2]> = BTreeMap::new();
     for (age, union) in unions.into_iter().enumerate() {
         for member in types.members(union.unwrap_or(Ty::NEVER)) {

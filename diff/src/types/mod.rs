@@ -157,6 +157,11 @@ impl<'s> Types<'s> {
         Some(self.definition(age, self.schemas[age].find(name)?.id))
     }
 
+    /// The definition that the specification calls `name`, even if the schema has renamed it.
+    pub fn find_standard(&self, age: Age, name: &str) -> Option<Ty> {
+        Some(self.definition(age, self.schemas[age].find_standard(name)?.id))
+    }
+
     pub fn resolve(&self, mut ty: Ty) -> Ty {
         while let Form::Ref(target) = self[ty].form {
             ty = target;

@@ -271,3 +271,17 @@ fn another_form_of_a_request_is_no_new_method() {
         .map(|request| protocol(json!({"GetRequest": request})));
     check(&old, &new, &[VariantAdded], "old-server");
 }
+
+#[test]
+fn renaming_the_standard_definitions_is_no_change() {
+    let old = Schema::load("2025-11-25").unwrap();
+    let mut text = old.to_json().to_string();
+    for name in ["CallToolResult", "CreateTaskResult", "ClientRequest", "JSONRPCResultResponse"] {
+        text = text.replace(&format!("/{name}\""), &format!("/{name}2\""));
+        text = text.replace(&format!("\"{name}\":"), &format!("\"{name}2\":"));
+    }
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, text).unwrap();
+    let diff = compare(&old, &Schema::load(file.path().to_str().unwrap()).unwrap());
+    assert!(diff.changes.is_empty(), "{diff:#?}");
+}

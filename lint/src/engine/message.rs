@@ -13,6 +13,7 @@ use crate::envelope::Envelope;
 use crate::fit::{BestFit, Fit};
 use crate::policy::Absence;
 use crate::registry::{LocationCheck, MismatchClaim, Registry};
+use crate::rules;
 use crate::schemas::Schemas;
 use crate::subject::{MessageInfo, Subject};
 use crate::validate::{Mismatch, Problem, Role};
@@ -95,6 +96,13 @@ impl<'a> MessageChecker<'a> {
         let mut cx = MessageContext { reporter, services, envelope, info };
         registry.message_checks.iter().for_each(|check| check(&mut cx));
         deferred.into_iter().for_each(|check| check(&mut cx));
+        let own = || services.schemas.candidates(Some(info.revision?), None).next();
+        if let Some(schema) = fit.as_ref().map(|fit| fit.schema).or_else(own)
+            && !schema.gaps.is_empty()
+            && rules::report_gap(&schema.gaps, &mut cx)
+        {
+            return;
+        }
         let Some(best) = &fit else {
             return registry.unknown_message_checks.iter().for_each(|check| check(&mut cx));
         };

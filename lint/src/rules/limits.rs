@@ -2,17 +2,19 @@
 
 use mcplumb_scan::Item;
 
-use crate::context::Services;
+use crate::context::{MessageContext, Services};
 use crate::diagnostic::{Diagnostics, Site};
+use crate::gaps::Gaps;
 use crate::registry::Registry;
 use crate::rule::{Rule, Severity};
+use crate::subject::Subject;
 use crate::type_map::TypeMap;
 
 static LIMIT_EXCEEDED: Rule = Rule {
     name: "limit-exceeded",
     severity: Severity::Error,
     what: "Something was not checked, because it exceeds one of mcplumb's limits of size, nesting, \
-           time or memory.",
+           time or memory, or because mcplumb cannot find its type in the schema of `--spec`.",
     why: "The run cannot pass as clean. The finding names the limit, and the rest of the file is \
           checked.",
     clause: "none: this is a limit of the tool",
@@ -41,4 +43,26 @@ pub(crate) fn report_limits(diagnostics: &mut Diagnostics<'_>) {
         let message = format!("this was not fully checked: {reason}");
         diagnostics.report_at(&LIMIT_EXCEEDED, site, message, HELP).once_for(reason);
     }
+}
+
+/// Reports a message that falls into a gap of the user's schema, and returns whether it does.
+#[cold]
+pub(crate) fn report_gap(gaps: &Gaps, cx: &mut MessageContext<'_, '_>) -> bool {
+    let result = cx.envelope.result_or_bare();
+    let reason = match cx.info.subject {
+        Subject::Call(method) => gaps.reason_for(&method.name, None),
+        Subject::Result(Some(method)) => gaps.reason_for(method, result),
+        _ => None,
+    };
+    let Some(reason) = reason else { return false };
+    let site = Site::token(cx.message, cx.envelope.result.unwrap_or(cx.envelope.root));
+    let help = "give the definition its standard name in the schema";
+    cx.diagnostics.report_at(
+        &LIMIT_EXCEEDED,
+        site,
+        format!("this was not checked: {reason}"),
+        help,
+    );
+    cx.skip("the schema of `--spec` has no type for it");
+    true
 }

@@ -63,7 +63,7 @@ pub(crate) use self::clients::set_levels as set_client_levels;
 pub use self::clients::{RESTRICTIONS, Restriction};
 pub(crate) use self::documents::INVALID_DIRECTIVE;
 pub use self::expectation::UNMET_EXPECTATION;
-pub(crate) use self::limits::report_limits;
+pub(crate) use self::limits::{report_gap, report_limits};
 pub(crate) use self::methods::MISSPELLED_METHOD;
 use crate::registry::Registry;
 use crate::rule::{Levels, Rule};

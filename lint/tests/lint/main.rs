@@ -18,6 +18,7 @@ mod logs;
 mod masking;
 mod messages;
 mod probe;
+mod spec;
 mod stateless;
 mod tasks;
 mod tool_schemas;

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::{Template, Templates};
 use crate::document::{definitions, definitions_mut, reference};
 use crate::methods::sender_union;
+use crate::renames::Renames;
 use crate::{Error, MethodKind, Node, Schema, Side};
 
 /// A request or notification that an extension defines.
@@ -83,7 +84,13 @@ pub(super) fn unlisted(messages: &[Message], table: &str) -> BTreeMap<&'static s
 impl Message {
     /// Declares what every message has on the wire, if the definition states only `method` and
     /// `params`. Without this, a closed definition would reject every real message.
-    pub(super) fn allow_envelope(&self, name: &str, trial: &Schema, document: &mut Value) {
+    pub(super) fn allow_envelope(
+        &self,
+        name: &str,
+        trial: &Schema,
+        renames: &Renames,
+        document: &mut Value,
+    ) {
         let Some(stated) = trial.find(&self.definition) else { return };
         let Some(object) = trial.object(&stated.node) else { return };
         let is_closed = |node: &Node| trial.object(node).is_some_and(|it| it.is_closed());
@@ -98,7 +105,8 @@ impl Message {
             }
         }
         let table = definitions_mut(document);
-        let has_common_params = table.contains_key("RequestParams");
+        let common_params = renames.current("RequestParams");
+        let has_common_params = table.contains_key(common_params);
         let Some(message) = table.get_mut(name) else { return };
         if object.property("jsonrpc").is_some() {
             // The message builds on the core's envelope, so the core's rules for `_meta` hold.
@@ -109,7 +117,7 @@ impl Message {
                 && let Value::Object(keywords) = message
                 && let Value::Array(bases) = keywords.entry("allOf").or_insert_with(|| json!([]))
             {
-                let params = reference("$defs", "RequestParams");
+                let params = reference("$defs", common_params);
                 bases.push(json!({"type": "object", "properties": {"params": params}}));
             }
             return;
@@ -119,7 +127,8 @@ impl Message {
         if self.kind == MethodKind::Notification {
             return;
         }
-        let id = json!({"description": "Pairs the request with its response.", "$ref": "#/$defs/RequestId"});
+        let id = format!("#/$defs/{}", renames.current("RequestId"));
+        let id = json!({"description": "Pairs the request with its response.", "$ref": id});
         declare(message, "id", id, true);
         // Its result does not build on the core's either, and may be missing altogether.
         let result_name = format!("{}Result", name.strip_suffix("Request").unwrap_or(name));

@@ -15,6 +15,7 @@ use self::messages::Message;
 use crate::document::{Reference, definitions, definitions_mut, rewrite_references, table_key};
 use crate::methods::SENDER_UNIONS;
 use crate::overlay::Change;
+use crate::renames::Renames;
 use crate::{Error, Revision, Schema};
 
 /// What an extension has added to a [`Schema`].
@@ -80,7 +81,8 @@ pub(crate) fn merge(
     insert(&mut document, core, extension, &all);
     let trial = Schema::from_document(label, &document)?;
     let mut messages = messages::find(&trial, extension, Some(core));
-    if let Some(template) = messages::follow_template(&mut messages, templates)? {
+    if let Some(mut template) = messages::follow_template(&mut messages, templates)? {
+        core.renames.translate(&mut template.document);
         header.fill_from(&template.document);
         header.check_revision(label, core)?;
     }
@@ -99,11 +101,11 @@ pub(crate) fn merge(
     let unions = insert(&mut document, core, extension, &names);
     for message in &mut messages {
         let name = names.get(&message.definition).unwrap_or(&message.definition).clone();
-        message.allow_envelope(&name, &trial, &mut document);
+        message.allow_envelope(&name, &trial, &core.renames, &mut document);
         message.definition = name;
     }
     for (union, members) in unions.into_iter().chain(messages::unlisted(&messages, "$defs")) {
-        add_members(&mut document, union, members).map_err(invalid)?;
+        add_members(&mut document, core.renames.current(union), members).map_err(invalid)?;
     }
     header.changes.iter().try_for_each(|change| change.apply(&mut document)).map_err(invalid)?;
     let applied = AppliedExtension {
@@ -119,9 +121,10 @@ pub(crate) fn merge(
 pub(crate) fn link_alone(
     label: &str,
     document: &mut Value,
+    renames: &Renames,
     templates: Templates,
 ) -> Result<bool, Error> {
-    if definitions(document).any(|(name, _)| SENDER_UNIONS.contains(&name.as_str())) {
+    if definitions(document).any(|(name, _)| SENDER_UNIONS.contains(&renames.standard(name))) {
         return Ok(document.get("extension").is_some());
     }
     let schema = Schema::from_document(label, document)?;
