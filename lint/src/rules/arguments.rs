@@ -120,8 +120,9 @@ fn report(cx: &mut MessageContext<'_, '_>, Suspect { saved, schema, context }: &
         Ok(violations) => violations,
         Err(unusable) => return unusable.record(Site::saved(saved), &mut cx.diagnostics),
     };
-    // A `format` is only an annotation.
-    for Violation { at, reason, keyword, .. } in violations.into_iter().filter(|it| !it.is_format) {
+    // A server need not enforce what only some validators do.
+    for Violation { at, reason, keyword, .. } in violations.into_iter().filter(|it| !it.is_disputed)
+    {
         let site = if is_absent { Site::saved(saved) } else { Site::within(saved, arguments, at) };
         let message = format!(
             "the call succeeded, but this does not match the tool's `inputSchema`: {reason}"

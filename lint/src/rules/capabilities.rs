@@ -84,7 +84,8 @@ fn check(event: &Event<'_>, state: &mut RuleState<'_>, cx: &mut SessionContext<'
     if let Event::Response { request, answer: Answer::InputRequired(result) } = *event {
         check_input_requests(request, result, state, cx);
     }
-    let Some((provider, capability)) = provider.zip(capability) else { return };
+    let Some(capability) = capability else { return };
+    let Some(provider) = provider else { return check_unlabelled(event, capability, state, cx) };
     let Some(declared) = cx.view.session.capabilities(provider) else { return };
     let at = cx.envelope.method.or(cx.envelope.result).unwrap_or(cx.envelope.root);
     match (*event, declared.has(capability)) {
@@ -112,10 +113,28 @@ fn check(event: &Event<'_>, state: &mut RuleState<'_>, cx: &mut SessionContext<'
                 && at.get(capability).is_none_or(|list| list.items().next().is_none()) => {}
         (Event::Request(request), _) => {
             if let Some(revision) = request.revision {
-                report_request(provider, capability, revision, at, state.session.get(), cx);
+                report_request(Some(provider), capability, revision, at, state.session.get(), cx);
             }
         }
         _ => report_undeclared(provider, capability, at, state.session.get(), cx),
+    }
+}
+
+/// A request that either side may send needs no label if neither has the capability.
+#[cold]
+fn check_unlabelled(
+    event: &Event<'_>,
+    capability: &'static str,
+    state: &mut RuleState<'_>,
+    cx: &mut SessionContext<'_, '_>,
+) {
+    let lacks = |side| cx.view.session.capabilities(side).is_some_and(|it| !it.has(capability));
+    if let Event::Request(request) = event
+        && let Some((revision, at)) = request.revision.zip(cx.envelope.method)
+        && lacks(Side::Client)
+        && lacks(Side::Server)
+    {
+        report_request(None, capability, revision, at, state.session.get(), cx);
     }
 }
 
@@ -132,13 +151,13 @@ fn check_input_requests(
                 at.as_str().and_then(|name| capability_for(&name, input.get("params"), revision))
             && !client.has(needed)
         {
-            report_request(Side::Client, needed, revision, at, state.session.get(), cx);
+            report_request(Some(Side::Client), needed, revision, at, state.session.get(), cx);
         }
     }
 }
 
 fn report_request(
-    provider: Side,
+    provider: Option<Side>,
     capability: &'static str,
     revision: Revision,
     at: Json<'_>,
@@ -146,9 +165,12 @@ fn report_request(
     cx: &mut SessionContext<'_, '_>,
 ) {
     if insert(&mut reported.requested, capability) {
-        let message = format!("the {} has not declared `{capability}`", provider.name());
+        let message = match provider {
+            Some(side) => format!("the {} has not declared `{capability}`", side.name()),
+            None => format!("neither side has declared `{capability}`"),
+        };
         let profile = revision.profile();
-        let may_try = !profile.has_handshake && provider == Side::Server;
+        let may_try = !profile.has_handshake && provider == Some(Side::Server);
         cx.report(
             &REQUEST_WITHOUT_CAPABILITY,
             at,

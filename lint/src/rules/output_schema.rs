@@ -48,8 +48,9 @@ static MISMATCHED_STRUCTURED_CONTENT: Rule = Rule {
     name: "mismatched-structured-content",
     severity: Severity::Error,
     what: "`structuredContent` does not match the tool's `outputSchema`, and `isError` is not set.",
-    why: "Clients validate it, and fail the call. A broken `format` is a warning, because only some \
-          clients enforce it. So is a schema that only another session of the server has listed.",
+    why: "Clients validate it, and fail the call. A mismatch that depends on `format`, or on \
+          `dependencies` after draft-07, is a warning, because only some clients enforce those. So \
+          is a schema that only another session of the server has listed.",
     clause: OUTPUT_SCHEMA,
     example: Some(Example {
         setup: CALL_WITH_SCHEMA,
@@ -185,17 +186,18 @@ fn compare(
         Ok(violations) => violations,
         Err(unusable) => return unusable.record(site(content), diagnostics),
     };
-    for Violation { at, reason, keyword, is_format } in violations {
+    for Violation { at, reason, keyword, is_disputed } in violations {
         let message = format!("this does not match the tool's `outputSchema`: {reason}");
-        let help = match is_format {
+        let help = match is_disputed {
             true => {
-                "correct the result or the `format`, which the TypeScript SDK's client enforces"
+                "correct the result or the schema: the TypeScript SDK's client enforces `format` \
+                 and `dependencies`, and others do not"
             }
             false => "correct the result or the schema",
         };
         diagnostics
             .report_at(&MISMATCHED_STRUCTURED_CONTENT, site(at), message, help)
-            .warning_if(is_format || !is_own_listing)
+            .warning_if(is_disputed || !is_own_listing)
             .related(Some(keyword.map_or_else(|| schema.clone(), |span| schema.part(span))), label)
             .unless_placeholder(is_placeholder(at, context))
             .fallback();

@@ -1,14 +1,22 @@
 //! Whether a request of 2025-11-25 may, or must, run as a task.
 
+use std::sync::Arc;
+
+use mcplumb_scan::json::Json;
 use mcplumb_schema::{Side, method};
 
 use super::examples::{
     CALL_AS_TASK, HANDSHAKE, INITIALIZE, INITIALIZED, TASK_CREATED, TASKS_OFFERED,
 };
 use crate::context::{RuleState, SessionContext};
+use crate::diagnostic::Site;
+use crate::envelope::hash_str;
+use crate::recent::Recent;
 use crate::registry::Registry;
 use crate::rule::{Example, Rule, Severity};
 use crate::session::{Answer, Event, Request, TaskSupport};
+use crate::source::Saved;
+use crate::type_map::State;
 
 static UNSUPPORTED_TASK_REQUEST: Rule = Rule {
     name: "unsupported-task-request",
@@ -43,7 +51,20 @@ static UNEXPECTED_TASK_RESPONSE: Rule = Rule {
 pub(super) fn register(registry: &mut Registry) {
     registry
         .rules(&[&UNSUPPORTED_TASK_REQUEST, &UNEXPECTED_TASK_RESPONSE])
-        .on_events(&[method::CALL_TOOL, method::CREATE_MESSAGE, method::ELICIT], check);
+        .on_events(&[method::CALL_TOOL, method::CREATE_MESSAGE, method::ELICIT], check)
+        .on_events(&[method::LIST_TOOLS], take_listing);
+}
+
+/// The first call of each tool that was not listed, by the hash of its name and whether the call
+/// asked for a task. Each has the number of changes to the tools before it.
+#[derive(Default)]
+struct UnlistedCalls(Recent<(u64, bool), (u32, Arc<Saved>), 1024>);
+
+impl State for UnlistedCalls {
+    fn memory(&self) -> usize {
+        // A saved position takes about three times as much as its entry.
+        self.0.memory() * 4
+    }
 }
 
 /// What the receiver of a request has said about running it as a task.
@@ -75,33 +96,74 @@ fn support(request: &Request<'_>, cx: &SessionContext<'_, '_>) -> Option<Support
     Some(Support::Declared(tool.and_then(|name| session.tools.get(name)).map(|it| it.task_support)))
 }
 
-fn check(event: &Event<'_>, _: &mut RuleState<'_>, cx: &mut SessionContext<'_, '_>) {
+fn check(event: &Event<'_>, state: &mut RuleState<'_>, cx: &mut SessionContext<'_, '_>) {
     match *event {
-        Event::Request(request) => check_request(request, cx),
+        Event::Request(request) => check_request(request, state, cx),
         Event::Response { request, answer } => check_response(request, answer, cx),
         _ => None,
     };
 }
 
-fn check_request(request: &Request<'_>, cx: &mut SessionContext<'_, '_>) -> Option<()> {
+fn check_request(
+    request: &Request<'_>,
+    state: &mut RuleState<'_>,
+    cx: &mut SessionContext<'_, '_>,
+) -> Option<()> {
     let receiver = request.sender?.other();
-    let (message, help) = match (support(request, cx)?, request.wants_task) {
-        (Support::Undeclared(capability), true) => {
+    let support = support(request, cx)?;
+    let at = || cx.envelope.param("task").or(cx.envelope.param("name"));
+    let (message, help) = match support {
+        Support::Undeclared(capability) if request.wants_task => {
             (format!("the {} has not declared `{capability}`", receiver.name()), "leave `task` out")
         }
-        (Support::Declared(Some(TaskSupport::Forbidden)), true) => (
-            "the tool's `execution.taskSupport` does not allow a task".to_owned(),
-            "leave `task` out",
-        ),
-        (Support::Declared(Some(TaskSupport::Required)), false) => (
-            "the tool's `execution.taskSupport` requires a task".to_owned(),
-            "add `task` to the parameters",
-        ),
-        _ => return None,
+        Support::Undeclared(_) => return None,
+        Support::Declared(Some(tool)) => conflict(tool, request.wants_task)?,
+        Support::Declared(None) => {
+            let key = (request.target?, request.wants_task);
+            let UnlistedCalls(calls) = state.session.get();
+            if calls.get(&key).is_none_or(|(changes, _)| *changes != request.tool_changes) {
+                calls.insert(key, (request.tool_changes, Saved::position_of(cx.message, at()?)));
+            }
+            return None;
+        }
     };
-    let at = cx.envelope.param("task").or(cx.envelope.param("name"))?;
+    let at = at()?;
     cx.report(&UNSUPPORTED_TASK_REQUEST, at, message, help).warning_if(receiver == Side::Client);
     None
+}
+
+/// The message and the help for a call that the tool's setting does not allow.
+fn conflict(tool: TaskSupport, wants_task: bool) -> Option<(String, &'static str)> {
+    let (problem, help) = match (tool, wants_task) {
+        (TaskSupport::Forbidden, true) => ("does not allow a task", "leave `task` out"),
+        (TaskSupport::Required, false) => ("requires a task", "add `task` to the parameters"),
+        _ => return None,
+    };
+    Some((format!("the tool's `execution.taskSupport` {problem}"), help))
+}
+
+/// Checks the calls that came before the listing of their tool.
+fn take_listing(event: &Event<'_>, state: &mut RuleState<'_>, cx: &mut SessionContext<'_, '_>) {
+    let Some(UnlistedCalls(calls)) = state.session.find() else { return };
+    let Some((_, result)) = event.final_result() else { return };
+    let tools = &cx.view.session.tools;
+    let listed = result.get("tools").into_iter().flat_map(Json::items);
+    for name in listed.filter_map(|tool| tool.get("name")) {
+        for wants_task in [false, true] {
+            if let Some(key) = hash_str(name)
+                && let Some(tool) = tools.get(key)
+                && let Some((changes, call)) = calls.remove(&(key, wants_task))
+                && changes == tools.changes
+                && cx.view.session.is_unbroken()
+                && let Some((message, help)) = conflict(tool.task_support, wants_task)
+            {
+                let listing = cx.mark(name);
+                cx.diagnostics
+                    .report_at(&UNSUPPORTED_TASK_REQUEST, Site::saved(&call), message, help)
+                    .related(Some(listing), "the tool is listed here");
+            }
+        }
+    }
 }
 
 fn check_response(

@@ -17,7 +17,8 @@ static INVALID_TOOL_SCHEMA: Rule = Rule {
            has a pattern that is not an ECMA-262 regular expression.",
     why: "A client that compiles it drops the tool, or the whole list. Without `$schema` the \
           dialect is 2020-12; before 2025-11-25 any dialect will do. A bad pattern in an \
-          `inputSchema` is a warning, because few clients compile that schema.",
+          `inputSchema` is a warning, because few clients compile that schema. So is a needless \
+          escape in an `outputSchema`, which only some clients refuse.",
     clause: r#"2025-11-25 on, basic, "JSON Schema Usage""#,
     example: Some(Example {
         setup: &[],
@@ -70,7 +71,7 @@ fn check_schema(
     let subschemas = user_schema::subschemas(schema);
     let Some(violations) = user_schema::meta_violations(schema, &subschemas, has_default_dialect)
     else {
-        cx.skip("a tool's schema is in an unknown dialect");
+        cx.skip(user_schema::UNKNOWN_DIALECT);
         return false;
     };
     for Violation { at, reason, .. } in &violations {
@@ -85,12 +86,9 @@ fn check_schema(
         )
         .fallback();
     }
-    let patterns = invalid_patterns(&subschemas);
-    for pattern in &patterns {
-        let message = "this is not an ECMA-262 regular expression";
-        let help =
-            "write it as JavaScript does, without forms such as `(?P<name>…)`, `(?i)` or `\\Z`";
-        cx.report(&INVALID_TOOL_SCHEMA, *pattern, message, help).warning_if(is_input);
+    let mut has_bad_pattern = false;
+    for pattern in patterns(&subschemas) {
+        has_bad_pattern |= check_pattern(cx, pattern, is_input).is_some();
     }
     let references = user_schema::references(schema, &subschemas);
     for (token, reference) in &references {
@@ -102,10 +100,10 @@ fn check_schema(
         cx.report(&DANGLING_SCHEMA_REFERENCE, *token, message, help)
             .warning_if(*reference == Reference::External);
     }
-    violations.is_empty() && patterns.is_empty() && references.is_empty()
+    violations.is_empty() && !has_bad_pattern && references.is_empty()
 }
 
-fn invalid_patterns<'a>(subschemas: &[Json<'a>]) -> Vec<Json<'a>> {
+fn patterns<'a>(subschemas: &[Json<'a>]) -> Vec<Json<'a>> {
     let mut patterns = Vec::new();
     for (keyword, value) in subschemas.iter().flat_map(|schema| schema.members()) {
         if keyword.is_str("pattern") {
@@ -114,10 +112,34 @@ fn invalid_patterns<'a>(subschemas: &[Json<'a>]) -> Vec<Json<'a>> {
             patterns.extend(value.members().map(|(key, _)| key));
         }
     }
-    patterns.retain(|token| {
-        token.as_str().is_some_and(|it| !jsonschema_regex::is_valid_ecma_regex(&it))
-    });
     patterns
+}
+
+/// Returns `Some` if the pattern is reported.
+fn check_pattern(cx: &mut RuleContext<'_, '_>, token: Json<'_>, is_input: bool) -> Option<()> {
+    let pattern = token.as_str()?;
+    // This allows needless escapes, which only the `u` flag forbids.
+    let is_valid = jsonschema_regex::is_valid_ecma_regex(&pattern);
+    let refusal = || regress::Regex::with_flags(&pattern, "u").err();
+    let (message, help) = if !is_valid {
+        let cause = refusal().map_or_else(String::new, |error| {
+            format!(": {}", error.text.trim_end_matches('.').to_lowercase())
+        });
+        (
+            format!("this is not an ECMA-262 regular expression{cause}"),
+            r"write it as JavaScript does with the `u` flag, without forms such as `(?P<name>…)`, `(?i)`, `\Z` or `[\w-.]`",
+        )
+    } else if !is_input && refusal().is_some() {
+        (
+            "the TypeScript SDK cannot compile this pattern, because it sets the `u` flag"
+                .to_owned(),
+            r"remove needless escapes such as `\_`, and check the names in `\p{…}`",
+        )
+    } else {
+        return None;
+    };
+    cx.report(&INVALID_TOOL_SCHEMA, token, message, help).warning_if(is_input || is_valid);
+    Some(())
 }
 
 fn how_to_fix(keyword: &str, value: Json<'_>) -> &'static str {

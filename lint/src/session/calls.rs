@@ -91,7 +91,7 @@ pub(super) fn track<'l>(
             channel.emit(Event::Notification { method, sender, capability }, revision, step);
         }
     }
-    notify(channel, name, revision, step);
+    notify(channel, name, sender, revision, step);
     Some(MessageInfo {
         sender,
         labelled_sender: channel.trusted_sender(context),
@@ -276,6 +276,7 @@ fn open<'l>(channel: &mut Channel<'l>, request: Box<Request<'l>>, step: &mut Ste
 fn notify(
     channel: &mut Channel<'_>,
     name: &str,
+    sender: Option<Side>,
     revision: Option<Revision>,
     step: &mut Step<'_, '_>,
 ) {
@@ -290,7 +291,7 @@ fn notify(
         method::CANCELLED => cancel(channel, revision, step),
         method::TASK_STATUS | method::TASK_CHANGED if !is_untimed() => {
             if let Some(task) = step.envelope.params {
-                observe_task(channel, task, revision, step);
+                observe_task(channel, task, sender.map(Side::other), revision, step);
             }
         }
         _ => {}

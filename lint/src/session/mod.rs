@@ -27,7 +27,7 @@ pub(crate) use capabilities::capability_for;
 pub(crate) use event::{Answer, Event, SessionView};
 pub(crate) use request::{Request, argument_key};
 pub(crate) use state::Handshake;
-pub(crate) use tasks::final_status;
+pub(crate) use tasks::{TaskMap, final_status};
 pub(crate) use tools::{ListedTool, TaskSupport};
 pub(crate) use tracker::SessionTracker;
 pub(crate) use versions::{Era, Version};

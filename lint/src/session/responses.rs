@@ -1,16 +1,16 @@
 //! Pairs a response with its request, and takes in what it says about the session.
 
 use mcplumb_scan::json::{Json, Kind};
-use mcplumb_schema::{Revision, Side, code, meta, method, purpose};
+use mcplumb_schema::{Revision, Side, code, method, purpose};
 
 use super::channel::{Channel, Step};
 use super::event::{Answer, Event};
 use super::request::Request;
 use super::state::{Handshake, Session, Start};
-use super::tasks::{self, Task, final_status};
-use super::unmatched::{self, accept_handshake, list_tools, server_key};
+use super::tasks::{Task, TaskKey, final_status};
+use super::unmatched::{self, accept_handshake, list_tools, stated_server};
 use super::versions::Era;
-use crate::envelope::{Id, task_result};
+use crate::envelope::{Id, hash_str, task_result};
 use crate::recognize::{ResultShape, task_method};
 use crate::source::Mark;
 use crate::subject::{FROM_EXTENSION, Limit, MessageInfo, Subject};
@@ -188,9 +188,16 @@ fn succeed(
         let is_of_era = || request.era == Era::Handshake || result.get("resultType").is_some();
         session.has_result = session.has_result || (responder == Side::Server && is_of_era());
     }
-    let is_discovery = request.name() == method::DISCOVER;
-    if request.era == Era::Stateless && (is_discovery || session.server.is_none()) {
-        session.server = server_key(result.get("_meta").and_then(|it| it.get(meta::SERVER_INFO)));
+    // A listing that was requested before a change may be from before it too.
+    let has_current_tools = request.tool_changes == session.tools.changes;
+    if request.era == Era::Stateless
+        && (session.server.is_none()
+            || matches!(request.name(), method::DISCOVER | method::LIST_TOOLS | method::CALL_TOOL))
+    {
+        let server = stated_server(result);
+        if server.is_some() || request.name() == method::DISCOVER {
+            session.meet_server(server);
+        }
     }
     match request.name() {
         method::INITIALIZE => {
@@ -204,8 +211,7 @@ fn succeed(
             session.capabilities[Side::Server as usize] =
                 step.shared.capabilities.get(result.get("capabilities"));
         }
-        // A listing that was requested before a change may be from before it too.
-        method::LIST_TOOLS if request.tool_changes == session.tools.changes => {
+        method::LIST_TOOLS if has_current_tools => {
             list_tools(session, result, request.target.is_none(), step);
         }
         _ => {}
@@ -241,25 +247,26 @@ fn follow_task<'l>(
     let revision = info.revision;
     match (answer, request.name()) {
         (Answer::Task(task), _) => {
-            if let Some(key) = tasks::key_of(task) {
+            if let Some(key) = channel.session.tasks.key_of(task, request.sender) {
                 channel
                     .session
                     .tasks
                     .insert(key, Task { request: request.clone(), has_ended: false });
             }
-            observe_task(channel, task, revision, step);
+            observe_task(channel, task, request.sender, revision, step);
         }
         (Answer::Result(task), method::GET_TASK | method::CANCEL_TASK) => {
-            observe_task(channel, task, revision, step);
+            observe_task(channel, task, request.sender, revision, step);
         }
         (Answer::Result(result), method::LIST_TASKS) => {
             for task in result.get("tasks").into_iter().flat_map(Json::items) {
-                observe_task(channel, task, revision, step);
+                observe_task(channel, task, request.sender, revision, step);
             }
         }
         (Answer::Result(result), method::GET_TASK_RESULT) => {
             let tasks = &channel.session.tasks;
-            match request.target.and_then(|key| Some((key, tasks.get(&key)?.request.clone()))) {
+            let key = request.target.and_then(|id| channel.session.task_key(id, request.sender));
+            match key.and_then(|key| Some((key, tasks.get(&key)?.request.clone()))) {
                 Some((key, origin)) => {
                     info.subject = Subject::Result(origin.method.map(|it| it.name.as_str()));
                     channel.emit(Event::TaskResult { request: &origin, result }, revision, step);
@@ -280,11 +287,13 @@ fn follow_task<'l>(
 pub(super) fn observe_task(
     channel: &mut Channel<'_>,
     task: Json<'_>,
+    requester: Option<Side>,
     revision: Option<Revision>,
     step: &mut Step<'_, '_>,
 ) {
-    if let Some(key) =
-        tasks::key_of(task).filter(|_| task.get("status").and_then(final_status).is_some())
+    if task.get("status").and_then(final_status).is_some()
+        && let Some(id) = task.get("taskId").and_then(hash_str)
+        && let Some(key) = channel.session.task_key(id, requester)
     {
         // In the tasks extension, a completed task carries its result.
         if let Some(result) = task_result(task)
@@ -300,7 +309,7 @@ pub(super) fn observe_task(
 
 fn end_task(
     channel: &mut Channel<'_>,
-    key: u64,
+    key: TaskKey,
     revision: Option<Revision>,
     step: &mut Step<'_, '_>,
 ) {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use mcplumb_schema::{Revision, Side};
 
 use super::capabilities::Capabilities;
-use super::tasks::Tasks;
+use super::tasks::{TaskKey, Tasks};
 use super::tools::Tools;
 use super::used_ids::UsedIds;
 use super::versions::Era;
@@ -110,6 +110,18 @@ impl Session<'_> {
     pub(super) fn change_tools(&mut self) {
         self.tools.clear();
         self.tools.changes = self.tools.changes.wrapping_add(1);
+    }
+
+    /// Where messages are doubled or missing, a label may not name the true requester.
+    pub(super) fn task_key(&self, id: u64, requester: Option<Side>) -> Option<TaskKey> {
+        self.tasks.key(id, requester.filter(|_| self.is_unbroken()))
+    }
+
+    /// Notes who answers. Stateless servers may share a log, and each has its own tools.
+    pub(super) fn meet_server(&mut self, server: Option<u64>) {
+        if std::mem::replace(&mut self.server, server).is_some_and(|known| Some(known) != server) {
+            self.change_tools();
+        }
     }
 
     pub(super) fn add_gap(&mut self) {

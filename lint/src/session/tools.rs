@@ -91,7 +91,7 @@ pub(crate) struct Tools {
     pages: Vec<Arc<Page>>,
     /// The tools of every page but the first, so that a lookup need not visit each page.
     later: ToolsByName,
-    /// How often the server has said that its tools changed.
+    /// How often the server has said that its tools changed, or another server has answered.
     pub changes: u32,
 }
 

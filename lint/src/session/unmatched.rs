@@ -1,7 +1,7 @@
 //! Responses whose request is not in the file, and the results that say enough without one.
 
 use mcplumb_scan::json::{Json, Kind};
-use mcplumb_schema::{Revision, Side, method};
+use mcplumb_schema::{Revision, Side, meta, method};
 
 use super::channel::{Channel, Protocol, Step};
 use super::event::Event;
@@ -112,7 +112,12 @@ pub(super) fn list_tools(
     }
 }
 
-pub(super) fn server_key(info: Option<Json<'_>>) -> Option<u64> {
+/// The server that a stateless result names.
+pub(super) fn stated_server(result: Json<'_>) -> Option<u64> {
+    server_key(result.get("_meta")?.get(meta::SERVER_INFO))
+}
+
+fn server_key(info: Option<Json<'_>>) -> Option<u64> {
     Some(hash((info?.get("name")?.as_str()?, info?.get("version")?.as_str()?)))
 }
 

@@ -1,12 +1,13 @@
 //! Applies a schema to a value.
 
+use foldhash::HashSet;
 use jsonschema::error::ValidationErrorKind;
-use jsonschema::{PatternOptions, Validator};
+use jsonschema::{Draft, PatternOptions, ValidationError, Validator};
 use mcplumb_scan::json::{Document, Json};
 use serde_json::json;
 
 use super::cost;
-use super::dialect::{dialects, normalize};
+use super::dialect::{UNKNOWN_DIALECT, dialects, normalize};
 use super::violation::{self, Violation};
 use crate::diagnostic::{Diagnostics, Site};
 
@@ -18,6 +19,7 @@ const LATER_FORMATS: [&str; 2] = ["uuid", "duration"];
 #[derive(Clone, Copy)]
 pub(crate) enum Unusable {
     Invalid,
+    UnknownDialect,
     TooCostly,
 }
 
@@ -28,6 +30,7 @@ impl Unusable {
             Self::Invalid => {
                 diagnostics.skip("its schema is invalid, or refers to another document")
             }
+            Self::UnknownDialect => diagnostics.skip(UNKNOWN_DIALECT),
             Self::TooCostly => diagnostics
                 .exceed_limit("the value's schema is circular, or too costly to apply", site),
         }
@@ -37,8 +40,9 @@ impl Unusable {
 pub(super) struct CompiledSchema {
     document: Document,
     validator: Validator,
-    /// The same with `format` as an assertion, if the schema has any.
-    with_formats: Option<Validator>,
+    /// The same as the TypeScript SDK reads it, with `format` and `dependencies` as assertions in
+    /// every dialect. It is absent if the schema has neither.
+    strict: Option<Validator>,
     can_explode: bool,
 }
 
@@ -49,10 +53,14 @@ impl CompiledSchema {
         if can_explode && !cost::is_compilable(document.root()) {
             return Err(Unusable::TooCostly);
         }
-        let validator = build(document.root(), false).ok_or(Unusable::Invalid)?;
-        let with_formats =
-            text.contains("\"format\"").then(|| build(document.root(), true)).flatten();
-        Ok(Self { document, validator, with_formats, can_explode })
+        let dialects = dialects(&document.root().to_value(), false);
+        if dialects.is_empty() {
+            return Err(Unusable::UnknownDialect);
+        }
+        let validator = build(document.root(), &dialects, false).ok_or(Unusable::Invalid)?;
+        let may_differ = text.contains("\"format\"") || text.contains("\"dependencies\"");
+        let strict = may_differ.then(|| build(document.root(), &dialects, true)).flatten();
+        Ok(Self { document, validator, strict, can_explode })
     }
 
     pub fn violations<'a>(&self, content: Json<'a>) -> Result<Vec<Violation<'a>>, Unusable> {
@@ -61,27 +69,36 @@ impl CompiledSchema {
             return Err(Unusable::TooCostly);
         }
         let value = content.to_value();
-        let (validator, is_format) = match &self.with_formats {
-            _ if !self.validator.is_valid(&value) => (&self.validator, false),
-            Some(strict) if !strict.is_valid(&value) => (strict, true),
+        let (validator, other) = match &self.strict {
+            strict if !self.validator.is_valid(&value) => (&self.validator, strict.as_ref()),
+            Some(strict) if !strict.is_valid(&value) => (strict, Some(&self.validator)),
             _ => return Ok(Vec::new()),
         };
+        // Under `oneOf` or `not`, the strict reading may be the one that accepts a value.
+        let path = |error: &ValidationError<'_>| error.instance_path().as_str().to_owned();
+        let confirmed: Option<HashSet<_>> =
+            other.map(|other| other.iter_errors(&value).map(|it| path(&it)).collect());
         let gave_up = |kind: &_| matches!(kind, ValidationErrorKind::BacktrackLimitExceeded { .. });
-        let mut found =
-            violation::locate(content, Some(schema), validator.iter_errors(&value), gave_up);
-        found.iter_mut().for_each(|violation| violation.is_format = is_format);
+        let (disputed, certain): (Vec<_>, Vec<_>) = validator
+            .iter_errors(&value)
+            .partition(|error| confirmed.as_ref().is_some_and(|it| !it.contains(&path(error))));
+        let [mut found, disputed] = [certain, disputed]
+            .map(|errors| violation::locate(content, Some(schema), errors.into_iter(), gave_up));
+        found.extend(disputed.into_iter().map(|it| Violation { is_disputed: true, ..it }));
         if found.is_empty() { Err(Unusable::TooCostly) } else { Ok(found) }
     }
 }
 
 /// Prefers the engine for patterns that takes linear time, which lacks lookarounds.
-fn build(schema: Json<'_>, asserts_formats: bool) -> Option<Validator> {
+fn build(schema: Json<'_>, dialects: &[Draft], is_strict: bool) -> Option<Validator> {
     [false, true].into_iter().find_map(|backtracks| {
-        let value = normalize(schema, backtracks);
-        dialects(&value, false).into_iter().find_map(|dialect| {
+        dialects.iter().find_map(|&dialect| {
+            // 2019-09 has replaced `dependencies`, but the validator still applies it.
+            let is_older = matches!(dialect, Draft::Draft4 | Draft::Draft6 | Draft::Draft7);
+            let value = normalize(schema, backtracks, is_strict || is_older);
             let mut options = jsonschema::options().offline().with_draft(dialect);
-            options = options.should_validate_formats(asserts_formats);
-            for format in LATER_FORMATS.into_iter().filter(|_| asserts_formats) {
+            options = options.should_validate_formats(is_strict);
+            for format in LATER_FORMATS.into_iter().filter(|_| is_strict) {
                 let later = jsonschema::options().should_validate_formats(true);
                 let later = later.build(&json!({"format": format})).ok()?;
                 options =

@@ -10,6 +10,8 @@ use super::plain::is_plainly_valid;
 use super::structure::subschemas;
 use super::violation::{self, Violation};
 
+pub(crate) const UNKNOWN_DIALECT: &str = "a tool's schema is in an unknown dialect";
+
 /// What may not stand in the fragment of a URI, besides non-ASCII characters.
 const NOT_IN_URI: &AsciiSet = &CONTROLS
     .add(b' ')
@@ -77,7 +79,11 @@ pub(crate) fn meta_violations<'a>(
 /// The schema as the validator needs it, to read it as clients do in every dialect.
 ///
 /// `spells_boundaries` is for the backtracking engine, whose `\b` is not limited to ASCII.
-pub(super) fn normalize(schema: Json<'_>, spells_boundaries: bool) -> Value {
+pub(super) fn normalize(
+    schema: Json<'_>,
+    spells_boundaries: bool,
+    has_dependencies: bool,
+) -> Value {
     let mut value = schema.to_value();
     for subschema in subschemas(schema) {
         let Some(Value::Object(keywords)) = value.pointer_mut(&schema.pointer_to(subschema)) else {
@@ -85,6 +91,7 @@ pub(super) fn normalize(schema: Json<'_>, spells_boundaries: bool) -> Value {
         };
         // These are assertions up to draft-07, and annotations since.
         keywords.retain(|keyword, _| !matches!(&**keyword, "contentEncoding" | "contentMediaType"));
+        keywords.retain(|keyword, _| has_dependencies || keyword != "dependencies");
         if let Some(Value::String(reference)) = keywords.get_mut("$ref") {
             *reference = utf8_percent_encode(reference, NOT_IN_URI).to_string();
         }

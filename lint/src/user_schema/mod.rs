@@ -9,8 +9,8 @@ mod structure;
 mod violation;
 
 pub(crate) use cache::SchemaCache;
-pub(crate) use dialect::meta_violations;
+pub(crate) use dialect::{UNKNOWN_DIALECT, meta_violations};
 pub(crate) use structure::{
-    Reference, described_values, references, serialized_validator, subschemas,
+    Reference, described_values, follow, references, serialized_validator, subschemas,
 };
 pub(crate) use violation::Violation;

@@ -76,7 +76,7 @@ pub(crate) fn subschemas(root: Json<'_>) -> Vec<Json<'_>> {
 }
 
 /// Follows a reference that is a JSON Pointer into `root`.
-fn follow<'a>(root: Json<'a>, reference: &str) -> Option<Json<'a>> {
+pub(crate) fn follow<'a>(root: Json<'a>, reference: &str) -> Option<Json<'a>> {
     root.at(&percent_decode_str(reference.strip_prefix('#')?).decode_utf8().ok()?)
 }
 

@@ -15,8 +15,8 @@ pub(crate) struct Violation<'a> {
     pub reason: String,
     /// The value of the broken keyword, in the schema's text.
     pub keyword: Option<Range<usize>>,
-    /// The value would be valid if `format` were only an annotation.
-    pub is_format: bool,
+    /// Only some clients refuse the value, because they differ on `format` and `dependencies`.
+    pub is_disputed: bool,
 }
 
 /// One violation for each token of `value`. An error whose cause `is_ignored` gives none.
@@ -37,7 +37,7 @@ pub(super) fn locate<'a, 'e>(
                 at,
                 reason,
                 keyword: keyword.map(Json::span),
-                is_format: false,
+                is_disputed: false,
             });
         }
     }

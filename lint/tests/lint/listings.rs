@@ -91,3 +91,31 @@ fn a_name_must_be_unique_across_the_pages_of_one_listing() {
     );
     check(&open(&[first, changed(), second]), &[]);
 }
+
+/// The exchanges as 2026-07-28 has them, after a discovery of the server with this name.
+fn served_by(server: &str, parts: &[Vec<Value>]) -> Vec<Value> {
+    let mut messages = discovered(&parts.concat());
+    let meta = messages[0]["params"]["_meta"].clone();
+    for pair in messages.chunks_mut(2) {
+        pair[0]["params"]["_meta"] = meta.clone();
+        let result = &mut pair[1]["result"];
+        result["resultType"] = json!("complete");
+        if result.get("tools").is_some() {
+            (result["ttlMs"], result["cacheScope"]) = (json!(0), json!("public"));
+        }
+        result["_meta"] =
+            json!({"io.modelcontextprotocol/serverInfo": {"name": server, "version": "1"}});
+    }
+    messages
+}
+
+#[test]
+fn a_stateless_listing_applies_only_to_its_own_server() {
+    let (listed, called) = (served_by("a", &[list(1, "number")]), served_by("b", &[call(2)]));
+    check_unlisted(&[&listed[..], &called].concat());
+    check_unlisted(&[&listed[..], &called[2..]].concat());
+    let restarted = [listed.clone(), served_by("a", &[call(1)])].concat();
+    check(&restarted, &[&format!("8 error {BROKEN}")]);
+    let other = served_by("b", &[list(2, "boolean"), call(3)]);
+    check(&[&listed[..], &other[2..]].concat(), &[&format!("8 error {BROKEN}")]);
+}

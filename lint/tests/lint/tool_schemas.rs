@@ -156,3 +156,79 @@ fn anchors_and_nested_ids_are_followed() {
     let at = |key| format!("3 error mismatched-structured-content /result/structuredContent/{key}");
     assert_eq!(summarize(&findings), [at("size"), at("name")]);
 }
+
+#[test]
+fn a_value_that_is_valid_where_formats_are_enforced_is_a_warning() {
+    let warning = &["warning mismatched-structured-content"];
+    let either = json!({"maxLength": 10, "oneOf": [{"format": "date"}, {"format": "email"}]});
+    check_in_every_dialect(either.clone(), "2024-01-01", warning);
+    check_in_every_dialect(either, "neither", MISMATCH);
+    check_in_every_dialect(json!({"not": {"format": "date"}}), "today", warning);
+    check_in_every_dialect(json!({"not": {"format": "date"}}), "2024-01-01", MISMATCH);
+}
+
+#[test]
+fn dependencies_is_a_warning_in_the_dialects_that_replaced_it() {
+    let mut schema = json!({"type": "object", "dependencies": {"a": ["b"]}});
+    let found =
+        |schema: &Value, content| summarize(&lint(&call(schema.clone(), structured(content))));
+    let at = "mismatched-structured-content /result/structuredContent";
+    assert_eq!(found(&schema, json!({"a": 1, "b": 1})), [""; 0]);
+    assert_eq!(found(&schema, json!({"a": 1})), [format!("3 warning {at}")]);
+    schema["$schema"] = json!("http://json-schema.org/draft-07/schema#");
+    assert_eq!(found(&schema, json!({"a": 1})), [format!("3 error {at}")]);
+}
+
+#[test]
+fn a_needless_escape_in_an_output_schema_is_a_warning_and_still_applies() {
+    let (schema, warning) = (json!({"pattern": r"^a\-\_?$"}), "warning invalid-tool-schema");
+    check_in_every_dialect(schema.clone(), "a-", &[warning]);
+    check_in_every_dialect(schema.clone(), "a b", &[warning, MISMATCH[0]]);
+    check_in_every_dialect(json!({"pattern": r"^[\w\-.]+[+-]\/(?<a>b)\k<a>\1$"}), "a-/bbb", &[]);
+    check(&[listing(json!({"type": "object", "properties": {"a": schema}}))], &[]);
+}
+
+#[test]
+fn the_finding_for_a_pattern_names_the_cause() {
+    for (pattern, cause) in [
+        (r"[\w-.]", "invalid character range"),
+        (r"a\Z", "invalid character escape"),
+        (r"a{,3}", "invalid quantifier"),
+        (r"(a", "unbalanced parenthesis"),
+        (r"(?P<a>b)", "invalid group modifier"),
+    ] {
+        let schema = json!({"type": "object", "properties": {"a": {"pattern": pattern}}});
+        let findings = lint(&call(schema, structured(json!({}))));
+        assert_eq!(findings[0].severity.name(), "error", "{pattern}");
+        assert!(findings[0].message.ends_with(cause), "{pattern}: {}", findings[0].message);
+    }
+}
+
+#[test]
+fn an_unknown_dialect_is_the_one_reason_for_skipping() {
+    let schema = json!({"$schema": "https://example.com/own", "type": "object"});
+    let (_, tally) = lint_with(&LINTER, "a.jsonl", &call(schema, structured(json!({}))));
+    let skipped = Vec::from_iter(tally.skipped);
+    assert!(matches!(&skipped[..], [(reason, 2)] if reason.contains("unknown dialect")));
+}
+
+#[test]
+fn the_type_of_a_header_is_found_through_unions_and_references() {
+    let to = |name| json!({"$ref": format!("#/$defs/{name}")});
+    let table = json!({"list": {"type": "array"}, "text": {"type": "string"}, "loop": to("loop")});
+    for (mut parameter, is_valid) in [
+        (json!({"anyOf": [{"type": "array"}, {"type": "null"}]}), false),
+        (json!({"oneOf": [to("text"), {"allOf": [{"type": "number"}]}]}), false),
+        (to("list"), false),
+        (json!({"anyOf": [to("text"), {"type": "null"}]}), true),
+        (json!({"type": "integer", "allOf": [{"type": "number"}]}), true),
+        (json!({"type": "string", "not": to("list")}), true),
+        (to("loop"), true),
+    ] {
+        parameter["x-mcp-header"] = json!("A");
+        let schema = json!({"type": "object", "properties": {"a": parameter}, "$defs": table});
+        let findings = lint(&lines(&[listing(schema)]));
+        let is_reported = findings.iter().any(|it| it.rule.name == "invalid-header-annotation");
+        assert_eq!(is_reported, !is_valid, "{parameter}");
+    }
+}
