@@ -25,9 +25,9 @@ impl Linter {
         Engine::new(settings).map(Self)
     }
 
-    /// The keywords that are not enforced, each with its schema's label. This loads every schema.
+    /// The keywords in the user's schemas that are not enforced, each with its schema's label.
     pub fn unsupported(&self) -> impl Iterator<Item = (&str, &Unsupported)> {
-        let schemas = self.0.services.schemas.all().map(|it| &it.schema);
+        let schemas = self.0.services.schemas.of_user().map(|it| &it.schema);
         schemas.flat_map(|schema| schema.unsupported().into_iter().map(|it| (schema.label(), it)))
     }
 

@@ -202,6 +202,12 @@ impl Schemas {
         self.candidates(None, self.forced)
     }
 
+    /// The schemas that come from the user's files, and those that their additions were fitted to.
+    pub(crate) fn of_user(&self) -> impl Iterator<Item = &RevisionSchema> {
+        let is_own = |slot: &&Slot| !slot.core.is_built_in() || slot.loaded.get().is_some();
+        self.chosen.iter().filter(is_own).map(|slot| slot.get(&self.locations))
+    }
+
     /// The method as `revision` has it, or else as any other does.
     pub fn method(&self, name: &str, revision: Option<Revision>) -> Option<&Method> {
         let own = revision.and_then(|known| self.candidates(Some(known), None).next());

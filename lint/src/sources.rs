@@ -34,6 +34,10 @@ impl Core {
         Ok((schema.revision(), Self { source, loaded: Some(Arc::new(schema)) }))
     }
 
+    pub fn is_built_in(&self) -> bool {
+        self.source.is_built_in()
+    }
+
     fn schema(&self) -> Schema {
         let built_in = || self.source.load().expect("the build loads every built-in revision");
         self.loaded.as_deref().cloned().unwrap_or_else(built_in)
@@ -115,7 +119,7 @@ impl Loaded {
     pub fn gaps(&self, core: &Core) -> Gaps {
         let own = self.schema.revision();
         let revision = if own.is_built_in() { Some(own) } else { own.previous() };
-        let Some(revision) = revision.filter(|_| core.loaded.is_some()) else {
+        let Some(revision) = revision.filter(|_| !core.is_built_in()) else {
             return Gaps::default();
         };
         let standard = load(revision, &Core::built_in(revision), &[]).schema;

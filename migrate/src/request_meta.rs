@@ -69,44 +69,42 @@ fn from_handshake<'a>(cx: &Context<'a>, name: &str) -> Option<Json<'a>> {
     cx.info.handshake.as_ref()?.root().get(name).filter(|it| it.kind() == Kind::Object)
 }
 
-/// A schema, and what it declares at one place in the capabilities.
-type Declared<'s> = (&'s Schema, &'s Node);
-
 fn capabilities(cx: &Context<'_>) -> String {
-    fn declared(schema: &Schema, location: Location) -> Option<Declared<'_>> {
-        let anchor = location.anchors(schema).into_iter().find(|it| it.path.is_empty())?;
-        Some((schema, &schema.definition(anchor.definition).node))
-    }
     let Some(offered) = from_handshake(cx, "capabilities") else { return "{}".to_owned() };
     cx.target.stated_capabilities(offered.raw(), || {
-        let target = declared(cx.target_schema(), STATED);
-        if target.is_none() || offered.is_empty() {
-            return offered.raw().to_owned();
+        match declared(cx.target_schema(), STATED, &[]) {
+            Some(_) => without_retired(cx, offered, &[]),
+            None => offered.raw().to_owned(),
         }
-        let earlier = cx.schemas.all().filter_map(|it| declared(&it.schema, OFFERED));
-        without_retired(offered, &earlier.collect::<Vec<_>>(), target)
     })
 }
 
-/// Copies the text of `value` without the members that an earlier revision declares and the target
-/// does not. A member that no revision declares is the client's own, and stays.
-fn without_retired(
-    value: Json<'_>,
-    earlier: &[Declared<'_>],
-    target: Option<Declared<'_>>,
-) -> String {
-    fn member<'s>((schema, node): Declared<'s>, name: &str) -> Option<Declared<'s>> {
-        Some((schema, &schema.object(node)?.property(name)?.node))
-    }
-    if value.kind() != Kind::Object || earlier.is_empty() {
+/// What a schema declares at `path` in the capabilities at `location`.
+fn declared<'s>(schema: &'s Schema, location: Location, path: &[&str]) -> Option<&'s Node> {
+    let anchor = location.anchors(schema).into_iter().find(|it| it.path.is_empty())?;
+    let member = |node, name: &&str| Some(&schema.object(node)?.property(name)?.node);
+    path.iter().try_fold(&schema.definition(anchor.definition).node, member)
+}
+
+/// Copies the text of the capability at `path` without the members that an earlier revision declares
+/// and the target does not. A member that no revision declares is the client's own, and stays.
+fn without_retired(cx: &Context<'_>, value: Json<'_>, path: &[&str]) -> String {
+    if value.kind() != Kind::Object || value.is_empty() {
         return value.raw().to_owned();
     }
     object_of(value.members().filter_map(|(key, value)| {
         let name = key.as_str()?;
-        let earlier: Vec<_> = earlier.iter().filter_map(|it| member(*it, &name)).collect();
-        let target = target.and_then(|it| member(it, &name));
-        let is_kept = earlier.is_empty() || target.is_some();
-        is_kept.then(|| (key.raw().to_owned(), without_retired(value, &earlier, target)))
+        let path = [path, &[&name]].concat();
+        // The session's own revision comes first, because the others may not be loaded yet.
+        let mut earlier = cx.sources().chain(cx.schemas.all());
+        let kept = match declared(cx.target_schema(), STATED, &path) {
+            Some(_) => without_retired(cx, value, &path),
+            None if earlier.any(|it| declared(&it.schema, OFFERED, &path).is_some()) => {
+                return None;
+            }
+            None => value.raw().to_owned(),
+        };
+        Some((key.raw().to_owned(), kept))
     }))
 }
 

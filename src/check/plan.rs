@@ -213,14 +213,10 @@ impl Plan {
             return Ok(linter.clone());
         }
         let linter = Arc::new(Linter::new(&settings)?);
-        // The built-in schemas have no such keyword, and are loaded only when they are needed.
-        if settings.spec.is_some() || !settings.extensions.is_empty() {
-            let mut seen = HashSet::new();
-            for (schema, keyword) in linter.unsupported().filter(|(_, it)| seen.insert(&it.pointer))
-            {
-                let Unsupported { pointer, reason, .. } = keyword;
-                terminal::note(format_args!("{schema}#{pointer} is not enforced: {reason}"));
-            }
+        let mut seen = HashSet::new();
+        for (schema, keyword) in linter.unsupported().filter(|(_, it)| seen.insert(&it.pointer)) {
+            let Unsupported { pointer, reason, .. } = keyword;
+            terminal::note(format_args!("{schema}#{pointer} is not enforced: {reason}"));
         }
         self.linters.push((settings, linter.clone()));
         Ok(linter)

@@ -101,6 +101,22 @@ fn a_proposal_applies_to_the_revisions_that_it_fits() {
     }
 }
 
+#[test]
+fn a_keyword_that_is_not_enforced_is_listed_once_for_any_kind_of_file() {
+    let remote = json!({"$ref": "other.json"});
+    let mut spec = Schema::load("2026-07-28").unwrap().to_json();
+    spec["$defs"]["Remote"] = remote.clone();
+    let mut extension: Value = EXTENSION.parse().unwrap();
+    extension["$defs"]["OpenRequest"]["properties"]["params"]["properties"] = json!({"a": remote});
+    let proposal = json!({"$defs": {"Remote": remote}, "changes": []});
+    let project = Project::with(&[("Tool/a.json", TOOL)]);
+    for (flag, file) in [("spec", spec), ("extension", extension), ("proposal", proposal)] {
+        project.write("own.json", file.to_string());
+        let run = project.lint(&format!("--{flag} own.json Tool"));
+        assert_eq!(run.stderr.matches("$ref is not enforced").count(), 1, "{flag}: {run:?}");
+    }
+}
+
 #[cfg(unix)]
 #[test]
 fn a_proposal_may_come_from_a_pipe() {
