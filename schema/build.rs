@@ -38,6 +38,10 @@ mod prebuilt {
         None
     }
 
+    pub fn definition_names(_: crate::Revision) -> std::iter::Empty<&'static str> {
+        unreachable!("only users' files are compared with a built-in revision")
+    }
+
     pub fn profiles() -> Vec<crate::Profile> {
         crate::profile::load_all().expect("the script loads them first")
     }
@@ -63,6 +67,7 @@ fn generate() -> Result<(), Box<dyn AnyError>> {
     fs::write(out.join("profiles"), postcard::to_allocvec(&profile::load_all()?)?)?;
     fs::write(out.join("files.rs"), files())?;
     fs::write(out.join("constants.rs"), constants())?;
+    fs::write(out.join("names.rs"), names()?)?;
     Ok(fs::write(out.join("models.rs"), models(&out)?)?)
 }
 
@@ -105,6 +110,16 @@ fn constants() -> String {
         );
     }
     code
+}
+
+fn names() -> Result<String, Error> {
+    let mut table = String::new();
+    for &revision in embedded::revisions() {
+        let schema = Source::from(revision).load()?;
+        let names: Vec<_> = schema.definitions().iter().map(|it| it.name.as_str()).collect();
+        table += &format!("({:?}, {:?}),\n", revision.name(), names.join(" "));
+    }
+    Ok(format!("&[{table}]"))
 }
 
 /// Writes the model of each revision, with and without the proposals and the extensions, and

@@ -2,8 +2,7 @@
 //!
 //! An answer of `None` means that it depends on something that the model cannot evaluate.
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use serde_json::{Map, Value};
 
 use crate::{Array, Condition, Decimal, Node, Object, Schema, Shape, Text};
@@ -148,7 +147,7 @@ impl Validation<'_> {
     }
 
     fn array(&mut self, array: &Array, items: &[Value]) -> Option<bool> {
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         if !is_within(items.len(), array.min_items, array.max_items)
             || (array.unique && !items.iter().all(|item| seen.insert(canonical(item))))
         {

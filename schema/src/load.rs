@@ -8,8 +8,8 @@ mod typed;
 mod unsupported;
 
 use std::cell::OnceCell;
-use std::collections::{HashMap, HashSet};
 
+use foldhash::{HashMap, HashSet};
 use serde_json::Value;
 
 use self::finish::{MAX_DEPTH, too_deep};
@@ -88,6 +88,8 @@ struct Loader<'a> {
     parts: HashMap<String, Option<Node>>,
     /// The pointer of each `$id` and anchor, by its absolute URI.
     identifiers: OnceCell<HashMap<String, String>>,
+    /// Few documents have an `$id`, and the others need no search for each reference's base.
+    has_ids: OnceCell<bool>,
     /// Whether the current part is in draft-07 or an earlier dialect.
     legacy: bool,
     depth: usize,
@@ -100,11 +102,12 @@ impl<'a> Loader<'a> {
             document,
             tolerant,
             entries: Vec::new(),
-            by_pointer: HashMap::new(),
-            names: HashSet::new(),
+            by_pointer: HashMap::default(),
+            names: HashSet::default(),
             entered: Vec::new(),
-            parts: HashMap::new(),
+            parts: HashMap::default(),
             identifiers: OnceCell::new(),
+            has_ids: OnceCell::new(),
             legacy: false,
             depth: 0,
             copies: 0,

@@ -4,8 +4,7 @@
 //! so each consumer handles one [`Shape`] at a time. The keywords that have no shape of their own
 //! are the [`Condition`]s of a [`Shape::Refined`].
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -272,7 +271,7 @@ impl Schema {
     /// or [`Shape::Refined`] is one member.
     pub fn members<'a>(&'a self, node: &'a Node) -> Vec<&'a Node> {
         let mut members = Vec::new();
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         let mut open = vec![node];
         while let Some(node) = open.pop() {
             if matches!(node.shape, Shape::Ref(id) if !seen.insert(id)) {

@@ -1,6 +1,6 @@
 //! What the build script generates: the data files, their constants, and their parsed forms.
 
-use crate::{Profile, Schema, Source};
+use crate::{Profile, Revision, Schema, Source};
 
 include!(concat!(env!("OUT_DIR"), "/constants.rs"));
 
@@ -9,6 +9,14 @@ pub(crate) static FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/f
 
 /// In the format of postcard, by the spelling of its source.
 static MODELS: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/models.rs"));
+
+/// The names of each revision's definitions, with spaces between them.
+static NAMES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/names.rs"));
+
+/// This is much quicker than loading the revision.
+pub(crate) fn definition_names(revision: Revision) -> impl Iterator<Item = &'static str> {
+    NAMES.iter().filter(move |it| it.0 == revision.name()).flat_map(|it| it.1.split(' '))
+}
 
 pub(crate) fn schema(source: &Source) -> Option<Schema> {
     let spelling = source.is_built_in().then(|| source.to_string())?;

@@ -3,13 +3,16 @@
 //! A renamed definition is one with a new name that has the method or the place of a missing one in
 //! a built-in revision, or else most of its properties.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 
+use foldhash::HashSet;
 use serde_json::Value;
 
 use crate::document::definitions;
 use crate::renames::Renames;
-use crate::{DefId, Definition, Error, Method, Node, Revision, Schema, Shape, embedded, method};
+use crate::{
+    DefId, Definition, Error, Method, Node, Revision, Schema, Shape, embedded, method, prebuilt,
+};
 
 /// Compares a document with the built-in revision that explains most of its names.
 pub(crate) fn renames(
@@ -25,8 +28,8 @@ pub(crate) fn renames(
         return Ok(Renames::default());
     }
     let names: HashSet<_> = definitions(document).map(|(name, _)| name.as_str()).collect();
-    let apparent = built_in(Revision::of(|name| names.contains(name)))?;
-    if apparent.definitions().iter().all(|it| names.contains(&*it.name)) {
+    let apparent = Revision::of(|name| names.contains(name));
+    if prebuilt::definition_names(apparent).all(|name| names.contains(name)) {
         return Ok(Renames::default());
     }
     // A document that does not load is reported later, once its proposals have had their turn.

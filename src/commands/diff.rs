@@ -5,8 +5,8 @@ use anyhow::{Result, bail, ensure};
 use mcplumb_codegen::TypeDiff;
 use mcplumb_diff::parallel::join;
 use mcplumb_diff::{Diff, compare, compare_servers};
-use mcplumb_listing::Kind;
-use mcplumb_schema::Source;
+use mcplumb_listing::{Kind, Listing};
+use mcplumb_schema::{Schema, Source};
 
 use crate::changes::{self, Report};
 use crate::config::Configs;
@@ -61,6 +61,20 @@ enum Format {
     Github,
 }
 
+/// One side of the comparison.
+enum Version {
+    Server(Listing),
+    /// Its error matters only if the other side is a schema too.
+    Schema(Result<Schema, mcplumb_schema::Error>),
+}
+
+impl Version {
+    fn read(source: &Source, other: &Source) -> Result<Self, mcplumb_listing::Error> {
+        let schema = || Self::Schema(source.load_to_compare(other));
+        Ok(mcplumb_listing::read(source)?.map_or_else(schema, Self::Server))
+    }
+}
+
 pub fn run(args: Args) -> Result<Outcome> {
     let config = Configs::new(args.config.as_deref())?.of_working_folder()?;
     let accepting = |mut diff: Diff| {
@@ -68,8 +82,8 @@ pub fn run(args: Args) -> Result<Outcome> {
         diff
     };
     let labels = [&args.old, &args.new].map(Source::to_string);
-    match both(&args, |source, _| mcplumb_listing::read(source))? {
-        [Some(old), Some(new)] => {
+    match both(&args, Version::read)? {
+        [Version::Server(old), Version::Server(new)] => {
             ensure!(!args.rust, "`--rust` compares the types of two schemas, not of two servers");
             ensure!(
                 Kind::ALL.iter().any(|kind| old.entries(*kind).and(new.entries(*kind)).is_some()),
@@ -94,8 +108,8 @@ pub fn run(args: Args) -> Result<Outcome> {
             std::mem::forget([old, new]);
             print(&args, &Report::new(&diff, None))
         }
-        [None, None] => {
-            let [old, new] = both(&args, Source::load_to_compare)?;
+        [Version::Schema(old), Version::Schema(new)] => {
+            let [old, new] = [old?, new?];
             let mut diff = accepting(compare(&old, &new));
             if args.old.is_built_in() != args.new.is_built_in() && !old.shares_wording(&new) {
                 diff.descriptions.clear();
@@ -107,8 +121,8 @@ pub fn run(args: Args) -> Result<Outcome> {
             print(&args, &Report { schemas: Some([&old, &new]), ..Report::new(&diff, rust) })
         }
         [old, _] => {
-            let [listing, schema] =
-                [old.is_none(), old.is_some()].map(|it| &labels[usize::from(it)]);
+            let is_schema = matches!(old, Version::Schema(_));
+            let [listing, schema] = [is_schema, !is_schema].map(|it| &labels[usize::from(it)]);
             bail!("{listing} lists what a server offers, but {schema} is a schema")
         }
     }

@@ -1,6 +1,6 @@
 //! The steps of loading that need every definition.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use crate::error::DocumentError;
 use crate::{DefId, Node, Object, Schema, Shape, canonical};
@@ -75,7 +75,7 @@ fn distance_to_shape(
 
 /// The `oneOf` nodes that are plain unions, because no value matches two of their members.
 fn exclusive_unions(schema: &Schema) -> HashSet<*const Node> {
-    let mut found = HashSet::new();
+    let mut found = HashSet::default();
     let mut open: Vec<_> = schema.definitions.iter().map(|it| &it.node).collect();
     while let Some(node) = open.pop() {
         if let Shape::OneOf(members) = &node.shape
@@ -98,7 +98,7 @@ fn have_distinct_tags(schema: &Schema, members: &[Node]) -> bool {
     };
     let first = schema.object(&members[0]).into_iter().flat_map(|object| &object.properties);
     first.map(|property| Some(property.name.as_str())).chain([None]).any(|key| {
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         members.iter().all(|member| tag(member, key).is_some_and(|it| seen.insert(canonical(it))))
     })
 }

@@ -1,7 +1,6 @@
 //! Follows `$ref` to any place in the document.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use iri_string::types::{IriAbsoluteStr, IriReferenceStr};
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
@@ -70,7 +69,8 @@ impl<'a> Loader<'a> {
             let (_, found) = self.ancestors(&pointer).find(|(it, _)| it.len() == pointer.len())?;
             Some((found, pointer))
         };
-        let base = self.ancestors(at).filter_map(|(_, it)| own_id(it));
+        let has_ids = *self.has_ids.get_or_init(|| has_id(self.document));
+        let base = self.ancestors(if has_ids { at } else { "" }).filter_map(|(_, it)| own_id(it));
         let base = base.fold(DEFAULT_BASE.to_owned(), |base, id| resolve(&base, id));
         let uri = if uri.is_empty() { base } else { resolve(&base, uri) };
         let resource = match uri.as_str() {
@@ -113,7 +113,7 @@ impl<'a> Loader<'a> {
 
     fn identifiers(&self) -> &HashMap<String, String> {
         self.identifiers.get_or_init(|| {
-            let mut found = HashMap::new();
+            let mut found = HashMap::default();
             collect_identifiers(self.document, "", DEFAULT_BASE, &mut found);
             found
         })
@@ -142,6 +142,14 @@ fn collect_identifiers(value: &Value, at: &str, base: &str, found: &mut HashMap<
     }
     for (index, item) in value.as_array().into_iter().flatten().enumerate() {
         collect_identifiers(item, &format!("{at}/{index}"), base, found);
+    }
+}
+
+fn has_id(value: &Value) -> bool {
+    match value {
+        Value::Object(members) => members.iter().any(|(key, it)| key == "$id" || has_id(it)),
+        Value::Array(items) => items.iter().any(has_id),
+        _ => false,
     }
 }
 

@@ -1,7 +1,6 @@
 //! Loads `type`, and the keywords that belong to each type.
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use serde_json::Value;
 
 use super::keywords::{CONSTRAINTS, Keywords, hint, strings};
@@ -24,7 +23,7 @@ impl<'a> Loader<'a> {
                 .then(|| TYPES.into()),
         };
         let Some(names) = names else { return Ok(Shape::Any) };
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         let names = names.into_iter().filter(|name| seen.insert(*name));
         let members = names.map(|name| Ok(self.of_type(name, keywords)?.at(keywords.at)));
         members.collect::<Result<_, _>>().map(Shape::union)
@@ -197,7 +196,7 @@ impl<'a> Loader<'a> {
 
 /// An open object that declares `names`, with any values.
 fn with_keys<'n>(names: impl IntoIterator<Item = &'n str>, required: bool, at: &str) -> Object {
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::default();
     let names = names.into_iter().filter(|name| seen.insert(*name));
     let property = |name: &str| Property { name: name.into(), required, node: Shape::Any.at(at) };
     Object { properties: names.map(property).collect(), ..Object::default() }

@@ -1,8 +1,8 @@
 //! Keeps what the model cannot express, so that consumers can name it and compare it.
 
-use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use foldhash::HashSet;
 use serde_json::Value;
 
 use super::keywords::Keywords;
@@ -99,7 +99,7 @@ impl<'l, 'a> Fingerprint<'l, 'a> {
     fn new(loader: &'l Loader<'a>) -> Self {
         let mut hasher = DefaultHasher::new();
         loader.legacy.hash(&mut hasher);
-        Self { loader, hasher, seen: HashSet::new(), targets: Vec::new() }
+        Self { loader, hasher, seen: HashSet::default(), targets: Vec::new() }
     }
 
     fn finish(mut self) -> u64 {
