@@ -15,6 +15,8 @@ use crate::measure::{Cost, measure};
 const FEWEST_ROUNDS: usize = 5;
 const MOST_ROUNDS: usize = 101;
 const TIME_PER_ROW: Duration = Duration::from_secs(2);
+/// Two builds differ by a few percent, which takes more rounds to tell from noise.
+const TIME_PER_COMPARISON: Duration = Duration::from_secs(10);
 
 /// A command to time. Its standard output is discarded.
 pub struct Job<'a> {
@@ -100,7 +102,7 @@ impl Table {
         if let Some(builds) = self.builds.clone() {
             return self.compare(work, &ours, &builds);
         }
-        let [ours] = medians([ours])?;
+        let [ours] = medians([ours], TIME_PER_ROW)?;
         self.row(work, &ours.to_string(), "", &[]);
         Ok(())
     }
@@ -116,7 +118,7 @@ impl Table {
         let [ours, earlier] =
             [&builds.ours, &builds.earlier].map(|it| job.replacing(&builds.named, it));
         if earlier.run().is_err() {
-            let [ours] = medians([ours])?;
+            let [ours] = medians([ours], TIME_PER_ROW)?;
             self.row(work, &ours.to_string(), &format!("{}: cannot do this", Builds::PEER), &[]);
             return Ok(());
         }
@@ -130,7 +132,8 @@ impl Table {
         (name, peer): (&str, Job),
         target: Target,
     ) -> Result<()> {
-        let [ours, peer] = medians([ours, peer])?;
+        let time = if self.builds.is_some() { TIME_PER_COMPARISON } else { TIME_PER_ROW };
+        let [ours, peer] = medians([ours, peer], time)?;
         let ratios = [
             ("wall", peer.wall / ours.wall, target.wall),
             ("CPU", peer.cpu / ours.cpu, target.cpu),
@@ -172,12 +175,12 @@ struct Summary {
 }
 
 /// The jobs take turns, so that a change in the machine's load falls on all alike.
-fn medians<const N: usize>(jobs: [Job; N]) -> Result<[Summary; N]> {
+fn medians<const N: usize>(jobs: [Job; N], time: Duration) -> Result<[Summary; N]> {
     jobs.iter().try_for_each(|job| job.run().map(drop))?;
     let floor = Job::new(&Command::new("true")).run()?.memory;
     let mut costs = [(); N].map(|()| Vec::new());
     let start = Instant::now();
-    let wanted = |round: &usize| *round < FEWEST_ROUNDS || start.elapsed() < TIME_PER_ROW;
+    let wanted = |round: &usize| *round < FEWEST_ROUNDS || start.elapsed() < time;
     for _ in (0..MOST_ROUNDS).take_while(wanted) {
         for (job, costs) in jobs.iter().zip(&mut costs) {
             costs.push(job.run()?);
