@@ -117,6 +117,11 @@ impl<'r> Blocks<'r> {
 
     /// Replaces `bytes` with the next block. It ends with a line, or else between two characters.
     pub fn next(&mut self, bytes: &mut Vec<u8>) -> io::Result<Block> {
+        // The block is read into the caller's buffer, which is in the cache of the caller's core.
+        if self.ahead.len() < self.size {
+            bytes.clone_from(&self.ahead);
+            std::mem::swap(bytes, &mut self.ahead);
+        }
         let end = self.end_of_block()?;
         let is_last = self.is_exhausted && end == self.ahead.len();
         let block =

@@ -159,10 +159,12 @@ fn colour_code(before: &str, word: &str) -> Option<usize> {
 
 /// The token that `text` starts with.
 pub(crate) fn at_start(text: &str) -> Option<Leak> {
+    let within = |most: usize| {
+        let word = runs_in_blocks(head(text, most), is_in_token).next()?;
+        (word.start == 0 && word.end >= SHORTEST_TOKEN).then(|| at_start_of_word(&text[word]))?
+    };
     // Trying the first bytes alone saves reading the whole of a long text.
-    let word = |most: usize| &text[..leading(head(text, most), is_in_token)];
-    (word(2 * LONG).len() >= SHORTEST_TOKEN).then(|| at_start_of_word(word(2 * LONG)))??;
-    at_start_of_word(word(text.len()))
+    within(2 * LONG).and_then(|_| within(text.len()))
 }
 
 fn at_start_of_word(word: &str) -> Option<Leak> {

@@ -54,8 +54,9 @@ impl Json<'_> {
 }
 
 /// Clears most objects in one pass: keys that differ in length or at their ends are different.
+/// It is a Bloom filter that fits in two registers.
 #[derive(Default)]
-struct Sieve([u64; 4]);
+struct Sieve(u64, u64);
 
 impl Sieve {
     /// Returns whether the key is certainly new.
@@ -63,8 +64,10 @@ impl Sieve {
     fn insert(&mut self, key: &[u8]) -> bool {
         let (Some(first), Some(last)) = (key.first(), key.last()) else { return false };
         let length = key.len() as u8;
-        let hash = length.wrapping_mul(37).wrapping_add(first.wrapping_mul(11)).wrapping_add(*last);
-        let (word, bit) = (&mut self.0[usize::from(hash / 64)], 1 << (hash % 64));
-        std::mem::replace(word, *word | bit) & bit == 0
+        let by_start = 1 << (first.wrapping_add(length.wrapping_mul(9)) % 64);
+        let by_end = 1 << (last.wrapping_add(length.wrapping_mul(5)) % 64);
+        let unseen = by_start & !self.0 | by_end & !self.1;
+        *self = Self(self.0 | by_start, self.1 | by_end);
+        unseen != 0
     }
 }
