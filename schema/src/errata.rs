@@ -12,7 +12,7 @@ use crate::renames::Renames;
 pub(crate) fn apply(document: &mut Value, renames: &Renames) {
     const LOADS: &str = "the tests load the errata";
     let changes: Value = serde_json::from_str(include_str!("../errata.json")).expect(LOADS);
-    let mut overlay = json!({"changes": changes});
+    let mut overlay = Value::from_iter([("changes", changes)]);
     renames.translate(&mut overlay);
     let errata = Vec::<Change>::deserialize(&overlay["changes"]).expect(LOADS);
     if document[table_key(document)].is_object() {

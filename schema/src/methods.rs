@@ -145,7 +145,7 @@ impl Definition {
     }
 }
 
-fn stem(name: &str) -> &str {
+pub(crate) fn stem(name: &str) -> &str {
     name.strip_suffix("Request").unwrap_or(name)
 }
 

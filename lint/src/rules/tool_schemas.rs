@@ -88,7 +88,7 @@ fn check_schema(
     }
     let mut has_bad_pattern = false;
     for pattern in patterns(&subschemas) {
-        has_bad_pattern |= check_pattern(cx, pattern, is_input).is_some();
+        has_bad_pattern |= check_pattern(cx, pattern, is_input);
     }
     let references = user_schema::references(schema, &subschemas);
     for (token, reference) in &references {
@@ -115,9 +115,9 @@ fn patterns<'a>(subschemas: &[Json<'a>]) -> Vec<Json<'a>> {
     patterns
 }
 
-/// Returns `Some` if the pattern is reported.
-fn check_pattern(cx: &mut RuleContext<'_, '_>, token: Json<'_>, is_input: bool) -> Option<()> {
-    let pattern = token.as_str()?;
+/// Returns whether the pattern is reported.
+fn check_pattern(cx: &mut RuleContext<'_, '_>, token: Json<'_>, is_input: bool) -> bool {
+    let Some(pattern) = token.as_str() else { return false };
     // This allows needless escapes, which only the `u` flag forbids.
     let is_valid = jsonschema_regex::is_valid_ecma_regex(&pattern);
     let refusal = || regress::Regex::with_flags(&pattern, "u").err();
@@ -136,10 +136,10 @@ fn check_pattern(cx: &mut RuleContext<'_, '_>, token: Json<'_>, is_input: bool) 
             r"remove needless escapes such as `\_`, and check the names in `\p{…}`",
         )
     } else {
-        return None;
+        return false;
     };
     cx.report(&INVALID_TOOL_SCHEMA, token, message, help).warning_if(is_input || is_valid);
-    Some(())
+    true
 }
 
 fn how_to_fix(keyword: &str, value: Json<'_>) -> &'static str {

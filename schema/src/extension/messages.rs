@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::{Template, Templates};
 use crate::document::{definitions, definitions_mut, reference};
-use crate::methods::sender_union;
+use crate::methods::{sender_union, stem};
 use crate::renames::Renames;
 use crate::{Error, MethodKind, Node, Schema, Side};
 
@@ -131,7 +131,7 @@ impl Message {
         let id = json!({"description": "Pairs the request with its response.", "$ref": id});
         declare(message, "id", id, true);
         // Its result does not build on the core's either, and may be missing altogether.
-        let result_name = format!("{}Result", name.strip_suffix("Request").unwrap_or(name));
+        let result_name = format!("{}Result", stem(name));
         let any = || json!({"description": format!("The result of `{}`.", self.method), "type": "object"});
         let result = table.entry(result_name).or_insert_with(any);
         if result["additionalProperties"] == false {
