@@ -43,7 +43,7 @@ impl Gaps {
                 continue;
             };
             let lacks = |name: &String| {
-                let reason = || format!("the schema has nothing like `{name}` for `{method}`");
+                let reason = || format!("the schema has no equivalent of `{name}` for `{method}`");
                 misfit_for(name).unwrap_or_else(reason)
             };
             if own.is_result_assumed

@@ -43,8 +43,8 @@ static REOPENED_TASK: Rule = Rule {
 static INVALID_TASK_STATUS: Rule = Rule {
     name: "invalid-task-status",
     severity: Severity::Error,
-    what: "`tasks/cancel` succeeds without cancelling the task, or does not refuse a task that had \
-           ended with -32602. A new task that is not `working` is a warning, and so is a \
+    what: "`tasks/cancel` succeeds without cancelling the task, or is not refused with -32602 when \
+           the task has already ended. A new task that is not `working` is a warning, and so is a \
            `completed` task whose result has `isError`.",
     why: "The requester cannot tell whether the work has stopped, or how it went. A refusal with \
           -32603 is a warning, because the receiver may have had an internal error.",
@@ -59,11 +59,11 @@ static INVALID_TASK_STATUS: Rule = Rule {
 static INVALID_TASK_ID: Rule = Rule {
     name: "invalid-task-id",
     severity: Severity::Error,
-    what: "A new task has the id of an earlier one of its receiver, or a result names another task \
+    what: "A receiver gives a new task the id of an earlier one, or a result names a different task \
            than its request. The result of `tasks/result` must name its task in `_meta`, and so must \
            the result of a request that a server makes for a task.",
-    why: "The id is all that ties a status or a result to its task. A result for the server that \
-          names no task is a warning, because its request does.",
+    why: "The id is all that ties a status or a result to its task. If a client's result names \
+          no task, that is a warning, because the server can tell the task from its own request.",
     clause: r#"2025-11-25, basic/utilities/tasks, "Task ID Requirements" and "Related Task Metadata""#,
     example: Some(Example {
         setup: &[
